@@ -1,0 +1,1 @@
+"""Pure readers: from text to passages, tables, numbers and stance."""

@@ -1,0 +1,46 @@
+"""English numbers written in words: "forty-two", "two and a half million", "a dozen"."""
+
+import re
+
+_UNITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_TEENS = ("ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_VALUES = {word: n for n, word in enumerate(_UNITS + _TEENS)} | {word: 20 + 10 * n for n, word in enumerate(_TENS)}
+
+# Powers of ten. After digits, the words of a few other languages count too.
+MAGNITUDES = {
+    **dict.fromkeys(("thousand", "tausend"), 3),
+    **dict.fromkeys(("lakh", "lakhs"), 5),
+    **dict.fromkeys(("million", "millions", "millionen", "millones", "milhões", "milioni", "miljoen", "mio"), 6),
+    **dict.fromkeys(("crore", "crores"), 7),
+    **dict.fromkeys(("billion", "milliard", "milliards", "milliarden", "mrd"), 9),
+    "trillion": 12,
+}
+
+_DIGIT = f"(?:{'|'.join(_UNITS)})"
+_SMALL = rf"(?:(?:{'|'.join(_TENS)})(?:[- ]{_DIGIT})?|{'|'.join(_TEENS)}|{_DIGIT})\b"
+_SCALE = r"(?:hundred|thousand|million|billion|trillion|dozen)\b"
+_HALF = r"(?:[ ]and[ ]a[ ]half)?"
+SPELLED = (
+    r"(?:(?:(?<=to[ ]|is[ ]|as[ ]|of[ ]|at[ ])minus|negative)[ ])?"
+    rf"(?:{_SMALL}{_HALF}|(?:half[ ])?a(?=[ ]{_SCALE}))"
+    rf"(?:[ ]{_SCALE}(?:(?:,(?=[ ]\w+[ ]{_SCALE})|[ ]and)?[ ]{_SMALL})?){{0,8}}"
+    r"(?![- ](?:thirds?|quarters?[ ]of|fifths?)\b)(?:[ ]per[ ]?cent\b)?"
+)
+
+
+def spelled_value(phrase: str) -> tuple[float, float]:
+    """The value of a phrase that SPELLED matches, and what its last word is worth."""
+    total, group, step = 0.0, 0.0, 1.0
+    for word in re.findall(r"\w+", phrase.casefold()):
+        if word in _VALUES:
+            group, step = group + _VALUES[word], 1.0
+        elif word == "half":
+            group, step = group + 0.5, 0.1
+        elif word in ("hundred", "dozen"):
+            group = (group or 1) * (100 if word == "hundred" else 12)
+        elif word in MAGNITUDES:
+            scale = 10 ** MAGNITUDES[word]
+            total, group, step = total + (group or 1) * scale, 0.0, step * scale
+    sign = -1 if phrase.casefold().startswith(("minus", "negative")) else 1
+    return sign * (total + group), step

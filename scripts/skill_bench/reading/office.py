@@ -1,0 +1,256 @@
+"""Word, Excel and PowerPoint files as Markdown, so that every check reads them as it reads an answer."""
+
+import io
+import posixpath
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Optional
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
+
+MAX_UNPACKED_BYTES = 100_000_000
+MAX_TAGS = 4_000_000
+MAX_CHARACTERS = 20_000_000
+
+_UNSEEN = ("del", "moveFrom", "Fallback", "rPh", "pPr")  # struck out, a second copy, a reading aid, or no text
+_BREAKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_BUILT_IN_FORMATS = {"9": "%", "10": "%", **dict.fromkeys(("14", "15", "16", "17", "22"), "d")} | dict.fromkeys(
+    ("18", "19", "20", "21"), "h"
+)
+
+
+class _Unreadable(Exception):
+    """Past a limit, or not what an office program writes."""
+
+
+_FAULTS = (
+    *(_Unreadable, zipfile.BadZipFile, zlib.error, ParseError),
+    *(LookupError, ValueError, OverflowError, RuntimeError, EOFError, OSError),
+)
+
+
+def office_text(data: bytes) -> Optional[str]:
+    """None if any part cannot be read: half a document would fail a check that the whole passes."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            package = _Package(archive)
+            name = package.main_part()
+            root = package.xml(name)
+            read = {"document": _document, "workbook": _workbook, "presentation": _presentation}[root.tag]
+            return "\n\n".join(filter(str.strip, read(package, name, root)))
+    except _FAULTS:
+        return None
+
+
+class _LocalNames(TreeBuilder):
+    """Drops namespaces, which differ between the strict and the usual flavour of each format."""
+
+    def start(self, tag: str, attrs: dict[str, str]) -> Element:
+        local = {_local(key): value for key, value in attrs.items()}
+        if "id" in attrs:  # a slide has both id and r:id; the second is the one that names its part
+            local.update((_local(key), value) for key, value in attrs.items() if key.endswith("}id"))
+        return super().start(_local(tag), local)
+
+    def end(self, tag: str) -> Element:
+        return super().end(_local(tag))
+
+    def doctype(self, *declaration: object) -> None:
+        raise _Unreadable  # its entities could expand without limit
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+class _Package:
+    """The zip's parts, read within one budget. The sizes that a zip states are not trusted."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.archive = archive
+        self.names = set(archive.namelist())
+        self.bytes_left, self.tags_left, self.characters_left = MAX_UNPACKED_BYTES, MAX_TAGS, MAX_CHARACTERS
+
+    def xml(self, name: str) -> Element:
+        if self.archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise _Unreadable  # zipfile cannot unpack the other methods a piece at a time
+        with self.archive.open(name) as part:
+            data = part.read(self.bytes_left + 1)
+        self.bytes_left -= len(data)
+        self.tags_left -= data.count(b"<")
+        if self.bytes_left < 0 or self.tags_left < 0:
+            raise _Unreadable
+        parser = XMLParser(target=_LocalNames())
+        parser.feed(data)
+        root: Element = parser.close()
+        return root
+
+    def spend(self, characters: int) -> None:
+        """One long string may be shown in a million cells."""
+        self.characters_left -= characters
+        if self.characters_left < 0:
+            raise _Unreadable
+
+    def main_part(self) -> str:
+        usual = self.names & {"word/document.xml", "xl/workbook.xml", "ppt/presentation.xml"}
+        return [*self.related("", "officeDocument").values(), *sorted(usual)][0]
+
+    def related(self, name: str, kind: str) -> dict[str, str]:
+        """The parts of one kind that a part refers to, by their ids."""
+        folder, base = posixpath.split(name)
+        index = posixpath.join(folder, "_rels", f"{base}.rels")
+        return {
+            link.attrib["Id"]: posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/")
+            for link in (self.xml(index) if index in self.names else ())
+            if link.get("Type", "").endswith(f"/{kind}")
+        }
+
+
+def _document(package: _Package, name: str, root: Element) -> Iterator[str]:
+    yield from _blocks(root)
+    for kind in ("footnotes", "endnotes", "header", "footer"):
+        for part in package.related(name, kind).values():
+            yield from _blocks(package.xml(part))
+
+
+def _presentation(package: _Package, name: str, root: Element) -> Iterator[str]:
+    slides = package.related(name, "slide")
+    for entry in root.iterfind("sldIdLst/sldId"):
+        slide = slides[entry.attrib["id"]]
+        for part in (slide, *package.related(slide, "notesSlide").values()):
+            yield from _blocks(package.xml(part))
+
+
+def _blocks(parent: Element, marker: str = "") -> Iterator[str]:
+    """Paragraphs and tables, in order. Word and PowerPoint give both the same names."""
+    for element in parent:
+        if element.tag == "p":
+            text = _text(element)
+            yield _marker(element, marker) + text if text.strip() else ""
+        elif element.tag == "tbl":
+            yield _table([_text(cell) for cell in _within(row, "tc")] for row in _within(element, "tr"))
+        elif element.tag == "sp":
+            yield from _shape(element)
+        elif element.tag not in _UNSEEN:
+            yield from _blocks(element, marker)
+
+
+def _within(parent: Element, tag: str) -> Iterator[Element]:
+    """The nearest descendants with a tag, since a content control may wrap a row or a cell."""
+    for child in parent:
+        yield from [child] if child.tag == tag else _within(child, tag)
+
+
+def _shape(shape: Element) -> Iterable[str]:
+    """On a slide, the placeholder says what its text is: a title, or by default bullets."""
+    placeholder = shape.find("nvSpPr/nvPr/ph")
+    role = "free" if placeholder is None else placeholder.get("type", "obj")
+    return () if role == "sldNum" else _blocks(shape, {"title": "# ", "ctrTitle": "# ", "obj": "- "}.get(role, ""))
+
+
+def _marker(paragraph: Element, default: str) -> str:
+    settings = {setting.tag: setting.get("val", "") for setting in paragraph.iterfind("pPr/*")}
+    style = settings.get("pStyle", "")
+    if heading := re.fullmatch(r"(?i)title|heading ?([1-9])", style):
+        return "#" * min(int(heading[1] or 1), 6) + " "
+    if settings.keys() & {"numPr", "buChar", "buAutoNum"} or style.startswith(("ListBullet", "ListNumber")):
+        return "- "
+    return "" if "buNone" in settings and default == "- " else default
+
+
+def _text(parent: Element) -> str:
+    """A word may be split over several runs, so runs are joined without a space."""
+    pieces = []
+    for element in parent:
+        if element.tag == "t":
+            pieces.append(element.text or "")
+        elif element.tag == "p":
+            pieces.append(f"\n{_text(element)}\n")
+        elif element.tag not in _UNSEEN:
+            pieces.append(_BREAKS.get(element.tag) or _text(element))
+    return "".join(pieces)
+
+
+def _table(rows: Iterable[Sequence[str]]) -> str:
+    lines = []
+    for row in rows:
+        cells = [" ".join(cell.split()).replace("|", "\\|") for cell in row]
+        if any(cells):
+            lines.append(f"| {' | '.join(cells)} |")
+            if len(lines) == 1:
+                lines.append("|" + " --- |" * len(cells))
+    return "\n".join(lines)
+
+
+def _workbook(package: _Package, name: str, root: Element) -> Iterator[str]:
+    cells = _Cells(package, name, root)
+    sheets, charts = package.related(name, "worksheet"), package.related(name, "chartsheet")
+    for sheet in root.iterfind("sheets/sheet"):
+        yield f"# {sheet.get('name', '')}"
+        if sheet.attrib["id"] not in charts:
+            rows = [cells.row(row) for row in package.xml(sheets[sheet.attrib["id"]]).iter("row")]
+            header = next((index for index, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
+            yield from ("".join(title) for title in rows[:header])
+            yield _table(rows[header:])
+
+
+class _Cells:
+    """Shows a workbook's cells. Dates and percentages follow their format; other numbers keep every digit."""
+
+    def __init__(self, package: _Package, name: str, workbook: Element) -> None:
+        self.package = package
+        tables = map(package.xml, package.related(name, "sharedStrings").values())
+        self.strings = [_text(entry) for table in tables for entry in table.iter("si")]
+        self.formats: dict[str, str] = {}
+        for styles in map(package.xml, package.related(name, "styles").values()):
+            codes = _BUILT_IN_FORMATS | {
+                custom.get("numFmtId", ""): re.sub(
+                    r'"[^"]*"|\[[^\[\]]*\]|\\.', "", custom.get("formatCode", "")
+                ).lower()
+                for custom in styles.iterfind("numFmts/numFmt")
+            }
+            for index, style in enumerate(styles.iterfind("cellXfs/xf")):
+                self.formats[str(index)] = codes.get(style.get("numFmtId", ""), "")
+        from_1904 = any(setting.get("date1904") in ("1", "true") for setting in workbook.iter("workbookPr"))
+        self.day_zero = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
+        self.uncalculated = any(setting.get("fullCalcOnLoad") in ("1", "true") for setting in workbook.iter("calcPr"))
+
+    def row(self, row: Element) -> list[str]:
+        """Empty cells are not stored, and are put back so that each value stays under its header."""
+        shown: list[str] = []
+        for cell in row.iterfind("c"):
+            if text := self.cell(cell):
+                gap = max(0, _column(cell.get("r", "")) - 1 - len(shown))
+                self.package.spend(len(text) + 3 * gap)
+                shown += [""] * gap + [text]
+            elif "r" not in cell.attrib:
+                shown.append("")
+        return shown
+
+    def cell(self, cell: Element) -> str:
+        """A library writes formulas with no result, or with 0 for one, and then the formula is all that there is."""
+        kind, value, formula = cell.get("t", "n"), cell.findtext("v"), cell.findtext("f")
+        if not value or (formula and value == "0" and self.uncalculated):
+            return f"={formula}" if formula else _text(cell)
+        if kind == "s":
+            return self.strings[int(value)]
+        if kind == "b":
+            return "TRUE" if value == "1" else "FALSE"
+        return self.number(float(value), self.formats.get(cell.get("s", "0"), "")) if kind == "n" else value
+
+    def number(self, value: float, code: str) -> str:
+        if "%" in code:
+            return f"{value * 100:.15g}%"
+        if re.search("[dyh]", code) and 0 <= value < 2_900_000:
+            moment = str(self.day_zero + timedelta(seconds=round(value * 86400)))
+            return moment[11:] if value < 1 else moment.removesuffix(" 00:00:00")
+        return f"{value:.15g}"
+
+
+def _column(reference: str) -> int:
+    """A is 1 and AA is 27."""
+    number = 0
+    for letter in reference.rstrip("0123456789")[:3]:
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number

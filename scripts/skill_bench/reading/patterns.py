@@ -1,0 +1,142 @@
+"""Runs an author's regular expressions so that none can hang the bench.
+
+`re` cannot be interrupted off the main thread, nor on Windows. So a search runs here only when its worst case is
+known to be short, and otherwise in a helper process, which is reused and which ends itself when time is up.
+"""
+
+import atexit
+import contextlib
+import marshal
+import math
+import os
+import re
+import sys
+import threading
+import warnings
+from functools import lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING, Optional
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+Span = tuple[int, int]
+
+SECONDS = 2.0  # for one search, and as much again for each million characters
+_SAFE_STEPS = 200_000_000
+
+# faulthandler's watchdog is a C thread that needs no GIL. It also ends a helper whose parent was killed.
+_HELPER = """
+import faulthandler, itertools, marshal, re, sys
+while True:
+    pattern, flags, text, limit, seconds = marshal.loads(marshal.load(sys.stdin.buffer))
+    faulthandler.dump_traceback_later(seconds, exit=True)
+    found = [match.span() for match in itertools.islice(re.finditer(pattern, text, flags), limit)]
+    faulthandler.cancel_dump_traceback_later()
+    marshal.dump(marshal.dumps(found), sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+"""
+
+
+class RunawayPattern(Exception):
+    """A search was stopped. That is a fault of the test set, never of the answer."""
+
+
+def problem(pattern: object) -> Optional[str]:
+    """Why a pattern cannot be used, or None if it can."""
+    if not isinstance(pattern, str) or not pattern:
+        return "must be a regular expression in a string"
+    try:
+        _compiled(pattern, 0)
+    except (re.error, OverflowError, RecursionError, ValueError) as error:
+        return f"is not a Python regular expression ({error}); put a backslash before a mark that is meant literally"
+    return None
+
+
+def search(pattern: str, text: str, flags: int = re.MULTILINE) -> Optional[Span]:
+    """Where the pattern first matches. Raises RunawayPattern if that takes too long."""
+    found = spans(pattern, text, flags, limit=1)
+    return found[0] if found else None
+
+
+def spans(pattern: str, text: str, flags: int = re.MULTILINE, limit: Optional[int] = None) -> list[Span]:
+    """Where the pattern matches, up to `limit` times. Raises RunawayPattern if that takes too long."""
+    compiled = _compiled(pattern, flags)
+    if len(text) <= _safe_length(compiled):
+        return [match.span() for match in islice(compiled.finditer(text), limit)]
+    return _helper.spans(pattern, int(flags), text, limit)
+
+
+@lru_cache(maxsize=1024)
+def _compiled(pattern: str, flags: int) -> re.Pattern[str]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # "possible nested set" would reach the user with our file's name on it
+        return re.compile(pattern, flags)
+
+
+@lru_cache(maxsize=1024)
+def _safe_length(compiled: re.Pattern[str]) -> float:
+    """The longest text on which even the worst case is short.
+
+    Each start tries at most the product of the pattern's choices, and an open repeat has as many choices as the
+    text has characters. Marks inside [...] are counted too, which errs on the safe side. A repeated group or a
+    back-reference has no such bound, and a verbose pattern can hide either.
+    """
+    shape = re.sub(r"(?s)\\[^1-9]", "x", compiled.pattern).replace("(?P=", "\\1").replace("(?", "(")
+    if compiled.flags & re.VERBOSE or re.search(r"\)[*+{]|\\[1-9]|\([aiLmsu]*x[aiLmsux-]*:", shape):
+        return -1
+    open_repeats = len(re.findall(r"[*+]|,\}", shape))
+    bounds = [int(most) + 1 for most in re.findall(r"[{,](\d{1,12})\}", shape)]
+    choices = len(shape) * 2 ** (shape.count("?") + shape.count("|")) * math.prod(bounds)
+    return math.pow(_SAFE_STEPS // choices, 1 / (open_repeats + 1)) - 1
+
+
+class _Helper:
+    """The process that runs risky searches, one at a time."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._process: Optional[Popen[bytes]] = None
+        self._stopped: set[str] = set()
+        atexit.register(self.close)
+
+    def spans(self, pattern: str, flags: int, text: str, limit: Optional[int]) -> list[Span]:
+        with self._lock:
+            seconds = SECONDS * (1 + len(text) / 1e6)
+            if pattern in self._stopped:
+                seconds /= 10  # or one bad pattern would cost the full wait on every answer
+            try:
+                return self._ask(marshal.dumps((pattern, flags, text, limit, seconds)))
+            except (EOFError, BrokenPipeError):
+                self.close()
+                self._stopped.add(pattern)
+                raise RunawayPattern(
+                    f"The pattern {pattern[:200]} took too long and was stopped. "
+                    "Rewrite it without a repeat inside a repeat, such as (a+)+, and without several .* in a row."
+                ) from None
+            except BaseException:
+                self.close()  # its late reply must not be taken for the next search's
+                raise
+
+    def _ask(self, request: bytes) -> list[Span]:
+        from subprocess import DEVNULL, PIPE, Popen  # slow to import, and ordinary patterns never need it
+
+        if self._process is None or self._process.poll() is not None:
+            self.close()
+            self._process = Popen([sys.executable, "-I", "-S", "-c", _HELPER], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        assert self._process.stdin and self._process.stdout
+        marshal.dump(request, self._process.stdin)
+        self._process.stdin.flush()
+        found: list[Span] = marshal.loads(marshal.load(self._process.stdout))
+        return found
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with contextlib.suppress(OSError), process:
+                process.kill()
+
+
+_helper = _Helper()
+if sys.platform != "win32":
+    os.register_at_fork(before=_helper.close)  # two processes must never share its pipes

@@ -1,0 +1,58 @@
+"""Table rows as cells: Markdown's, and those laid out inside a code block."""
+
+import csv
+import re
+from collections.abc import Sequence
+
+Row = tuple[str, ...]
+
+_BAR = re.compile(r"(?<!\\)[|│┃║]")
+_RULE_MARKS = "-:=+| \t─━═┼├┤┌┐└┘┬┴╞╡╪│"
+_GAP = re.compile(r"\s{2,}|\t")
+
+
+def has_bar(line: str) -> bool:
+    return _BAR.search(line) is not None
+
+
+def is_rule(line: str) -> bool:
+    """Whether a line only draws a border, as the one under a table's header does."""
+    return not line.strip(_RULE_MARKS) and any(mark in line for mark in "-=─━═")
+
+
+def cells(line: str) -> Row:
+    """The cells between a row's bars. The outer bars are optional, and `\\|` is a bar within a cell."""
+    parts = _BAR.split(line.strip())
+    if not parts[0]:
+        parts = parts[1:]
+    if parts and not parts[-1]:
+        parts = parts[:-1]
+    return tuple(part.strip().replace("\\|", "|") for part in parts)
+
+
+def grid(lines: Sequence[str]) -> list[Row]:
+    """Plain lines as a table, if one separator gives them all the same two or more cells. Else nothing."""
+    lines = [line for line in lines if line.strip() and not is_rule(line)]
+    if len(lines) < 2:
+        return []
+    for separator in "|\t;, ":
+        rows = _split(lines, separator)
+        if rows and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
+            return rows
+    return []
+
+
+def _split(lines: Sequence[str], separator: str) -> list[Row]:
+    if separator == "|":
+        return [cells(line) for line in lines]
+    if separator == " ":
+        rows = [tuple(_GAP.split(line.strip())) for line in lines]
+        if len(rows[0]) == len(rows[1]) - 1 and lines[0].startswith(" "):  # the corner above the row names is empty
+            rows[0] = ("", *rows[0])
+        return rows
+    if separator not in lines[0] or ": " in lines[0]:  # "Revenue: 1,200" is not two cells
+        return []
+    try:
+        return [tuple(map(str.strip, row)) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
+    except csv.Error:
+        return []

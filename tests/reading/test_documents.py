@@ -1,0 +1,110 @@
+import io
+import random
+import zipfile
+
+import pytest
+
+from skill_bench.reading import office
+from skill_bench.reading.documents import decode, document_text
+
+
+def package(parts, method=zipfile.ZIP_DEFLATED):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", method) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def links(**targets):
+    """Each id is a kind of part and a digit."""
+    rows = (f'<Relationship Id="{key}" Type="x/{key[:-1]}" Target="{target}"/>' for key, target in targets.items())
+    return f"<Relationships>{''.join(rows)}</Relationships>"
+
+
+def word(body, prolog=""):
+    return {"word/document.xml": f'{prolog}<document xmlns="urn:w"><body>{body}</body></document>'}
+
+
+def paragraph(text, settings=""):
+    return f"<p><pPr>{settings}</pPr><r><t>{text}</t></r></p>"
+
+
+WORKBOOK = {
+    "xl/workbook.xml": '<workbook xmlns:r="urn:r"><sheets><sheet name="Q3" r:id="worksheet1"/></sheets></workbook>',
+    "xl/_rels/workbook.xml.rels": links(worksheet1="/xl/s.xml", sharedStrings1="t.xml", styles1="f.xml"),
+    "xl/t.xml": "<sst><si><r><t>Reg</t></r><r><t>ion</t></r></si><si><t>unused</t></si></sst>",
+    "xl/f.xml": '<s><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="10"/></cellXfs></s>',
+    "xl/s.xml": """<worksheet><row><c r="A1" t="s"><v>0</v></c><c r="C1" t="inlineStr"><is><t>a|b</t></is></c></row>
+        <row><c s="1"><v>45292</v></c><c s="2"><v>0.07</v></c><c><v>0.30000000000000004</v></c></row>
+        <row><c><f>SUM(C2)</f><v/></c></row></worksheet>""",
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_encodings(encoding):
+    assert document_text("a.txt", "Köln’s\r\n€5".encode(encoding)) == "Köln’s\n€5"
+
+
+def test_a_stray_control_character_does_not_make_a_binary():
+    assert document_text("a.txt", b"A line from an old export\0") == "A line from an old export\0"
+
+
+def test_a_cut_character_spoils_only_itself():
+    assert decode("Köln’s €".encode()[:-1]) == "Köln’s \ufffd"
+
+
+@pytest.mark.parametrize("data", [b"%PDF-1.4 text", b"\x89PNG", b"a\0\0\0\1\2", package({"a": "b"}), b"PK\3\4cut"])
+def test_a_binary_has_no_text(data):
+    assert document_text("a.docx", data) is None
+
+
+def test_word():
+    split = "<p><r><t>guar</t></r><del><r><t>gone</t></r></del><ins><r><t>antee</t></r></ins></p>"
+    table = f"<tbl><tr><tc>{paragraph('a')}</tc></tr><tr><tc>{paragraph('1')}{paragraph('2')}</tc></tr></tbl>"
+    body = paragraph("Title", '<pStyle val="Heading2"/>') + split + paragraph("point", "<numPr/>") + table
+    assert document_text("A.DOCX", package(word(body))) == "## Title\n\nguarantee\n\n- point\n\n| a |\n| --- |\n| 1 2 |"
+
+
+def test_excel():
+    assert document_text("a.xlsx", package(WORKBOOK)).split("\n") == [
+        *("# Q3", "", "| Region |  | a\\|b |", "| --- | --- | --- |", "| 2024-01-01 | 7% | 0.3 |", "| =SUM(C2) |")
+    ]
+
+
+def test_a_title_row_is_no_header_and_a_placeholder_is_no_result():
+    rows = "<row><c><v>2024</v></c></row><row><c><v>1</v></c><c><f>A2</f><v>0</v></c></row>"
+    workbook = WORKBOOK["xl/workbook.xml"].replace("<sheets>", '<calcPr fullCalcOnLoad="1"/><sheets>')
+    data = package({**WORKBOOK, "xl/workbook.xml": workbook, "xl/s.xml": f"<worksheet>{rows}</worksheet>"})
+    assert document_text("a.xlsx", data) == "# Q3\n\n2024\n\n| 1 | =A2 |\n| --- | --- |"
+
+
+def test_slides_come_in_the_order_shown():
+    order = '<sldIdLst><sldId r:id="slide2" id="9"/><sldId id="8" r:id="slide1"/></sldIdLst>'
+    parts = {
+        "ppt/presentation.xml": f'<presentation xmlns:r="urn:r">{order}</presentation>',
+        "ppt/_rels/presentation.xml.rels": links(slide1="1.xml", slide2="2.xml"),
+        "ppt/1.xml": f"<sld><sp>{paragraph('Last')}</sp></sld>",
+        "ppt/2.xml": f'<sld><sp><nvSpPr><nvPr><ph type="title"/></nvPr></nvSpPr>{paragraph("First")}</sp></sld>',
+    }
+    assert document_text("a.pptx", package(parts)) == "# First\n\nLast"
+
+
+@pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_TAGS", "MAX_CHARACTERS"])
+def test_past_a_limit_nothing_is_read(monkeypatch, limit):
+    monkeypatch.setattr(office, limit, 20)
+    assert document_text("a.xlsx", package(WORKBOOK)) is None
+
+
+def test_what_could_expand_without_limit_is_refused():
+    assert document_text("a.docx", package(word(paragraph("&e;"), '<!DOCTYPE d [<!ENTITY e "x">]>'))) is None
+    assert document_text("a.docx", package(word(paragraph("x")), zipfile.ZIP_BZIP2)) is None
+    assert document_text("a.docx", package(word("<a>" * 5000 + "</a>" * 5000))) is None
+
+
+def test_a_damaged_file_is_read_whole_or_not_at_all():
+    rng, sound = random.Random(7), package(word(paragraph("whole")))
+    for _ in range(1000):
+        data = bytearray(sound)
+        data[rng.randrange(4, len(data))] = rng.randrange(256)
+        assert document_text("a.docx", bytes(data)) in ("whole", None)
