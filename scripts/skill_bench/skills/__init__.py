@@ -1,0 +1,1 @@
+"""Reading a skill's files without running them."""

@@ -1,0 +1,1 @@
+"""Loading test sets, in every dialect, and computing their true values."""

@@ -1,0 +1,204 @@
+"""A set's document becomes a Suite. What is wrong is logged; only an unreadable set raises."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import BenchError
+from ..model import Case, CaseId, Example, Input, Item, Rubric, Suite
+from . import default_rubric, dialects
+from .fields import Fields, Log, did_you_mean, is_number
+from .files import PathProblem, Roots, check_names, read_inputs, relative_name
+from .items import read_items
+from .source import Source
+from .truth import Truths
+from .user_code import local_imports
+
+MAX_CASES = 10_000
+_REMARKS = ("description", "note", "notes", "comment")
+
+
+def load(source: Source, log: Log, *, run_code: bool) -> tuple[Suite, tuple[Path, ...]]:
+    """The suite, and every Python file that approving it would let run."""
+    roots = source.roots
+    top, entries = _top_level(source, log)
+    truths = Truths(roots, run_code=run_code)
+    cases = list(_cases(entries, roots, log))
+    site, rubric = _site(top, roots), _rubric(top, cases)
+    if not rubric.groups and default_rubric.applies(cases):
+        cases, rubric = default_rubric.applied(cases, rubric.version)
+    suite = Suite(" ".join(top.text("skill_name", "skill").split()), (), rubric)
+    top.allow("version", "schema_version", *_REMARKS)
+    top.finish()
+
+    code = _code(cases, roots, log)
+    secrets = {*source.own_files, *code}
+    cases = [replace(case, inputs=_without(secrets, case.inputs, log.of_case(case.id))) for case in cases]
+    cases = [truths.resolved(case, log.of_case(case.id)) for case in cases]
+    return replace(suite, cases=tuple(cases), site=_without(secrets, site, log.at("site"))), code
+
+
+def _top_level(source: Source, log: Log) -> tuple[Fields, Sequence[object]]:
+    document = source.document
+    if isinstance(document, dict) and not document.keys() & dialects.CASE_LIST_KEYS:
+        document = [document] if document.keys() & dialects.PROMPT_KEYS else document
+    if isinstance(document, list):
+        document = {"evals": document}
+    top = Fields(document if isinstance(document, dict) else {}, log)
+    key, entries = top.raw(*dialects.CASE_LIST_KEYS)
+    if not isinstance(entries, list):
+        raise BenchError(f'{source.path}: not a test set. It needs a list of cases: {{"evals": [{{"prompt": ...}}]}}.')
+    if len(entries) > MAX_CASES:
+        raise BenchError(f"{source.path}: {len(entries):,} cases, and the limit is {MAX_CASES:,}. Split the set.")
+    if not entries:
+        log.error("no-cases", f"{key!r} is empty. Add a case.")
+    return top, entries
+
+
+def _cases(entries: Sequence[object], roots: Roots, log: Log) -> Iterator[Case]:
+    uses: Counter[str] = Counter()  # 1 and "1" are one id, since a command line cannot tell them apart
+    for position, entry in enumerate(entries, 1):
+        if not isinstance(entry, dict):
+            log.error("bad-value", f"case number {position} must be an object with a 'prompt'.")
+            continue
+        case_id = _case_id(entry, position, log)
+        uses[str(case_id)] += 1
+        if uses[str(case_id)] == 2:
+            log.of_case(case_id).error("duplicate-id", "another case has this id. Give each its own.")
+        yield _case(case_id, Fields(entry, log.of_case(case_id)), roots)
+
+
+def _case_id(entry: Mapping[str, Any], position: int, log: Log) -> CaseId:
+    given: Any = entry.get("id", entry.get("eval_id"))
+    if is_number(given) and given == int(given):
+        return int(given)
+    if isinstance(given, (str, float)) and str(given).strip() and len(str(given).splitlines()) == 1:
+        return str(given)
+    if given is not None:
+        log.of_case(position).error("bad-value", "'id' must be a whole number or one line of text.")
+    return position
+
+
+def _case(case_id: CaseId, fields: Fields, roots: Roots) -> Case:
+    fields.allow("id", "eval_id", *_REMARKS)
+    prompt = fields.text(*dialects.PROMPT_KEYS)
+    if not prompt.strip():
+        fields.log.error("no-prompt", "it has no 'prompt'. Write what the user would type.")
+    items = read_items(fields)
+    case = Case(
+        id=case_id,
+        prompt=prompt,
+        name=" ".join(fields.text("name", "eval_name").split()),
+        kind=fields.text("kind"),
+        ground_truth=_ground_truth(fields),
+        inputs=read_inputs(fields.entries("files"), roots, fields.log.at("files")),
+        items=items,
+        examples=tuple(_examples(fields, items)),
+        modules=_modules(items, roots, fields.log),
+        replies=fields.texts("replies"),
+        tools=fields.texts("tools") if fields.raw("tools")[1] is not None else None,
+        mcp=fields.mapping("mcp"),
+        max_turns=fields.count("max_turns"),
+    )
+    fields.finish()
+    return case
+
+
+def _ground_truth(fields: Fields) -> str:
+    """Only graders read it, so data serves as well as prose."""
+    given = [fields.raw(key)[1] for key in ("expected_output", "ground_truth")]
+    parts = [
+        part if isinstance(part, str) else json.dumps(part, ensure_ascii=False) for part in given if part is not None
+    ]
+    return "\n\n".join(parts)
+
+
+def _examples(case: Fields, items: Sequence[Item]) -> Iterator[Example]:
+    item_ids = frozenset(item.id for item in items)
+    for position, entry in enumerate(case.entries("examples"), 1):
+        log = case.log.at(f"example {position}")
+        if not isinstance(entry, dict) or not isinstance(entry.get("answer"), str):
+            log.error("bad-example", "it must be an object with an 'answer', and the ids that it 'fails'.")
+            continue
+        fields = Fields(entry, log)
+        example = Example(fields.text("answer"), fields.texts("fails"), _example_files(fields))
+        fields.finish()
+        for name in example.fails:
+            if name not in item_ids:
+                log.error("bad-example", f"'fails' names {name!r}, which is no item.{did_you_mean(name, item_ids)}")
+        yield example
+
+
+def _example_files(example: Fields) -> dict[str, str]:
+    given = example.mapping("files")
+    if not all(isinstance(content, str) for content in given.values()):
+        example.log.error("bad-example", "'files' must map names to texts. Try other files with `check --outputs`.")
+        return {}
+    try:
+        files = {relative_name(name): content for name, content in given.items()}
+    except PathProblem as problem:
+        example.log.error(problem.code, str(problem))
+        return {}
+    check_names(list(files), example.log)
+    return files
+
+
+def _modules(items: Sequence[Item], roots: Roots, log: Log) -> dict[str, Path]:
+    modules = {}
+    for item in items:
+        for holder in (item.spec, item.spec.get("truth")):
+            written = holder.get("module") if isinstance(holder, dict) else None
+            if isinstance(written, str):
+                try:
+                    modules[written] = roots.find_file(written)
+                except PathProblem as problem:
+                    log.at(f"item {item.id}").error(problem.code, str(problem))
+    return modules
+
+
+def _code(cases: Sequence[Case], roots: Roots, log: Log) -> tuple[Path, ...]:
+    named = {module for case in cases for module in case.modules.values()}
+    code = set(named)
+    for module in sorted(named):
+        for imported in local_imports(module):
+            try:
+                code.add(roots.confined(imported, str(imported)))
+            except PathProblem as problem:
+                log.at(f"an import of {module.name}").error(problem.code, str(problem))
+    return tuple(sorted(code))
+
+
+def _without(secrets: set[Path], inputs: Sequence[Input], log: Log) -> tuple[Input, ...]:
+    """A run that could read the set or its check modules would have the answer key."""
+    for given in inputs:
+        if given.path in secrets:
+            log.warn("key-as-input", f"{given.name!r} is part of the answer key, so runs do not get it.")
+    return tuple(given for given in inputs if given.path not in secrets)
+
+
+def _site(top: Fields, roots: Roots) -> tuple[Input, ...]:
+    written = top.text("site")
+    return read_inputs([{"path": written, "as": "."}], roots, top.log.at("site")) if written else ()
+
+
+def _rubric(top: Fields, cases: Sequence[Case]) -> Rubric:
+    fields = Fields(top.mapping("rubric"), top.log.at("rubric"))
+    weights = Fields(fields.mapping("groups"), fields.log)
+    rubric = Rubric(fields.text("version"), {group: weights.positive(group) or 1.0 for group in weights.values})
+    fields.finish()
+    if rubric.groups:
+        _check_groups(frozenset(rubric.groups), cases, top.log)
+    return rubric
+
+
+def _check_groups(groups: frozenset[str], cases: Sequence[Case], log: Log) -> None:
+    for case in cases:
+        for item in case.items:
+            if item.group not in groups:
+                message = f"its 'group' must be one of the rubric's: {', '.join(sorted(groups))}."
+                log.of_case(case.id).at(f"item {item.id}").error("bad-group", message)
+    for group in sorted(groups - {item.group for case in cases for item in case.items}):
+        log.at("rubric").warn("empty-group", f"no item is in the group {group!r}, so its weight counts for nothing.")
