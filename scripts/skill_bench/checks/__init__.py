@@ -1,0 +1,103 @@
+"""The check types, behind one front. Each is a module that follows `protocol.Check`, imported when first used."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from typing import cast
+
+from ..errors import BenchError, is_disk_full
+from ..model import DECIDED, EXPECTATION, QUESTION, Answer, Case, Item
+from ..reading.patterns import RunawayPattern
+from . import produced
+from .protocol import Check, Finding
+
+_TEXT_TYPES = ("required", "forbidden", "regex", "length", "count", "json", "number", "grounded", "claims", "python")
+_KEY_TYPES = ("defect", "trap")
+_RUN_TYPES = ("file", "tool", "turns")  # these read no text, so `in` means nothing to them
+_FILE_BY_FILE = ("json", "length")  # the other types read the files under `in` as one text
+_GRADED_FIELDS = {EXPECTATION: frozenset[str](), QUESTION: frozenset({"anchors"})}
+
+TYPES = (*_TEXT_TYPES, *_KEY_TYPES, *_RUN_TYPES)
+
+
+def known_fields(type_name: str) -> frozenset[str]:
+    """The keys that an item of this type may have in its spec."""
+    if type_name not in TYPES:
+        return _GRADED_FIELDS.get(type_name, frozenset())
+    return _check(type_name).FIELDS | (frozenset() if type_name in _RUN_TYPES else {"in"})
+
+
+def problems(item: Item) -> list[str]:
+    """What is wrong with an item's type or spec, each with its remedy."""
+    if item.type in _GRADED_FIELDS:
+        return []
+    if item.type not in TYPES:
+        return [f'"{item.type}" is not a check type; use one of {", ".join(sorted(TYPES))}']
+    return _check(item.type).problems(item.spec) + (produced.glob_problems(item.spec, "in") if _aimed(item) else [])
+
+
+def describe(item: Item) -> str:
+    """What a passing answer does: the author's words, if any. An answer key's name a fault, so they are framed."""
+    if item.type not in TYPES or (item.text and item.type not in _KEY_TYPES):
+        return item.text
+    sentence = _check(item.type).describe(item)
+    return f"{sentence} (in the produced file {item.spec['in']})" if _aimed(item) else sentence
+
+
+def judge(item: Item, case: Case, answer: Answer) -> Finding:
+    """Code's verdict. A fault in a check is that item's `error`, so it neither fails the answer nor stops the rest."""
+    if item.type in _GRADED_FIELDS:
+        return Finding("deferred", "")
+    if "\r" in answer.text:  # or "$" in a pattern would miss the end of a line written on Windows
+        answer = replace(answer, text=answer.text.replace("\r\n", "\n").replace("\r", "\n"))
+    try:
+        if _aimed(item):
+            return _judge_files(item, case, answer)
+        return _check(item.type).judge(item, case, answer)
+    except (BenchError, RunawayPattern) as error:
+        return Finding("error", str(error))
+    except Exception as error:
+        if is_disk_full(error):
+            raise
+        return Finding("error", f"The {item.type} check could not run: {type(error).__name__}: {error}")
+
+
+@cache
+def _check(type_name: str) -> Check:
+    if type_name not in TYPES:
+        raise BenchError(f'"{type_name}" is not a check type.')
+    return cast(Check, import_module(f".{type_name}", __name__))
+
+
+def _aimed(item: Item) -> bool:
+    return item.spec.get("in") is not None and item.type not in _RUN_TYPES
+
+
+def _judge_files(item: Item, case: Case, answer: Answer) -> Finding:
+    """A missing file fails even a check that forbids something: doing nothing must earn nothing."""
+    names = produced.matching(answer, item.spec["in"])
+    if not names:
+        return Finding("fail", produced.none_matches(answer, item.spec["in"]))
+    texts, unreadable = produced.read(answer, names)
+    unknown = Finding("ungraded", f"The text of {produced.listed(unreadable)} cannot be read.")
+    if not texts:
+        return unknown
+
+    def on(text: str, label: str) -> Finding:
+        finding = _check(item.type).judge(item, case, replace(answer, text=text))
+        return replace(finding, evidence=f"In {label}: {finding.evidence}")
+
+    if item.type in _FILE_BY_FILE:
+        worst = _worst([on(text, name) for name, text in texts.items()])
+        return unknown if unreadable and worst.verdict != "fail" else worst
+    finding = on("\n\n".join(texts.values()), produced.listed(list(texts)))
+    # A verdict that an empty text would get as well rests on something not being there, and it may be in the rest.
+    if unreadable and finding.verdict in DECIDED and finding.verdict == on("", "").verdict:
+        return unknown
+    return finding
+
+
+def _worst(findings: Sequence[Finding]) -> Finding:
+    order = ("fail", "error", "ungraded", "deferred", "pass_with_note", "pass")
+    return min(findings, key=lambda finding: order.index(finding.verdict))

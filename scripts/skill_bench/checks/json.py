@@ -1,0 +1,99 @@
+"""`json`: the answer is valid JSON, perhaps of a given shape."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, NoReturn, Optional
+
+from ..model import Answer, Case, Item
+from ..reading import json_schema
+from ..reading.passages import passages
+from . import fields
+from .protocol import Finding
+
+FIELDS = frozenset({"schema", "bare"})
+
+_OPENING = re.compile(r'\{\s*"|\[\s*[\[{"]|^\[', re.MULTILINE)
+_JSON_LANGUAGES = ("json", "jsonc", "json5", "jsonld", "json-ld")
+
+
+class _NotJson(Exception):
+    """Python reads NaN and Infinity, but JSON has neither."""
+
+
+def _refuse(name: str) -> NoReturn:
+    raise _NotJson(f"{name} is not a JSON value")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse)
+
+
+def problems(spec: Mapping[str, Any]) -> list[str]:
+    return json_schema.problems(spec.get("schema", True)) + fields.flag_problems(spec, "bare")
+
+
+def describe(item: Item) -> str:
+    sentence = "Is valid JSON and nothing else" if _is_bare(item) else "Gives valid JSON"
+    if "schema" not in item.spec:
+        return sentence
+    return f"{sentence}, fitting the schema {json.dumps(item.spec['schema'], ensure_ascii=False)}"
+
+
+def judge(item: Item, case: Case, answer: Answer) -> Finding:
+    text, schema = answer.text.lstrip("\ufeff"), item.spec.get("schema", True)
+    whole = _judge_text(text, schema)
+    if whole.verdict != "fail" or _is_bare(item):
+        return whole
+    return _judge_blocks(text, schema) or _judge_within_prose(text, schema) or whole
+
+
+def _is_bare(item: Item) -> bool:
+    """A program will read a produced file, so a fence in one is a fault."""
+    return bool(item.spec.get("bare", item.spec.get("in")))
+
+
+def _judge_text(text: str, schema: object) -> Finding:
+    try:
+        fault = json_schema.first_fault(_DECODER.decode(text), schema)
+    except json.JSONDecodeError as error:
+        near = f", in {fields.quote(text, error.pos, error.pos + 1)}" if text[error.pos :].strip() else ""
+        return Finding("fail", f"Not valid JSON: {error.msg} (line {error.lineno}, column {error.colno}){near}.")
+    except _NotJson as error:
+        return Finding("fail", f"Not valid JSON: {error}.")
+    except (RecursionError, ValueError):
+        return Finding("ungraded", "The JSON nests too deeply, or holds too long a number, to be read.")
+    if fault:
+        return Finding("fail", f"Valid JSON, but {fault}.")
+    return Finding("pass", "Valid JSON." if schema is True else "Valid JSON that fits the schema.")
+
+
+def _judge_blocks(text: str, schema: object) -> Optional[Finding]:
+    """Where fenced blocks disagree, one may be the input or a counter-example, and a person must say which counts."""
+    blocks = [
+        block
+        for block in passages(text)
+        if block.kind == "code"
+        and (block.language in _JSON_LANGUAGES or (not block.language and block.text.lstrip().startswith(("{", "["))))
+    ]
+    findings = [(block.line, _judge_text(block.text, schema)) for block in blocks]
+    by_verdict = {finding.verdict: f"The block at line {line}: {finding.evidence}" for line, finding in findings}
+    if not by_verdict:
+        return None
+    return Finding(findings[0][1].verdict if len(by_verdict) == 1 else "deferred", " ".join(by_verdict.values()))
+
+
+def _judge_within_prose(text: str, schema: object) -> Optional[Finding]:
+    """Only the first opening is tried, so a sound member of a broken document is never taken for the whole."""
+    opening = _OPENING.search(text)
+    if not opening or text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        _, end = _DECODER.raw_decode(text, opening.start())
+    except (ValueError, RecursionError, _NotJson):
+        return None
+    finding = _judge_text(text[opening.start() : end], schema)
+    if finding.verdict != "pass":
+        return finding
+    return Finding(
+        "deferred", f"The JSON is sound, but unfenced amid prose: {fields.quote(text, opening.start(), end)}."
+    )

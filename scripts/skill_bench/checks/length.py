@@ -1,0 +1,74 @@
+"""`length`: the answer is neither too long nor too short."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+from ..model import Answer, Case, Item
+from ..reading.passages import passages, sentences
+from ..reading.terms import UNSPACED, as_read
+from . import fields
+from .fields import Limits, Tally
+from .protocol import Finding
+
+FIELDS = frozenset({"unit", "min", "max"})
+
+_LIST_NUMBER_OR_FENCE = re.compile(r"\n[ \t>]*(?:\d{1,3}[.)](?= )|[-*+] \[[xX]\]|(?:```|~~~)[\w+#-]+(?=\n))")
+_NON_ASCII_MARK = re.compile(r"[^\x00-\x7f\w\s]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_PUNCTUATION = string.punctuation.replace("|", "").encode()
+_BAR_TO_SPACE = bytes.maketrans(b"|", b" ")
+_CLOSERS = "*_`\"'”’)]"
+
+
+def problems(spec: Mapping[str, Any]) -> list[str]:
+    return fields.choice_problems({"unit": "words", **spec}, "unit", list(_UNITS)) + fields.limit_problems(spec)
+
+
+def describe(item: Item) -> str:
+    return f"Has {Limits.of(item.spec)} {_UNITS[item.spec.get('unit', 'words')][0]}"
+
+
+def judge(item: Item, case: Case, answer: Answer) -> Finding:
+    noun, measure = _UNITS[item.spec.get("unit", "words")]
+    return Limits.of(item.spec).judge(measure(answer.text), noun)
+
+
+def _words(text: str) -> Tally:
+    """A word has a letter or a digit in it, so list markers, table rules, dashes and emoji are not words."""
+    text = _LIST_NUMBER_OR_FENCE.sub("\n", "\n" + text)
+    if text.isascii():
+        return Tally(len(text.encode().translate(_BAR_TO_SPACE, _PUNCTUATION).split()))
+    text = _NON_ASCII_MARK.sub("", text.replace("—", " "))
+    count = len(text.encode().translate(_BAR_TO_SPACE, _PUNCTUATION).decode().split())
+    unspaced = _UNSPACED.subn("", text)[1]
+    return Tally(
+        count, count + unspaced if unspaced else None, "if each character of a script without spaces is a word"
+    )
+
+
+def _characters(text: str) -> Tally:
+    text = unicodedata.normalize("NFC", text.strip())
+    return Tally(len(text), len(as_read(text)), "without Markdown marks")
+
+
+def _lines(text: str) -> Tally:
+    return Tally(sum(1 for line in text.split("\n") if line.strip()))
+
+
+def _sentences(text: str) -> Tally:
+    """Headings, tables and code hold none. A label or a bullet without a full stop may or may not be one."""
+    prose = [passage.text for passage in passages(text) if passage.kind in ("sentence", "bullet", "quote")]
+    found = [sentence for part in prose for sentence in sentences(part) if any(char.isalnum() for char in sentence)]
+    ended = sum(sentence.rstrip(_CLOSERS).endswith(tuple(".!?…。！？")) for sentence in found)
+    return Tally(len(found), max(ended, min(len(found), 1)), "without the lines that no full stop ends")
+
+
+_UNITS = {
+    "words": ("words", _words),
+    "chars": ("characters", _characters),
+    "lines": ("lines", _lines),
+    "sentences": ("sentences", _sentences),
+}

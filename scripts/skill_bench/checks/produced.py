@@ -1,0 +1,82 @@
+"""Finds and reads the files that a run produced. Globs are matched against names, never against the disk."""
+
+import re
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ..model import Answer
+from ..reading.documents import MAX_BYTES, document_text
+
+_MAX_ALTERNATIVES = 256
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+
+
+def glob_problems(spec: Mapping[str, Any], key: str) -> list[str]:
+    glob = spec.get(key)
+    if not isinstance(glob, str) or not glob.strip():
+        return [f'"{key}" must be a file name or a glob, such as "report.md" or "*.csv"']
+    if re.match(r"[/\\]|~/|[A-Za-z]:[/\\]", glob) or ".." in re.split(r"[/\\]", glob):
+        return [f'"{key}" leads outside the run\'s folder; give a path inside it, such as "out/report.md"']
+    if len(_alternatives(glob)) > _MAX_ALTERNATIVES:
+        return [f'"{key}" has more than {_MAX_ALTERNATIVES} alternatives in braces; use * instead']
+    return []
+
+
+def matching(answer: Answer, glob: str) -> list[str]:
+    """As in .gitignore, a glob without a slash matches in any folder, and a folder stands for all that is in it."""
+    globs = [_segments(alternative) for alternative in _alternatives(glob.replace("\\", "/"))]
+    return sorted(name for name in answer.files if any(_matches(parts, name.split("/")) for parts in globs))
+
+
+def read(answer: Answer, names: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    """The text of each file that has one, and the names of the rest."""
+    texts = {}
+    for name in names:
+        with answer.files[name].open("rb") as file:
+            text = document_text(name, file.read(MAX_BYTES + 1))
+        if text is not None:
+            texts[name] = text
+    return texts, [name for name in names if name not in texts]
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def none_matches(answer: Answer, glob: str) -> str:
+    return f"No produced file matches {glob}. The run produced {listed(sorted(answer.files)) or 'no files'}."
+
+
+def _alternatives(glob: str) -> list[str]:
+    """Spells out "*.{md,txt}", and gives up past the limit."""
+    done: list[str] = []
+    waiting = [glob]
+    while waiting and len(done) <= _MAX_ALTERNATIVES:
+        current = waiting.pop()
+        if braces := _BRACES.search(current):
+            waiting += [current[: braces.start()] + word + current[braces.end() :] for word in braces[1].split(",")]
+        else:
+            done.append(current)
+    return done
+
+
+def _segments(glob: str) -> list[str]:
+    parts = [part for part in glob.split("/") if part not in ("", ".")]
+    anywhere = [] if "/" in glob.rstrip("/") else ["**"]
+    is_folder = glob.endswith("/")
+    may_be_folder = bool(parts) and "*" not in parts[-1]  # "src/*" stops at one level
+    return anywhere + parts + (["*", "**"] if is_folder else ["**"] if may_be_folder else [])
+
+
+def _matches(globs: Sequence[str], parts: Sequence[str]) -> bool:
+    """Tracks every depth that the globs so far can reach. Equality comes first, for names such as [id].tsx."""
+    depths = {0}
+    for glob in globs:
+        if glob == "**":
+            depths = set(range(min(depths), len(parts) + 1))
+        else:
+            depths = {n + 1 for n in depths if n < len(parts) and (parts[n] == glob or fnmatchcase(parts[n], glob))}
+        if not depths:
+            return False
+    return len(parts) in depths

@@ -1,0 +1,27 @@
+"""`regex`: a pattern matches the answer as it was written, or with `absent`, does not."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..model import Answer, Case, Item
+from ..reading import patterns
+from . import fields
+from .protocol import Finding
+
+FIELDS = frozenset({"pattern", "absent"})
+
+
+def problems(spec: Mapping[str, Any]) -> list[str]:
+    return fields.pattern_problems(spec) + fields.flag_problems(spec, "absent")
+
+
+def describe(item: Item) -> str:
+    return f"{'Does not match' if item.spec.get('absent') else 'Matches'} the pattern {item.spec['pattern']}"
+
+
+def judge(item: Item, case: Case, answer: Answer) -> Finding:
+    pattern, absent = item.spec["pattern"], item.spec.get("absent", False)
+    span = patterns.search(pattern, answer.text)
+    if span is None:
+        return Finding("pass" if absent else "fail", f"Nothing matches {pattern}")
+    return Finding("fail" if absent else "pass", f"Matched in {fields.quote(answer.text, *span)}.")

@@ -1,0 +1,112 @@
+"""`tool`: the run called a tool, or did not; how often; and before which other."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ..model import Answer, Case, Item, ToolCall
+from ..reading import patterns
+from . import fields
+from .fields import Limits, Tally
+from .protocol import Finding
+
+FIELDS = frozenset({"name", "pattern", "absent", "min", "max", "before"})
+
+_SHOWN = 160
+
+
+def problems(spec: Mapping[str, Any]) -> list[str]:
+    found = _call_problems(spec) + fields.flag_problems(spec, "absent")
+    if _is_counted(spec):
+        found += fields.limit_problems(spec)
+    if "before" in spec:
+        found += [f'in "before", {problem}' for problem in _call_problems(_later(spec))]
+        found += [
+            f'"before" takes "name" and "pattern", not "{key}"' for key in _later(spec).keys() - {"name", "pattern"}
+        ]
+    if spec.get("absent") and (_is_counted(spec) or "before" in spec):
+        found.append('"absent" means no call at all; remove it, or remove "min", "max" and "before"')
+    return found
+
+
+def describe(item: Item) -> str:
+    if item.spec.get("absent"):
+        return f"Never calls {_named(item.spec)}"
+    times = f" {Limits.of(item.spec)} time(s)" if _is_counted(item.spec) else ""
+    order = f" before it first calls {_named(_later(item.spec))}" if "before" in item.spec else ""
+    return f"Calls {_named(item.spec)}{times}{order}"
+
+
+def judge(item: Item, case: Case, answer: Answer) -> Finding:
+    """A call that failed or was denied still counts: the check is about what the run tried."""
+    spec, calls = item.spec, answer.trace.tool_calls
+    if calls is None:
+        return Finding("ungraded", "There is no transcript, so the run's tool calls are unknown.")
+    places = _places(spec, calls)
+    limits = Limits(0, 0) if spec.get("absent") else Limits.of(spec) if _is_counted(spec) else Limits(1)
+    first = f" The first: {_shown(calls[places[0]])}" if places else ""
+    verdict = limits.judge(Tally(len(places)), "calls").verdict
+    evidence = f"Calls of {_named(spec)}: {len(places):,}; wanted {limits}.{first}"
+    if verdict == "pass" and "before" in spec:
+        return _order(spec, places, calls)
+    return Finding(verdict, evidence)
+
+
+def _order(spec: Mapping[str, Any], places: Sequence[int], calls: Sequence[ToolCall]) -> Finding:
+    later = _places(_later(spec), calls)
+    if not places or not later:
+        return Finding("fail", f"There is no call of {_named(_later(spec) if places else spec)}.")
+    evidence = f"{_named(spec)} is first called in call {places[0] + 1}, {_named(_later(spec))} in call {later[0] + 1}."
+    return Finding("pass" if places[0] < later[0] else "fail", evidence)
+
+
+def _is_counted(spec: Mapping[str, Any]) -> bool:
+    return spec.get("min") is not None or spec.get("max") is not None
+
+
+def _later(spec: Mapping[str, Any]) -> Mapping[str, Any]:
+    before = spec["before"]
+    return before if isinstance(before, Mapping) else {"name": before}
+
+
+def _call_problems(wanted: Mapping[str, Any]) -> list[str]:
+    name = wanted.get("name")
+    found = [] if isinstance(name, str) and name.strip() else ['"name" must name a tool, such as "Bash" or "mcp__*"']
+    return found + (fields.pattern_problems(wanted) if "pattern" in wanted else [])
+
+
+def _named(wanted: Mapping[str, Any]) -> str:
+    return f"{wanted['name']} with input matching {wanted['pattern']}" if "pattern" in wanted else str(wanted["name"])
+
+
+def _places(wanted: Mapping[str, Any], calls: Sequence[ToolCall]) -> list[int]:
+    return [place for place, call in enumerate(calls) if _is_wanted(wanted, call)]
+
+
+def _is_wanted(wanted: Mapping[str, Any], call: ToolCall) -> bool:
+    """An MCP tool also answers to its own name, without its server's."""
+    names = (call.name, call.name.rpartition("__")[2])
+    if not any(fnmatchcase(name.lower(), wanted["name"].strip().lower()) for name in names):
+        return False
+    if "pattern" not in wanted:
+        return True
+    return any(patterns.search(wanted["pattern"], text) for text in (*_strings(call.input), _as_json(call)))
+
+
+def _strings(value: object) -> Iterator[str]:
+    """Each string as the tool got it, so that a pattern need not know JSON's escapes."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (Mapping, list, tuple)):
+        for member in value.values() if isinstance(value, Mapping) else value:
+            yield from _strings(member)
+
+
+def _as_json(call: ToolCall) -> str:
+    return json.dumps(dict(call.input), ensure_ascii=False, separators=(",", ":"))
+
+
+def _shown(call: ToolCall) -> str:
+    given = _as_json(call)
+    return f"{call.name} {given[:_SHOWN]}{'...' if len(given) > _SHOWN else ''}{' (it failed)' if call.failed else ''}"

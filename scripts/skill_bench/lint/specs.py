@@ -1,0 +1,75 @@
+"""Holds each code check to the rules of its type, and words it for people."""
+
+import ast
+from dataclasses import replace
+from functools import lru_cache
+
+from .. import checks
+from ..model import EXPECTATION, QUESTION, Case, Item
+from ..testset.fields import Log, did_you_mean
+
+_SHARED_KEYS = frozenset({"id", "type", "text", "weight", "group", "critical"})
+
+
+def is_code(item: Item) -> bool:
+    return item.type not in (EXPECTATION, QUESTION)
+
+
+def needs_python(item: Item) -> bool:
+    """Whether judging it takes the set's own code, which looking at a set must not run."""
+    truth = item.spec.get("truth")
+    return item.type == "python" or (isinstance(truth, dict) and "module" in truth)
+
+
+def rule_behind(item: Item) -> str:
+    """What code will really test, where the author's own words stand in front of it."""
+    if not is_code(item) or item.type in ("defect", "trap") or checks.problems(item):
+        return ""
+    rule = checks.describe(replace(item, text=""))
+    return "" if rule == item.text else rule
+
+
+def described(case: Case, log: Log) -> Case:
+    items = (_described(item, log.at(f"item {item.id}")) if is_code(item) else item for item in case.items)
+    return replace(case, items=tuple(items))
+
+
+def _described(item: Item, log: Log) -> Item:
+    if item.type in checks.TYPES:
+        known = checks.known_fields(item.type)
+        log.ignored(item.spec, _SHARED_KEYS | known)
+        item = replace(item, spec={key: value for key, value in item.spec.items() if key in known})
+    faults = checks.problems(item)
+    for fault in faults:
+        log.error("bad-check", fault)
+    return item if faults else replace(item, text=checks.describe(item))
+
+
+def check_functions(case: Case, log: Log) -> None:
+    """A misspelt function would otherwise show only after every run was paid for."""
+    for item in filter(needs_python, case.items):
+        call = item.spec if item.type == "python" else item.spec["truth"]
+        module, function = call["module"], call["function"]
+        try:
+            names = _names_in(case.modules[module].read_bytes())
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            log.at(f"item {item.id}").error("bad-check", f"{module} is not valid Python: {error}. Correct it.")
+            continue
+        if not names & {function, "*"}:
+            log.at(f"item {item.id}").error(
+                "bad-check", f"{module} has no {function!r}.{did_you_mean(function, names)}"
+            )
+
+
+@lru_cache(maxsize=64)
+def _names_in(source: bytes) -> frozenset[str]:
+    """Every name that a module may define, found without running it."""
+    names = set()
+    for node in ast.walk(ast.parse(source, "its text")):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+            names.add(node.name)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+    return frozenset(names)

@@ -1,0 +1,88 @@
+import pytest
+
+from judging import finding, verdict
+
+DOCUMENT = """\
+# Title
+
+Read [the guide](https://a.test/x_(y)), https://b.test and [the notes][n]. Not `https://c.test`, [1] or ![p](p.png).
+
+- one
+* two
+1. three
+
+---
+
+Subtitle
+--------
+
+| a | b |
+|---|---|
+| 1 | 2 |
+| 3 | 4 |
+
+```sh
+# a comment
+- no bullet https://d.test
+```
+
+[n]: https://e.test
+"""
+
+
+@pytest.mark.parametrize(
+    ("unit", "text", "count"),
+    [
+        ("words", "", 0),
+        ("words", "# Big title\n\n- it's well-known\n1. costs $1,200.50", 6),
+        ("words", "|a|b|\n|---|---|\n|1|2|", 4),
+        ("words", "one—two – three 🎉\u00a0naïve", 4),
+        ("words", "```python\nx = 1\n```", 2),
+        ("words", "See [the guide](https://a.test/b).", 3),
+        ("chars", " cafe\u0301\r\nx\n", 6),
+        ("lines", "one\r\n\r\ntwo\n", 2),
+        ("sentences", "# Title\n\nDr. Li paid $3.50, e.g. in cash. Why? Nobody knows!\n\n```\nA. B.\n```", 3),
+        ("sentences", "- One point. And more.\n- Another.", 3),
+    ],
+)
+def test_length(unit, text, count):
+    assert verdict("length", text, unit=unit, min=count, max=count) == "pass"
+    assert verdict("length", text, unit=unit, min=count + 1) == "fail"
+
+
+@pytest.mark.parametrize(
+    ("of", "count"), [("bullets", 3), ("headings", 2), ("table_rows", 2), ("links", 3), ("code_blocks", 1)]
+)
+def test_count(of, count):
+    assert verdict("count", DOCUMENT, of=of, min=count, max=count) == "pass"
+    assert verdict("count", DOCUMENT, of=of, max=count - 1) == "fail"
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "spec"),
+    [
+        ("count", "- a\n  - b\n- c", {"of": "bullets", "max": 2}),
+        ("count", "**Summary**\n\nText.", {"of": "headings", "min": 1}),
+        ("length", "**four**", {"unit": "chars", "max": 4}),
+        ("length", "Hi Sam,\n\nIt is done.", {"unit": "sentences", "max": 1}),
+        ("length", "我们保证质量很好", {"unit": "words", "min": 4}),
+    ],
+)
+def test_a_miss_that_depends_on_how_one_counts_is_deferred(kind, text, spec):
+    assert verdict(kind, text, **spec) == "deferred"
+
+
+def test_evidence_gives_the_count_and_the_limits():
+    assert finding("length", "a b c", max=2).evidence == "Words: 3; wanted at most 2."
+
+
+def test_empty_matches_are_not_counted():
+    assert verdict("count", "a1 b22", pattern=r"\d*", min=2, max=2) == "pass"
+
+
+def test_regex_anchors_match_at_each_line():
+    assert verdict("regex", "x\r\nTotal: 5\r\ny", pattern=r"^Total: \d$") == "pass"
+    assert verdict("regex", "total", pattern="Total") == "fail"
+    assert verdict("regex", "total", pattern="(?i)Total") == "pass"
+    found = finding("regex", "key sk-123 here", pattern=r"sk-\d+", absent=True)
+    assert (found.verdict, found.evidence) == ("fail", 'Matched in "key sk-123 here".')
