@@ -1,0 +1,1 @@
+"""Blind grading: scrubbing, packets and quote checks."""

@@ -1,0 +1,1 @@
+"""Pure functions of outcomes. Nothing here reads or writes a file."""

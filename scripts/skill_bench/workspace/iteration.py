@@ -1,0 +1,214 @@
+"""What an iteration stores: the frozen set and skills, filed runs, grades and overrules."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Callable, Optional, Union
+
+from ..errors import BenchError
+from ..model import Answer, Arm, Case, CaseId, Flag, Input, Outcome, Suite, ToolCall, Trace
+from ..reading.documents import decode
+from . import codec, files
+from .layout import ANSWER, FORMAT, Layout, Packet, Run
+
+_TAKE_IN_AGAIN = "Remove it, and `check` will take the run in again"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What was approved. `frozen` maps each frozen file to its hash; `tasks` each case to a hash of what a run gets."""
+
+    created: str
+    name: str
+    set_path: str
+    arms: tuple[Arm, ...]
+    runs: int
+    seed: int
+    runner: Optional[str] = None
+    model: Optional[str] = None
+    smoke: bool = False
+    site_port: Optional[int] = None
+    warnings: tuple[Flag, ...] = ()
+    frozen: Mapping[str, str] = field(default_factory=dict)
+    tasks: Mapping[str, str] = field(default_factory=dict)
+    format: int = FORMAT
+
+
+@dataclass(frozen=True)
+class Filed:
+    """A run's record. It is written last, so a run is either filed whole or still open."""
+
+    digest: str
+    files: tuple[str, ...]
+    trace: Trace  # without its tool calls, which can be large and have a file of their own
+    outcomes: tuple[Outcome, ...]
+    flags: tuple[Flag, ...] = ()
+    has_calls: bool = False
+    workdir: str = ""  # where the run worked, as its answer may say
+    reused_from: str = ""
+
+
+@dataclass(frozen=True)
+class Overrule:
+    place: str
+    outcome: Outcome
+    was: str
+    when: str
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime())
+
+
+def sha(content: Union[str, bytes]) -> str:
+    return hashlib.sha256(files.encoded(content)).hexdigest()
+
+
+def digest_of(record: object) -> str:
+    return sha(json.dumps(codec.plain(record), sort_keys=True))
+
+
+def relocated(suite: Suite, move: Callable[[Path], Path]) -> Suite:
+    """The suite with each of its paths moved. Stored paths are relative, so that a workspace can be."""
+
+    def moved(inputs: Sequence[Input]) -> tuple[Input, ...]:
+        return tuple(replace(each, path=each.path and move(each.path)) for each in inputs)
+
+    cases = [
+        replace(case, inputs=moved(case.inputs), modules={name: move(path) for name, path in case.modules.items()})
+        for case in suite.cases
+    ]
+    return replace(suite, cases=tuple(cases), site=moved(suite.site))
+
+
+class Iteration(Layout):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.manifest = codec.load(self.path / "iteration.json", Manifest)
+        self._verify()
+
+    def _verify(self) -> None:
+        expected = {"set.json", *self.manifest.frozen}
+        for top in (self.path / "inputs", *(self.skills_dir(arm.name) for arm in self.manifest.arms)):
+            for folder, _, names in os.walk(top):
+                paths = (Path(folder, name).relative_to(self.path) for name in names)
+                expected.update(path.as_posix() for path in paths if not files.is_litter(path.parts))
+        for name in sorted(expected):
+            path = self.path / name
+            if not path.is_file() or sha(path.read_bytes()) != self.manifest.frozen.get(name):
+                raise BenchError(
+                    f"{path} is not as it was approved, so this bench is stopped. "
+                    "Undo the change, or edit the original and approve a new iteration."
+                )
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        codec.save(self.path / "iteration.json", manifest, sync=True)
+        self.manifest = manifest
+
+    @cached_property
+    def suite(self) -> Suite:
+        return relocated(codec.load(self.path / "set.json", Suite), self.path.joinpath)
+
+    @cached_property
+    def _cases(self) -> dict[str, Case]:
+        return {str(case.id): case for case in self.suite.cases}
+
+    def case(self, case_id: CaseId) -> Case:
+        if str(case_id) not in self._cases:
+            raise BenchError(f"{self.path} has no case {case_id}. It has: {', '.join(list(self._cases)[:20])}.")
+        return self._cases[str(case_id)]
+
+    def arm(self, name: str) -> Arm:
+        for arm in self.manifest.arms:
+            if arm.name == name:
+                return arm
+        raise BenchError(f"{self.path} has no arm {name}. It has: {', '.join(a.name for a in self.manifest.arms)}.")
+
+    def skills_dir(self, arm: str) -> Path:
+        """Holds one folder for each of the arm's skills."""
+        return self.path / "skill" / arm
+
+    def skill_files(self, arm: str) -> dict[str, Path]:
+        """An arm's frozen files, as SKILL/FILE."""
+        return {name: self.skills_dir(arm) / name for name in self.skill_hashes(arm)}
+
+    def skill_hashes(self, arm: str) -> dict[str, str]:
+        return self._hashes_under(f"skill/{arm}/")
+
+    def hashes(self, folder: Path) -> dict[str, str]:
+        """The approved hash of each frozen file beneath a folder."""
+        return self._hashes_under(f"{folder.relative_to(self.path).as_posix()}/")
+
+    def _hashes_under(self, prefix: str) -> dict[str, str]:
+        return {name[len(prefix) :]: digest for name, digest in self.manifest.frozen.items() if name.startswith(prefix)}
+
+    def outputs(self, place: str) -> Path:
+        return self.path.joinpath(place, "outputs")
+
+    def store_outputs(self, run: Run, text: str, produced: Mapping[str, bytes], trace: Trace, *, sync: bool) -> Answer:
+        """The answer comes after the files, so where it is found they are all there."""
+        outputs = self.outputs(run.place)
+        for name, content in produced.items():
+            if not (outputs / name).resolve().is_relative_to(outputs):
+                raise BenchError(f"{run.place}: the produced file {name} would lie outside its folder.")
+            files.write(outputs / name, content, sync=sync)
+        files.write(f"{outputs}/{ANSWER}", text, sync=sync)
+        if trace.tool_calls is not None:
+            codec.save(outputs.with_name("calls.json"), trace.tool_calls, sync=sync)
+        return Answer(text, {name: outputs / name for name in produced}, outputs, trace)
+
+    def store_record(self, run: Run, filed: Filed, *, sync: bool) -> None:
+        codec.save(self.record_file(run.place), filed, sync=sync)
+
+    def transcript_file(self, run: Run, *, failed: bool = False) -> Path:
+        """A failed try's transcript stays apart, since a run's place is for its valid try."""
+        return self.path / "faults" / f"{run.id}.jsonl" if failed else self.path / run.place / "transcript.jsonl"
+
+    def filed(self, place: str) -> Filed:
+        return codec.load(self.record_file(place), Filed, _TAKE_IN_AGAIN)
+
+    def answer(self, place: str) -> Answer:
+        """A filed answer, which must still be what was filed."""
+        filed, outputs = self.filed(place), self.outputs(place)
+        produced = {name: outputs / name for name in filed.files}
+        remedy = f"Move {outputs.parent} out of the workspace, and `check` will take the run in or queue it again"
+        try:
+            text = decode((outputs / ANSWER).read_bytes())
+            digest = answer_digest(text, {name: path.read_bytes() for name, path in produced.items()})
+        except FileNotFoundError as error:
+            raise BenchError(f"{error.filename} is missing. {remedy}.") from None
+        if digest != filed.digest:
+            raise BenchError(f"{outputs} changed after it was filed. {remedy}.")
+        trace = filed.trace
+        if filed.has_calls:
+            calls = codec.load(outputs.with_name("calls.json"), tuple[ToolCall, ...], remedy)
+            trace = replace(trace, tool_calls=calls)
+        return Answer(text, produced, outputs, trace)
+
+    def grading_file(self, packet: Packet, kind: str) -> Path:
+        """Kinds: `shown` (what the grader saw), `outcomes` (what was accepted), `try-N` (each submission)."""
+        return self.path / "grading" / f"{packet.id}.{kind}.json"
+
+    def grades(self, packet: Packet) -> dict[str, tuple[Outcome, ...]]:
+        """A graded packet's outcomes, by place."""
+        remedy = "Remove it if it is there, and `report` will read the grader's submission again"
+        stored = codec.load(self.grading_file(packet, "outcomes"), dict[str, tuple[Outcome, ...]], remedy)
+        return {seat.place: stored[seat.place] for seat in packet.seats if seat.place in stored}
+
+    def overrules(self) -> list[Overrule]:
+        path = self.path / "overrules.json"
+        remedy = "Restore it from a copy, or remove it and repeat each `overrule`, which report.md lists"
+        return codec.load(path, list[Overrule], remedy) if path.exists() else []
+
+    def save_overrules(self, overrules: Sequence[Overrule]) -> None:
+        codec.save(self.path / "overrules.json", overrules, sync=True)
+
+
+def answer_digest(text: str, produced: Mapping[str, bytes]) -> str:
+    """Repeats that differ only in white space count as identical."""
+    return sha(" ".join([*text.split(), *(f"{name}:{sha(content)}" for name, content in sorted(produced.items()))]))

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from skill_bench.grading import grades, packets
+from skill_bench.model import EXPECTATION, Case, Item
+
+ROW = {"answer": "A", "item": "e1", "verdict": "pass_with_note", "quote": "two rows", "reason": "why"}
+SOUND = json.dumps({"grades": [ROW]})
+
+
+def read(text, item_ids=("e1",)):
+    case = Case(1, "Go.", items=tuple(Item(item_id, EXPECTATION, "Says so") for item_id in item_ids))
+    shown = {"A": packets.fit("There are two rows.", {}, {})}
+    return grades.read(text.encode(), case, shown, {"A": item_ids[:1]})
+
+
+def changed(**fields):
+    return json.dumps({"grades": [{**ROW, **fields}]})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        changed(answer="a"),
+        changed(answer="Answer A"),
+        changed(item="E1 "),
+        changed(verdict="Pass with note"),
+        changed(verdict="pass-with-note"),
+        f"Here are my grades:\n{SOUND}\ndone",
+        f"Here:\n```JSON\n{SOUND}\n```",
+    ],
+)
+def test_a_slip_of_form_costs_no_second_grader(text):
+    assert read(text) == read(SOUND) == [grades.Grade("A", "e1", "pass_with_note", "two rows", "why")]
+
+
+@pytest.mark.parametrize(
+    "text", [changed(answer="B"), changed(verdict="passable"), changed(quote=["two rows"]), f"{SOUND}\n{SOUND}"]
+)
+def test_what_is_in_doubt_is_still_refused(text):
+    with pytest.raises(grades.Refusal):
+        read(text)
+
+
+def test_an_id_that_could_be_either_of_two_is_neither():
+    with pytest.raises(grades.Refusal, match="no grade"):
+        read(changed(item="TONE"), ("tone", "Tone"))
