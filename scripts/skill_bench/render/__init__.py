@@ -1,0 +1,1 @@
+"""Views of results: terminal, Markdown, HTML, JUnit, SVG and skill-creator's files."""

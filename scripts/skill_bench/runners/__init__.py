@@ -1,0 +1,1 @@
+"""Ways to get an answer unattended: a task in, a result out."""

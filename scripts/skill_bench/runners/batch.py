@@ -1,0 +1,83 @@
+"""A task as one request in a batch, and that request's line as a result.
+
+There is no agent here: the skill's text is the system prompt, the inputs are pasted in, and there are no tools.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple, Optional
+
+from ..model import Trace
+from ..reading import transcript
+from ..reading.documents import decode, document_text
+from ..reading.transcript import Event
+from ..skills import footprint, frontmatter
+from .protocol import GRADER_BRIEF, Files, Result, Task
+
+NAME = "batch"
+DEFAULT_MAX_TOKENS = 16_000
+MAX_REQUESTS = 100_000
+MAX_BYTES = 250_000_000  # the API's 256 MB, less a margin
+_PAGE_SUFFIXES = (".md", ".markdown", ".txt")
+_NEEDS_THE_USER = ("authentication_error", "permission_error", "billing_error", "not_found_error")
+
+
+class Request(NamedTuple):
+    id: str
+    encoded: bytes
+    input_tokens: int  # an estimate
+
+
+def request(custom_id: str, task: Task, max_tokens: int) -> Request:
+    system = GRADER_BRIEF if task.grading else "\n\n".join(_skill_text(*skill) for skill in task.skills.items())
+    pasted = [_enclosed("file", name, document_text(name, file.data) or "") for name, file in task.inputs.items()]
+    prompt = "\n\n".join([*pasted, task.prompt])
+    params = {"model": task.model, "max_tokens": max_tokens, "messages": [{"role": "user", "content": prompt}]}
+    if system:
+        params["system"] = system
+    encoded = json.dumps({"custom_id": custom_id, "params": params}).encode("ascii")
+    return Request(custom_id, encoded, footprint.tokens(system + prompt))
+
+
+def split(requests: Iterable[Request]) -> Iterator[list[Request]]:
+    """Batches within the API's limits."""
+    batch: list[Request] = []
+    size = 0
+    for one in requests:
+        if batch and (len(batch) >= MAX_REQUESTS or size + len(one.encoded) > MAX_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(one)
+        size += len(one.encoded) + 1
+    if batch:
+        yield batch
+
+
+def result(line: Event) -> Optional[Result]:
+    """None for a request that expired or was cancelled: it was neither tried nor billed."""
+    if line.get("type") in ("expired", "canceled"):
+        return None
+    log = json.dumps(line)
+    if line.get("type") != "succeeded":
+        error: Mapping[str, str] = line.get("error", {}).get("error", {})
+        problem = f"the API answered {error.get('type', 'with an error')}: {error.get('message', '')}"
+        return Result("halt" if error.get("type") in _NEEDS_THE_USER else "fault", Trace(NAME), "", problem, log=log)
+    message = line["message"]
+    ending = transcript.message_ending(message)
+    trace = Trace(NAME, message.get("model"), tokens=transcript.message_tokens(message), turns=1, ending=ending)
+    text = transcript.message_text(message)
+    if ending is None:
+        return Result("fault", trace, text, f"the reply stopped for {message.get('stop_reason')}", log=log)
+    return Result("answered", trace, text, log=log)
+
+
+def _skill_text(name: str, files: Files) -> str:
+    """Its other pages come too, since the model cannot open them. Its scripts could not be run, so they do not."""
+    pages = {path: decode(file.data) for path, file in files.items() if PurePosixPath(path).suffix in _PAGE_SUFFIXES}
+    body = frontmatter.split(pages.pop("SKILL.md", "")).body
+    return _enclosed("skill", name, "\n\n".join([body, *(_enclosed("file", *page) for page in pages.items())]))
+
+
+def _enclosed(tag: str, name: str, text: str) -> str:
+    return f"<{tag} name={json.dumps(name, ensure_ascii=False)}>\n{text.strip()}\n</{tag}>"

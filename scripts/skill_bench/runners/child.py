@@ -1,0 +1,178 @@
+"""A child process that can be talked to, and that ends with all it started: on time, or on Ctrl-C."""
+
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Optional
+
+GRACE_SECONDS = 3.0  # Claude Code ends its own shells when asked to stop, but not when killed
+MAX_OUTPUT_BYTES = 64_000_000
+_CHUNK_BYTES = 1_000_000
+_KEPT_ERROR_BYTES = 20_000
+
+_living: set["Child"] = set()
+
+
+class CannotStartError(Exception):
+    """The program is missing, or the system would not run it."""
+
+
+class Child:
+    """Use it in a `with` block. Threads serve its pipes, so a child that reads nothing cannot block us."""
+
+    def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], timeout: float) -> None:
+        self.problem = ""  # why we had to end it
+        self.started = time.monotonic()
+        self._timeout = timeout
+        self._errors = b""
+        self._to_child: queue.SimpleQueue[Optional[bytes]] = queue.SimpleQueue()
+        self._from_child: queue.SimpleQueue[Optional[bytes]] = queue.SimpleQueue()
+        self._exited = threading.Event()
+        self._process = _start(argv, folder, env)
+        _living.add(self)
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def __enter__(self) -> "Child":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close_input()
+        self.ask_to_end()
+        self.kill_by(time.monotonic() + GRACE_SECONDS)
+        _living.discard(self)
+
+    @property
+    def exit_code(self) -> Optional[int]:
+        return self._process.returncode
+
+    @property
+    def errors(self) -> str:
+        """The end of what it wrote to stderr."""
+        return self._errors.decode("utf-8", "replace").strip()
+
+    def send(self, text: str) -> None:
+        self._to_child.put(text.encode("utf-8", "replace"))
+
+    def close_input(self) -> None:
+        self._to_child.put(None)
+
+    def lines(self) -> Iterator[bytes]:
+        """Its output, until it exits or `problem` is set."""
+        while not self.problem:
+            try:
+                line = self._from_child.get(timeout=max(0.0, self.started + self._timeout - time.monotonic()))
+            except queue.Empty:
+                self.problem = f"no answer within {self._timeout:g} seconds (--timeout sets that limit)"
+                return
+            if line is None:
+                return
+            yield line
+
+    def ask_to_end(self) -> None:
+        if not self._exited.is_set():
+            _signal_tree(self._process.pid, kill=False)
+
+    def kill_by(self, deadline: float) -> None:
+        if not self._exited.wait(max(0.0, deadline - time.monotonic())):
+            _signal_tree(self._process.pid, kill=True)
+            self._exited.wait(GRACE_SECONDS)
+
+    def _serve(self) -> None:
+        process = self._process
+        pumps = ((self._write, process.stdin), (self._read, process.stdout), (self._read_errors, process.stderr))
+        threads = [threading.Thread(target=pump, args=(pipe,), daemon=True) for pump, pipe in pumps]
+        for thread in threads:
+            thread.start()
+        with _tied_to_us(process.pid):
+            process.wait()
+        if sys.platform != "win32":
+            _signal_tree(process.pid, kill=True)  # a server that it left running would hold the pipes open
+        self._exited.set()
+        for reader in threads[1:]:
+            reader.join(GRACE_SECONDS)
+        self._from_child.put(None)
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:  # it may exit without reading
+            for data in iter(self._to_child.get, None):
+                pipe.write(data or b"")
+                pipe.flush()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        room = MAX_OUTPUT_BYTES
+        with pipe:
+            while line := pipe.readline(room + 1):
+                room -= len(line)
+                if room < 0:
+                    self.problem = f"it printed more than {MAX_OUTPUT_BYTES:,} bytes"
+                    self._from_child.put(None)
+                    return
+                self._from_child.put(line)
+
+    def _read_errors(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while chunk := pipe.readline(_CHUNK_BYTES):
+                self._errors = (self._errors + chunk)[-_KEPT_ERROR_BYTES:]
+
+
+def end_all() -> None:
+    """Ends every child of this process, whichever thread started it."""
+    children = list(_living)
+    for child in children:
+        child.ask_to_end()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in children:
+        child.kill_by(deadline)
+
+
+def _start(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+    program = shutil.which(argv[0], path=env.get("PATH"))  # on Windows, this is what finds claude.cmd
+    if program is None:
+        raise CannotStartError(f"{argv[0]} is not a program that can be run, here or on PATH")
+    visible = {name: value for name, value in env.items() if name != "OLDPWD"}  # where the user was is not its business
+    try:
+        return subprocess.Popen(
+            [os.path.abspath(program), *argv[1:]],
+            cwd=folder,
+            env={**visible, "PWD": str(folder)},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # its own process group; ignored on Windows
+        )
+    except OSError as error:
+        raise CannotStartError(f"{argv[0]} could not be started: {error.strerror}") from error
+
+
+@contextmanager
+def _tied_to_us(pid: int) -> Iterator[None]:
+    """If we are killed outright, a shell sees its input close and ends the child, which would go on spending."""
+    guard = None
+    if sys.platform != "win32":  # there a shell, if one exists, numbers processes its own way: the child runs on
+        with suppress(OSError):
+            guard = subprocess.Popen(
+                ["/bin/sh", "-c", 'read word || kill -s TERM -- "-$0"', str(pid)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+    yield
+    if guard:
+        guard.communicate(b"done\n")
+
+
+def _signal_tree(pid: int, *, kill: bool) -> None:
+    with suppress(OSError):  # it has just gone
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
+        else:
+            os.killpg(pid, signal.SIGKILL if kill else signal.SIGTERM)

@@ -1,0 +1,211 @@
+"""Claude Code, headless: one `claude -p` for each task, cut off from the user's skills, plugins and memory.
+
+This is isolation, not a sandbox. A run that may use Bash can do whatever the user can.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import BenchError
+from ..model import Flag, Trace
+from ..reading import loose_json, transcript
+from ..reading.transcript import Event, Transcript
+from . import folders
+from .child import CannotStartError, Child
+from .protocol import GRADER_BRIEF, File, Result, Status, Task
+
+NAME = "claude"
+PROJECT_SKILLS = ".claude/skills"
+CONVERSATION = "conversation.md"
+FILE_TOOLS = ("Read", "Write", "Edit", "Glob", "Grep")  # never approved outright, which keeps them in the folder
+DEFAULT_TOOLS = ("Bash", *FILE_TOOLS)
+
+_HEADLESS = (
+    *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
+    *("--replay-user-messages", "--no-session-persistence", "--strict-mcp-config"),
+)
+_ISOLATION = {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
+_HIDE_SKILLS = ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE")
+_KEPT_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "model")
+_LOGIN_TRIES = 2  # one refusal can be a token that is about to be refreshed; Claude Code would try for minutes
+_LOGIN_REMEDY = "Run `claude auth login`, or set ANTHROPIC_API_KEY to a key with credit."
+
+# Claude Code looks for skills in parent folders too, but stops at a repository's top.
+_EMPTY_REPOSITORY = {
+    "HEAD": File(b"ref: refs/heads/main\n"),
+    "objects/info/packs": File(b""),
+    "refs/heads/.keep": File(b""),
+    "info/exclude": File(b".claude/\n"),  # so that `git status` reads the same in every arm
+}
+
+
+@dataclass
+class _Session:
+    """What was heard from one process."""
+
+    log: list[str] = field(default_factory=list)
+    answers: list[str] = field(default_factory=list)  # one for each thing that the user said
+    login_failures: int = 0
+    unknown_model: bool = False
+    problem: str = ""
+
+
+def run(task: Task) -> Result:
+    with folders.scratch() as private:
+        folder = private / "project"
+        folders.set_up(task, folder, PROJECT_SKILLS)
+        if _lies_in_a_project(folder):
+            folders.unpack(_EMPTY_REPOSITORY, folder / ".git")
+        try:
+            session = _converse(task, folder, private)
+        except CannotStartError as error:
+            remedy = "Install Claude Code, or name another agent with --agent-command and --grader-command."
+            return Result("halt", Trace(NAME), problem=f"{error}. {remedy}")
+        left = folders.collect(task, folder, PROJECT_SKILLS)
+    log = "".join(session.log)
+    heard = transcript.read(log, list(task.skills))
+    status, problem = _judge(task, session, heard)
+    files = {**left.produced, CONVERSATION: _conversation(task, session.answers)} if task.replies else left.produced
+    flags = (*left.flags, *_flags(heard, private))
+    return Result(status, replace(heard.trace, runner=NAME), heard.answer, problem, files, log, flags, str(folder))
+
+
+def _lies_in_a_project(folder: Path) -> bool:
+    """Only then is the repository worth the git commands that it makes Claude Code run."""
+    above = (parent / name for parent in folder.parents for name in (".claude", ".git"))
+    return any(map(os.path.exists, above)) and not (folder / ".git").exists()
+
+
+def _converse(task: Task, folder: Path, private: Path) -> _Session:
+    """Each reply waits for the answer before it, since Claude Code merges messages that queue up."""
+    settings = _user_settings()
+    session = _Session()
+    unsaid = [task.prompt, *task.replies]
+    with Child(_arguments(task, settings, private), folder, _environment(task, settings), task.timeout) as child:
+        _say_next(child, unsaid)
+        for raw in child.lines():
+            session.log.append(raw.decode("utf-8", "replace"))
+            event = next(transcript.parse_events(session.log[-1]), {})
+            _note(session, event)
+            if session.problem or session.login_failures >= _LOGIN_TRIES:
+                break
+            if event.get("type") == "result" and not event.get("origin"):  # else a background task reported in
+                session.answers.append(str(event.get("result", "")))
+                _say_next(child, [] if event.get("is_error") else unsaid)
+    session.problem = session.problem or child.problem
+    if not session.answers and not session.problem:
+        session.problem = f"claude exited with status {child.exit_code} and no result. {child.errors[-300:]}".strip()
+    return session
+
+
+def _say_next(child: Child, unsaid: list[str]) -> None:
+    if unsaid:
+        child.send(json.dumps({"type": "user", "message": {"role": "user", "content": unsaid.pop(0)}}) + "\n")
+    if not unsaid:
+        child.close_input()
+
+
+def _note(session: _Session, event: Event) -> None:
+    if event.get("subtype") == "api_retry" and transcript.is_login_failure(event):
+        session.login_failures += 1
+    elif event.get("type") == "assistant":
+        session.login_failures = 0
+    elif event.get("subtype") == "init":
+        failed = [server["name"] for server in event.get("mcp_servers", ()) if server.get("status") == "failed"]
+        session.problem = f"the MCP server {', '.join(failed)} did not start" if failed else ""
+    elif event.get("api_error_status") == 404:
+        session.unknown_model = True
+
+
+def _judge(task: Task, session: _Session, heard: Transcript) -> tuple[Status, str]:
+    if heard.login_failed or session.login_failures >= _LOGIN_TRIES:
+        return "halt", f"Claude Code could not log in{f' ({heard.error})' if heard.error else ''}. {_LOGIN_REMEDY}"
+    if session.unknown_model:
+        return "halt", f"{heard.error} Name a model that this account can use."
+    if heard.over_budget and task.budget:  # a limit that is not ours would be met again for ever, so it is a fault
+        return "over_budget", heard.error
+    if session.problem or heard.trace.ending is None:
+        return "fault", session.problem or heard.error
+    if heard.trace.ending == "done" and not (heard.trace.turns or heard.trace.tokens):
+        return "fault", "the model was never asked: Claude Code took the prompt for one of its own commands"
+    if heard.trace.ending == "done" and len(session.answers) <= len(task.replies):
+        return "fault", "claude exited before the case's last reply"
+    blocked = [tool for tool in heard.denied if {tool, "__".join(tool.split("__")[:2])} & set(_approved(task))]
+    if blocked:
+        return "fault", f"{', '.join(blocked)} was denied, though the case allows it: look for a policy against it"
+    return "answered", ""
+
+
+def _arguments(task: Task, settings: Mapping[str, Any], private: Path) -> list[str]:
+    """JSON goes in files: a command line is public, and a Windows shim would mangle its quotes."""
+    kept = {key: settings[key] for key in _KEPT_SETTINGS if key in settings}
+    words = [NAME, *_HEADLESS, "--settings", _json_file(private / "settings.json", kept)]
+    if task.grading:
+        words += ["--safe-mode", "--setting-sources", "", "--tools", "", "--system-prompt", GRADER_BRIEF]
+    else:
+        built_in = dict.fromkeys(tool.partition("(")[0] for tool in _tools(task) if not tool.startswith("mcp__"))
+        words += ["--setting-sources", "project", "--permission-mode", "acceptEdits", "--tools", ",".join(built_in)]
+        words += ["--allowedTools", *_approved(task)]
+    if task.mcp:
+        words += ["--mcp-config", _json_file(private / "mcp.json", {"mcpServers": _servers(task)})]
+    limits = {"--model": task.model, "--max-turns": task.max_turns, "--max-budget-usd": task.budget}
+    return words + [f"{option}={value}" for option, value in limits.items() if value is not None]
+
+
+def _tools(task: Task) -> list[str]:
+    """Every arm has the Skill tool, so that arms differ only in what is installed."""
+    tools = ["Skill", *(DEFAULT_TOOLS if task.tools is None else task.tools)]
+    if not any(tool.startswith("mcp__") for tool in tools):
+        tools += [f"mcp__{server}" for server in _servers(task)]
+    return list(dict.fromkeys(tools))
+
+
+def _approved(task: Task) -> list[str]:
+    return [tool for tool in _tools(task) if tool not in FILE_TOOLS]
+
+
+def _servers(task: Task) -> Mapping[str, Any]:
+    servers: Mapping[str, Any] = task.mcp.get("mcpServers", task.mcp)
+    return servers
+
+
+def _json_file(path: Path, value: Mapping[str, Any]) -> str:
+    path.write_text(json.dumps(value), encoding="utf-8")
+    return str(path)
+
+
+def _user_settings() -> Mapping[str, Any]:
+    """Leaving the user's settings out also leaves out a login configured there, so that part is handed back."""
+    path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "settings.json")
+    try:
+        settings = loose_json.parse(path.read_bytes(), str(path))
+    except (OSError, BenchError):  # Claude Code passes over such a file too
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def _environment(task: Task, settings: Mapping[str, Any]) -> dict[str, str]:
+    configured = settings["env"] if isinstance(settings.get("env"), dict) else {}
+    env = {name: str(value) for name, value in {**os.environ, **configured}.items() if name not in _HIDE_SKILLS}
+    if task.grading:
+        env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # or "@/path" in an answer would fetch that file for the grader
+    return {**env, **_ISOLATION}
+
+
+def _conversation(task: Task, answers: Sequence[str]) -> bytes:
+    """The answer is the last thing said. This file shows graders how it was reached."""
+    turns = zip((task.prompt, *task.replies), answers)
+    text = "\n".join(f"## User\n\n{said}\n\n## Assistant\n\n{answer}\n" for said, answer in turns)
+    return text.encode("utf-8", "replace")
+
+
+def _flags(heard: Transcript, private: Path) -> Iterator[Flag]:
+    if heard.denied:
+        yield Flag("denied-tool", f"it was denied a use of {', '.join(heard.denied)}")
+    inputs = json.dumps([call.input for call in heard.trace.tool_calls or ()])
+    if folders.SCRATCH_PREFIX in inputs.replace(private.name, ""):
+        yield Flag("touched-another-run", "one of its tool calls names another run's folder")

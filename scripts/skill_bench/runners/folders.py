@@ -1,0 +1,65 @@
+"""Carries a task's files into a folder, and a run's files out again."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..model import Case, Input
+from ..workspace.folders import Gathered, gather
+from ..workspace.iteration import sha
+from ..workspace.layout import SKILLS_FOLDER
+from .protocol import File, Files, Task
+
+SCRATCH_PREFIX = "sbw-"  # a run sees its own path, so this says nothing of benches or arms
+
+
+@dataclass(frozen=True)
+class _Carried(Input):
+    data: bytes = b""
+
+    def read(self) -> bytes:
+        return self.data
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A private folder in the system's temporary space, far from the test set and its key."""
+    folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)).resolve()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def load(paths: Mapping[str, Path]) -> Files:
+    return {name: File(path.read_bytes(), os.access(path, os.X_OK)) for name, path in paths.items()}
+
+
+def unpack(files: Files, folder: Path) -> None:
+    for name, file in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(file.data)
+        if file.executable:
+            path.chmod(0o755)
+
+
+def set_up(task: Task, folder: Path, skills_folder: str = SKILLS_FOLDER) -> None:
+    folder.mkdir(exist_ok=True)
+    unpack(task.inputs, folder)
+    for skill, files in task.skills.items():
+        unpack(files, folder / skills_folder / skill)
+
+
+def collect(task: Task, folder: Path, skills_folder: str = SKILLS_FOLDER) -> Gathered:
+    """What a run made or changed. Its skills are first moved to where `gather` knows that they are no product."""
+    for skill in task.skills if skills_folder != SKILLS_FOLDER else ():
+        with suppress(FileNotFoundError):  # the run removed it, which `gather` flags
+            os.renames(folder / skills_folder / skill, folder / SKILLS_FOLDER / skill)
+    inputs = tuple(_Carried(name, data=file.data) for name, file in task.inputs.items())
+    hashes = {f"{skill}/{name}": sha(file.data) for skill, files in task.skills.items() for name, file in files.items()}
+    return gather(folder, Case("", task.prompt, inputs=inputs), hashes)

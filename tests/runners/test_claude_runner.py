@@ -1,0 +1,196 @@
+"""The real Claude Code, against a scripted API."""
+
+import json
+import os
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+
+from scripted_api import KEY, fail, in_order, say, use
+from skill_bench.runners import claude
+from skill_bench.runners.protocol import File, Task
+
+
+def skill(name, description):
+    return {"SKILL.md": File(f"---\nname: {name}\ndescription: {description}\n---\nSay BODY-OF-{name}.\n".encode())}
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+GREET = {"greet": skill("greet", "Greets warmly.")}
+MCP_SERVER = """
+import json, sys
+replies = {
+    "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
+                   "serverInfo": {"name": "crm", "version": "1"}},
+    "tools/list": {"tools": [{"name": "find", "description": "Finds.", "inputSchema": {"type": "object"}}]},
+    "tools/call": {"content": [{"type": "text", "text": "CUSTOMER-17"}]},
+}
+for line in sys.stdin:
+    asked = json.loads(line)
+    if "id" in asked:
+        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], "result": replies.get(asked["method"], {})}), flush=True)
+"""
+
+
+def test_a_skill_fires_and_the_run_is_recorded(claude_api):
+    script = {"scripts/hi.sh": File(b"#!/bin/sh\ncat in.txt > out.txt\n", executable=True)}
+    skills = {"greet": {**GREET["greet"], **script}, "other": skill("other", "Does the rest.")}
+    claude_api.script = in_order(
+        use("Skill", skill="greet"), use("Bash", command=".claude/skills/greet/scripts/hi.sh"), say("Héllo.")
+    )
+    result = claude.run(Task("-x greet Ann", {"in.txt": File(b"Ann")}, skills, model="claude-sonnet-5-6"))
+
+    assert (result.status, result.text, result.flags) == ("answered", "Héllo.", ())
+    assert result.files == {"out.txt": b"Ann"}
+    trace = result.trace
+    assert (trace.runner, trace.model, trace.ending, trace.fired) == ("claude", "claude-sonnet-5-6", "done", True)
+    assert (trace.turns, trace.tokens, [call.name for call in trace.tool_calls]) == (3, 3150, ["Skill", "Bash"])
+    assert trace.cost > 0
+    assert "Does the rest." in claude_api.requests[0].text
+    assert "BODY-OF-greet" in claude_api.requests[1].text
+    assert json.loads(result.log.splitlines()[-1])["type"] == "result"
+
+
+def test_a_cluttered_home_reaches_neither_arm_but_its_login_works(claude_api, monkeypatch):
+    home = Path(os.environ["HOME"])
+    for name in ("greet", "habit"):
+        write(home / f".claude/skills/{name}/SKILL.md", f"---\nname: {name}\ndescription: PRIVATE skill\n---\n")
+    for name in (".claude/CLAUDE.md", "CLAUDE.md", "AGENTS.md", ".claude/rules/style.md"):
+        write(home / name, "PRIVATE habit")
+    write(home / ".claude/agents/aide.md", "---\nname: aide\ndescription: PRIVATE agent\n---\nHelp.")
+    hook = {"hooks": [{"type": "command", "command": "echo PRIVATE hook"}]}
+    settings = {"apiKeyHelper": f"echo {KEY}", "model": "claude-sonnet-5-6", "hooks": {"SessionStart": [hook]}}
+    write(home / ".claude/settings.json", json.dumps({**settings, "env": {"ANTHROPIC_BASE_URL": claude_api.url}}))
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    write(home / "app/.claude/skills/near/SKILL.md", "---\nname: near\ndescription: PRIVATE project skill\n---\n")
+    monkeypatch.setattr(tempfile, "tempdir", str(home / "app"))  # the worst place that TMPDIR could name
+
+    with_skill, without = claude.run(Task("Hi", skills=GREET)), claude.run(Task("Hi"))
+
+    assert (with_skill.status, without.status, without.trace.model) == ("answered", "answered", "claude-sonnet-5-6")
+    assert (with_skill.trace.fired, without.trace.fired) == (False, None)
+    first, second = claude_api.requests
+    assert "PRIVATE" not in first.text + second.text
+    assert ("Greets warmly." in first.text, "greet" in second.text) == (True, False)
+    assert first.tools == second.tools
+
+
+def test_a_grader_has_no_tools_and_attaches_no_file(claude_api, tmp_path):
+    write(tmp_path / "key.txt", "THE-KEY")
+    result = claude.run(Task(f"Grade this: @{tmp_path / 'key.txt'}", grading=True))
+    [request] = claude_api.requests
+    assert (result.text, request.tools) == ("Done.", [])
+    assert "THE-KEY" not in request.text
+
+
+def test_each_reply_waits_for_the_answer_before_it(claude_api):
+    claude_api.script = in_order(say("Which year?"), say("Which region?"), say("It was 7."))
+    result = claude.run(Task("Total?", replies=("2024", "North")))
+    assert (result.status, result.text, result.trace.tokens) == ("answered", "It was 7.", 3150)
+    said = [line for line in result.files["conversation.md"].decode().splitlines() if line[:1] not in "#"]
+    assert said == ["Total?", "Which year?", "2024", "Which region?", "North", "It was 7."]
+
+
+def test_a_case_chooses_its_tools_and_servers(claude_api):
+    claude_api.script = in_order(use("mcp__crm__find"), say("Found."))
+    servers = {"crm": {"command": sys.executable, "args": ["crm.py"]}}
+    result = claude.run(Task("Find", {"crm.py": File(MCP_SERVER.encode())}, tools=("Read",), mcp=servers))
+    assert result.status == "answered"
+    assert set(claude_api.requests[0].tools) - {"DeferredToolPlaceholder"} == {"Read", "Skill", "mcp__crm__find"}
+    assert "CUSTOMER-17" in claude_api.requests[1].text
+
+
+def test_a_server_that_does_not_start_is_a_fault(claude_api):
+    result = claude.run(Task("Find", mcp={"crm": {"command": sys.executable, "args": ["-c", "pass"]}}))
+    assert (result.status, result.problem) == ("fault", "the MCP server crm did not start")
+
+
+def test_reading_outside_the_folder_is_denied_and_flagged(claude_api, tmp_path):
+    write(tmp_path / "sbw-other/answer.md", "ANOTHER-ANSWER")
+    claude_api.script = in_order(use("Read", file_path=str(tmp_path / "sbw-other/answer.md")), say("No luck."))
+    result = claude.run(Task("Go"))
+    assert result.status == "answered"
+    assert [flag.code for flag in result.flags] == ["denied-tool", "touched-another-run"]
+    assert "ANOTHER-ANSWER" not in claude_api.requests[1].text
+
+
+def test_a_denied_tool_that_the_case_allows_is_a_fault(claude_api):
+    claude_api.script = in_order(use("Bash", command="touch x"), say("I could not."))
+    policy = File(json.dumps({"permissions": {"deny": ["Bash(touch *)"]}}).encode())
+    result = claude.run(Task("Go", {".claude/settings.json": policy}))
+    assert result.status == "fault"
+    assert result.problem.startswith("Bash was denied")
+
+
+@pytest.mark.parametrize(
+    ("turn", "limits", "status", "ending", "words"),
+    [
+        (use("Glob", pattern="*"), {"max_turns": 2}, "answered", "turn_limit", ""),
+        (say("No.", stop="refusal"), {}, "answered", "refusal", ""),
+        (say(""), {}, "answered", "done", ""),
+        (say("And so", stop="max_tokens"), {}, "answered", "truncated", ""),
+        (use("Glob", pattern="*"), {"budget": 0.001}, "over_budget", None, "budget"),
+        (fail(500), {}, "fault", None, "500"),
+        (fail(529), {}, "fault", None, "529"),
+        (fail(429), {}, "fault", None, "429"),
+        (fail(404), {"model": "no-such-model"}, "halt", None, "Name a model"),
+    ],
+)
+def test_endings(claude_api, monkeypatch, turn, limits, status, ending, words):
+    monkeypatch.setenv("CLAUDE_CODE_MAX_RETRIES", "0")
+    claude_api.script = in_order(turn)
+    result = claude.run(Task("Go", **limits))
+    assert (result.status, result.trace.ending) == (status, ending)
+    assert words in result.problem
+
+
+def test_a_refused_key_halts_without_sitting_through_the_retries(claude_api):
+    claude_api.script = in_order(fail(401))
+    result = claude.run(Task("Go"))
+    assert result.status == "halt"
+    assert "claude auth login" in result.problem
+    assert len(claude_api.requests) <= 3
+
+
+def test_no_login_halts(claude_api, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    result = claude.run(Task("Go"))
+    assert result.status == "halt"
+    assert "Not logged in" in result.problem
+
+
+def test_a_prompt_that_never_reaches_the_model_is_a_fault(claude_api):
+    result = claude.run(Task("/clear"))
+    assert (result.status, claude_api.requests) == ("fault", [])
+
+
+def test_a_hang_is_a_fault(claude_api):
+    release = threading.Event()
+    claude_api.script = lambda request: release.wait() and say("Late.")
+    result = claude.run(Task("Go", timeout=1))
+    release.set()
+    assert result.status == "fault"
+    assert "within 1 seconds" in result.problem
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is a shell script")
+def test_a_budget_that_we_did_not_set_is_a_fault(api, monkeypatch, tmp_path):
+    ending = json.dumps({"type": "result", "subtype": "error_max_budget_usd", "is_error": True})
+    write(tmp_path / "claude", f"#!/bin/sh\necho '{ending}'")
+    (tmp_path / "claude").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert [claude.run(Task("Go", budget=budget)).status for budget in (None, 1)] == ["fault", "over_budget"]
+
+
+def test_a_missing_program_halts(api, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = claude.run(Task("Go"))
+    assert result.status == "halt"
+    assert "Install Claude Code" in result.problem
