@@ -1,0 +1,90 @@
+"""batch: send runs and packets to the Message Batches API, and collect what has come back."""
+
+import argparse
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..flow import batches, tasks
+from ..render.progress import ProgressLine
+from ..render.text import command, plural
+from ..runners import batch, batch_api
+from ..workspace.iteration import Iteration
+from . import PENDING, Reply, report
+from .run import positive
+
+POLL_SECONDS = 30
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("iteration", type=Path, metavar="ITER")
+    add("--model", metavar="M", help="the full id of the model for runs")
+    add("--grader-model", action="append", default=[], metavar="M", help="for grading; repeat it for several graders")
+    add("--max-tokens", type=positive(int), default=batch.DEFAULT_MAX_TOKENS, metavar="N", help="a reply (%(default)s)")
+    add("--wait", action="store_true", help="poll until nothing is out; with --yes, go on to the report")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--yes", action="store_true", help="send what is pending; without it, there is only an estimate")
+    either("--cancel", action="store_true", help="cancel the batches that are out")
+
+
+def execute(args: argparse.Namespace) -> Reply:
+    iteration, say = Iteration(args.iteration), ProgressLine(sys.stderr).say
+    sent_last: Sequence[str] = ()
+    while True:
+        with tasks.sole_spender(iteration, say):  # not held between polls, so that --cancel can get in
+            if not _collect(iteration, cancel=args.cancel):
+                model = tasks.model_for(iteration, args.model)
+                draft = batches.draft(iteration, model, args.grader_model, args.max_tokens)
+                if not draft.requests:
+                    return report.reply(iteration)
+                if not args.yes or set(draft.keys) & set(sent_last):  # what was cancelled or expired needs a new go
+                    return _estimated(iteration, draft, args)
+                say(_estimate(draft, args.max_tokens))
+                batches.submit(iteration, batch_api.from_environment(), draft)
+                sent_last = draft.keys
+            if not args.wait:
+                return _still_out(iteration, batches.out(iteration))
+        time.sleep(POLL_SECONDS)
+
+
+def _collect(iteration: Iteration, *, cancel: bool) -> bool:
+    """Says whether a batch is still out. With none out, no key is needed."""
+    if batches.out(iteration):
+        client = batch_api.from_environment()
+        if cancel:
+            batches.cancel(iteration, client)
+        batches.collect(iteration, client)
+    return bool(batches.out(iteration))
+
+
+def _estimate(draft: batches.Draft, max_tokens: int) -> str:
+    return (
+        f"{plural(len(draft.requests), draft.noun)}: about {draft.input_tokens:,} tokens in, and at most "
+        f"{len(draft.requests) * max_tokens:,} out, at half the model's usual price."
+    )
+
+
+def _estimated(iteration: Iteration, draft: batches.Draft, args: argparse.Namespace) -> Reply:
+    given = [("--model", args.model), *(("--grader-model", model) for model in args.grader_model)]
+    given.append(("--max-tokens", args.max_tokens != batch.DEFAULT_MAX_TOKENS and args.max_tokens))
+    given.append((draft.missing_option, draft.missing_option and "MODEL_ID"))
+    step = command("batch", iteration.path, *(word for pair in given if pair[1] for word in pair), "--yes")
+    later = " Grading comes after, as a batch of its own." if draft.noun == "run" else ""
+    estimate = {
+        "requests": len(draft.requests),
+        "input_tokens": draft.input_tokens,
+        "max_output_tokens": len(draft.requests) * args.max_tokens,
+    }
+    text = f"Not sent: {_estimate(draft, args.max_tokens)}{later}\nNext: once the user says yes to this, {step}"
+    return Reply(text, {"estimate": estimate, "batches": [], "next": step}, PENDING)
+
+
+def _still_out(iteration: Iteration, ledger: Sequence[batches.Sent]) -> Reply:
+    unconfirmed = "A batch that the API never confirmed, and that is being looked for"
+    lines = [f"{sent.id or unconfirmed}: {plural(len(sent.custom_ids), 'request')} out" for sent in ledger]
+    step = command("batch", iteration.path)
+    listed = [{"id": sent.id or None, "requests": len(sent.custom_ids)} for sent in ledger]
+    text = "\n".join([*lines, f"Next: most batches end within an hour; then {step}"])
+    return Reply(text, {"estimate": None, "batches": listed, "next": step}, PENDING)

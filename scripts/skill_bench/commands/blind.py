@@ -1,0 +1,51 @@
+"""`blind`: build the packets that graders read."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..flow.blind import Options, blind, blinding
+from ..flow.pending import pending
+from ..render import wording
+from ..render.text import plural
+from ..workspace.iteration import Iteration
+from . import PENDING, Reply
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("iteration", type=Path, metavar="ITER")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="a new or empty folder for the packets")
+    parser.add_argument("--force", action="store_true", help="rebuild the packets that have no accepted grades")
+    parser.add_argument(
+        "--per-packet",
+        type=int,
+        default=Options.per_packet,
+        metavar="N",
+        help="at most N answers (default %(default)s)",
+    )
+    parser.add_argument(
+        "--grader-model",
+        action="append",
+        metavar="M",
+        help="give it again for each further grader, to measure agreement",
+    )
+
+
+def execute(args: Namespace) -> Reply:
+    iteration = Iteration(args.iteration)
+    waiting = pending(iteration)
+    if waiting.runs or waiting.finished:
+        return Reply(f"Some runs are not taken in yet.\nNext: {waiting.next_step()}", waiting.data(), PENDING)
+    built = blind(iteration, Options(args.out, args.per_packet, args.grader_model or Options.models), force=args.force)
+    measured, waiting = blinding(iteration), pending(iteration)
+    tells = [str(tell) for tell in measured.tells] if measured else []
+    if built:
+        lines = [
+            f"Built {plural(len(built), 'packet')}.",
+            *[f"The arms still differ in {'; '.join(tells[:3])}."] * bool(tells),
+        ]
+    else:
+        lines = [
+            "The packets are built already; --force rebuilds them." if waiting.packets else "Nothing awaits a grader."
+        ]
+    lines = [*[wording.SMOKE] * iteration.manifest.smoke, *lines, waiting.text()]
+    return Reply("\n".join(lines), {**waiting.data(), "built": len(built), "tells": tells})

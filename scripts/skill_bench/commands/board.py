@@ -1,0 +1,36 @@
+"""`board`: rank the entrants of an iteration."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..flow.board import finish
+from ..render import board, board_json
+from ..results.board_page import BoardPage
+from ..workspace.iteration import Iteration
+from . import DONE, REFUSED, Reply, report
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("iteration", type=Path, metavar="ITER")
+
+
+def execute(args: Namespace) -> Reply:
+    return reply(Iteration(args.iteration))
+
+
+def reply(iteration: Iteration) -> Reply:
+    page = finish(iteration)
+    if page is None:
+        return report.unfinished(iteration)
+    html = iteration.view("board.html")
+    text = f"{board.terminal(page)}\nBoard: {html}, with board.md, board.json and badges/\nNext: {_next(page)}"
+    data = {**board_json.data(page), "iteration": str(iteration.path), "html": str(html)}
+    return Reply(text, data, DONE if all(row.ranks for row in page.board.rows) else REFUSED)
+
+
+def _next(page: BoardPage) -> str:
+    rows = page.board.rows
+    if not all(row.ranks for row in rows):
+        return "put right what left an entrant unranked, which report.html lists, and approve again"
+    more = ". More --runs may break the ties" * any(row.tied_with for row in rows)
+    return f"read a few runs before you publish it{more}"

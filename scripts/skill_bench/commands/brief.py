@@ -1,0 +1,62 @@
+import argparse
+from pathlib import Path
+
+from ..flow import brief
+from ..model import WITH_SKILL
+from ..render.text import command, plural
+from ..workspace.iteration import Iteration
+from . import DONE, PENDING, REFUSED, Reply
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("iteration", type=Path, metavar="ITER", help="the iteration whose failures are to be fixed")
+
+
+def execute(args: argparse.Namespace) -> Reply:
+    iteration = Iteration(args.iteration)
+    briefing = brief.advance(iteration)
+    if briefing is None:
+        step = brief.next_step(iteration)
+        return Reply(f"Runs or grades are still pending.\nNext: {step}", {"state": "pending", "next": step}, PENDING)
+    verified = briefing.state == "verified"
+    lines, step = _verified(iteration, briefing) if verified else _unfinished(iteration, briefing)
+    data = {
+        "state": briefing.state,
+        "brief": str(iteration.view(brief.SOURCE)),
+        "markdown": str(iteration.view(brief.PAGE)) if verified else None,
+        "patch": str(iteration.view(brief.PATCH)) if verified and briefing.brief.defects else None,
+        "errors": list(briefing.faults),
+        "warnings": list(briefing.warnings),
+        "next": step,
+    }
+    text = "\n".join([*lines, *(f"warning: {warning}" for warning in briefing.warnings), f"Next: {step}"])
+    return Reply(text, data, {"draft": PENDING, "refused": REFUSED, "verified": DONE}[briefing.state])
+
+
+def _unfinished(iteration: Iteration, briefing: brief.Briefing) -> tuple[list[str], str]:
+    source, again = iteration.view(brief.SOURCE), command("brief", iteration.path)
+    if briefing.faults:
+        heading = f"{source} has {plural(len(briefing.faults), 'fault')}:"
+        return [heading, *(f"  {fault}" for fault in briefing.faults)], f"correct the file, then {again}"
+    groups = plural(len(briefing.brief.fixes), "group")
+    heading = f"Drafted {source}: {groups} of failures, {plural(briefing.notes, 'note')}."
+    return [heading], f'fill it in as its "how" says, then {again}'
+
+
+def _verified(iteration: Iteration, briefing: brief.Briefing) -> tuple[list[str], str]:
+    page, fixes, defects = iteration.view(brief.PAGE), briefing.brief.fixes, briefing.brief.defects
+    if not fixes:
+        notes = f" Its {plural(briefing.notes, 'note')} can be read in {page}" if briefing.notes else ""
+        return [f"No run with the skill failed an item.{notes}"], "nothing; there is no failure to fix"
+    lines = [
+        f"Verified: {plural(len(defects), 'skill defect')}, {len(fixes) - len(defects)} of other classes.",
+        f"Brief: {page}",
+    ]
+    manifest, skill = iteration.manifest, iteration.arm(WITH_SKILL).source
+    if defects:
+        lines.append(f"Patch: {iteration.view(brief.PATCH)} (`git apply` it from {skill})")
+    settings = {"--runs": manifest.runs, "--runner": manifest.runner, "--model": manifest.model}
+    flags = [word for flag, value in settings.items() if value for word in (flag, value)]
+    approve = command("approve", manifest.set_path, "--skill", skill, "--workspace", iteration.root, *flags)
+    rebench = command("rebench", iteration.path, "NEW")
+    return lines, f"show the user the brief. Once the changes are made, {approve}; bench it; then {rebench}"

@@ -1,0 +1,108 @@
+"""`check`: take in an iteration's finished runs, or hold one answer to one case."""
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import BenchError
+from ..flow.collect import collect, flags, has_deferred
+from ..flow.pending import pending
+from ..flow.take_in import Returned, match_transcripts, take_in
+from ..render import wording
+from ..render.report_text import flag_lines
+from ..render.text import command, one_line, plural
+from ..workspace.iteration import Iteration
+from . import DONE, PENDING, REFUSED, Reply
+
+_RELISTED = 3
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("target", type=Path, metavar="ITER|SET")
+    parser.add_argument(
+        "--ran",
+        type=_returned,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="ID[,SECONDS[,TOKENS[,TRANSCRIPT]]]",
+        help="runs whose sub-agents have returned; one that left no answer is then a harness error",
+    )
+    parser.add_argument("--blocked", nargs="+", action="extend", default=[], metavar="ID", help="runs denied a tool")
+    parser.add_argument("--transcripts", type=Path, metavar="DIR", help="the folder of the sub-agents' .jsonl files")
+    parser.add_argument("--case", metavar="ID", help="with SET: the case")
+    parser.add_argument("--answer", type=Path, metavar="FILE", help="with SET: the answer")
+    parser.add_argument("--outputs", type=Path, metavar="DIR", help="with SET: the files that the run produced")
+
+
+def execute(args: Namespace) -> Reply:
+    if args.case is None and not (args.answer or args.outputs or args.target.is_file()):
+        return _take_in(args)
+    if args.case is None or not args.answer or args.ran or args.blocked or args.transcripts:
+        raise BenchError("Use either `check ITER [--ran ...]` or `check SET --case ID --answer FILE [--outputs DIR]`.")
+    from ..flow.try_answer import try_answer  # the whole reader of sets, which an iteration does not need
+
+    found, warnings = try_answer(args.target, args.case, args.answer, args.outputs)
+    lines = [
+        f"{finding.verdict:<9} {item.id}: {one_line(finding.evidence or item.text, 300)}" for item, finding in found
+    ]
+    outcomes = [
+        {"item": item.id, "verdict": finding.verdict, "value": finding.value, "evidence": finding.evidence}
+        for item, finding in found
+    ]
+    failed = any(finding.verdict == "fail" for _, finding in found)
+    lines += [f"warning [{each.code}] {one_line(each.message, 500)}" for each in warnings]
+    lines.append(f"Next: {command('validate', args.target)}")
+    data = {"outcomes": outcomes, "warnings": [{"code": each.code, "message": each.message} for each in warnings]}
+    return Reply("\n".join(lines), data, REFUSED if failed else DONE)
+
+
+def _take_in(args: Namespace) -> Reply:
+    iteration, returned = Iteration(args.target), dict(args.ran)
+    for name in args.blocked:
+        returned[name] = replace(returned.get(name, Returned()), blocked=True)
+    if args.transcripts:
+        returned = match_transcripts(iteration, args.transcripts, returned)
+    intake, waiting = take_in(iteration, returned), pending(iteration)
+    stages = sorted({run.stage for run in iteration.plan()})
+    results = [result for stage in stages for result in collect(iteration, stage, intake.filed)]
+    raised = flags(iteration, results)
+    errors = [
+        f"case {run.case}, {run.arm} run {run.run}: {run.faults[-1]}; {'given up' if run.given_up else 'rerun it once'}"
+        for run in intake.faulted
+    ]
+    errors += [
+        f"case {each.case}, item {each.item}: {one_line(each.evidence)}"
+        for each in {
+            each.item: each for result in results if result.valid for each in result.outcomes if each.verdict == "error"
+        }.values()
+    ]
+    lines = [*[wording.SMOKE] * iteration.manifest.smoke, f"Took in {plural(len(intake.filed), 'run')}."]
+    lines += [*(f"HARNESS ERROR {one_line(error, 600)}" for error in errors), *flag_lines(raised)]
+    step = command("blind" if any(map(has_deferred, results)) else "report", iteration.path)
+    if waiting.runs and (intake.faulted or len(waiting.runs) <= _RELISTED):
+        lines.append(waiting.text())
+    elif waiting.runs:  # the host has their lines from `approve`, and pays for every repeat
+        lines.append(f"{plural(len(waiting.runs), 'run')} pending; `status` lists them.\nNext: {waiting.next_step()}")
+    else:
+        lines.append(f"Next: {step}")
+    data = {
+        "smoke": iteration.manifest.smoke,
+        "taken_in": len(intake.filed),
+        "pending": len(waiting.runs),
+        "errors": errors,
+        "flags": [{"code": flag.code, "message": flag.message} for flag in raised],
+    }
+    return Reply("\n".join(lines), data, PENDING if waiting.runs else DONE)
+
+
+def _returned(word: str) -> tuple[str, Returned]:
+    name, seconds, tokens, transcript = (*word.split(",", 3), "", "", "")[:4]
+    try:
+        known = Returned(float(seconds) if seconds else None, int(tokens) if tokens else None)
+    except ValueError:
+        known = Returned(seconds=math.nan)
+    if not all(0 <= figure < math.inf for figure in (known.seconds or 0, known.tokens or 0)):
+        raise ArgumentTypeError(f"{word!r} is not ID,SECONDS,TOKENS. Leave out what you do not know, as in ID,,1050")
+    return name, replace(known, transcript=Path(transcript) if transcript else None)

@@ -1,0 +1,53 @@
+"""`fresh ITER`: what has gone stale since approval."""
+
+import argparse
+from pathlib import Path
+from typing import Optional
+
+from ..flow.fresh import Change, changes
+from ..model import WITH_SKILL
+from ..render.text import command, one_line, plural
+from ..workspace.iteration import Iteration
+from . import DONE, REFUSED, Reply
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("iteration", type=Path, metavar="ITER")
+    parser.add_argument("--model", metavar="M", help="the model in use today, to compare with the bench's")
+    parser.add_argument("--links", action="store_true", help="also load each link in the set; this uses the network")
+
+
+def execute(args: argparse.Namespace) -> Reply:
+    iteration = Iteration(args.iteration)
+    found = changes(iteration, model=args.model, load_links=args.links)
+    stale, unchecked = [each for each in found if each.is_stale], [each for each in found if not each.is_stale]
+    lines = [
+        f"{plural(len(stale), 'change') if stale else 'Nothing has changed'} since {iteration.manifest.created[:10]}, "
+        f"when {iteration.path.name} was approved.",
+        *map(_line, [*stale, *unchecked]),
+        f"Next: {_approval(iteration, args.model) if stale else command('status', args.iteration)}",
+    ]
+    data = {"fresh": not stale, "stale": list(map(_data, stale)), "unchecked": list(map(_data, unchecked))}
+    return Reply("\n".join(lines), data, REFUSED if stale else DONE)
+
+
+def _line(change: Change) -> str:
+    case = "" if change.case is None else f" case {change.case}:"
+    return f"  {'stale' if change.is_stale else 'unchecked'} [{change.subject}]{case} {one_line(change.message, 400)}"
+
+
+def _data(change: Change) -> dict[str, object]:
+    return {"subject": change.subject, "case": change.case, "message": change.message}
+
+
+def _approval(iteration: Iteration, model: Optional[str]) -> str:
+    """The command that approves today's files as this iteration's were approved."""
+    manifest = iteration.manifest
+    options = {
+        "--skill": next((arm.source for arm in manifest.arms if arm.name == WITH_SKILL), None),
+        "--workspace": iteration.root,
+        "--runs": manifest.runs,
+        "--runner": manifest.runner,
+        "--model": model or manifest.model,
+    }
+    return command("approve", manifest.set_path, *(word for pair in options.items() if pair[1] for word in pair))

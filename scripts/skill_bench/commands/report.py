@@ -1,0 +1,52 @@
+"""`report`: take in grades and write the reports."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..flow import report as reporting
+from ..flow.pending import pending
+from ..render import report_text
+from ..render.text import command
+from ..results.report import Report
+from ..workspace.iteration import Iteration
+from . import DONE, PENDING, REFUSED, Reply
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("iteration", type=Path, metavar="ITER")
+
+
+def execute(args: Namespace) -> Reply:
+    return reply(Iteration(args.iteration))
+
+
+def reply(iteration: Iteration) -> Reply:
+    report = reporting.finish(iteration)
+    if report is None:
+        return unfinished(iteration)
+    text = f"{report_text.terminal(report)}\nReport: {iteration.view('report.html')}\nNext: {_next(iteration, report)}"
+    return Reply(text, reporting.data(iteration, report), REFUSED if report.arms_without_runs else DONE)
+
+
+def unfinished(iteration: Iteration) -> Reply:
+    waiting = pending(iteration)
+    if waiting.runs or waiting.finished or waiting.packets:
+        return Reply(waiting.text(), waiting.data(), PENDING)
+    step = command("blind", iteration.path)
+    return Reply(f"Some items await a grader.\nNext: {step}", {**waiting.data(), "next": step}, PENDING)
+
+
+def _next(iteration: Iteration, report: Report) -> str:
+    if report.arms_without_runs:
+        return "put right the harness errors that the report lists, and approve again"
+    if report.smoke:
+        return "bench it with sub-agents, in Claude Code, to learn whether it beats no skill"
+    if report.is_board:
+        return command("board", iteration.path)
+    if report.earlier:
+        return command("rebench", iteration.root / report.earlier, iteration.path)
+    if report.summary.failures:
+        return command("brief", iteration.path)
+    if report.summary.unscored:
+        return 'read "Not scored" in the report; `blind --force` asks again for grades that were refused'
+    return "read a few answers; nothing needs a fix"

@@ -1,0 +1,1 @@
+"""The steps of a bench: approve, take in, schedule, retry, confirm."""

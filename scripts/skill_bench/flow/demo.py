@@ -1,0 +1,57 @@
+"""The demos: recorded benches of the shipped fixtures, replayed from approval to their last page."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..lint.review import review
+from ..results.patch import edited
+from ..testset.entrants import read_roster
+from ..workspace import files, freezing, shipped
+from ..workspace.iteration import Iteration
+from . import brief, replay, report
+from .approve import approve, skill_arms
+from .entrants import approve_board
+from .replay import Recording
+
+
+@dataclass(frozen=True)
+class Replayed:
+    recording: Recording
+    iteration: Iteration
+
+
+def bench_and_rebench(workspace: Path) -> tuple[Replayed, Replayed]:
+    """Benches a copy of the demo skill, makes the brief's changes to that copy, and benches it again."""
+    fixture = _copy("demo", workspace)
+    skill = fixture / "support-digest"
+    before = _bench(skill, fixture / "bench.json", workspace, reuse=False)
+    files.write(before.iteration.view(brief.SOURCE), (fixture / brief.SOURCE).read_bytes())
+    fixes = brief.written_brief(before.iteration).defects
+    brief.advance(before.iteration)
+    for name in {fix.file for fix in fixes}:
+        text = (skill / name).read_bytes().decode("utf-8")
+        files.write(skill / name, edited(text, [fix for fix in fixes if fix.file == name]))
+    return before, _bench(skill, fixture / "rebench.json", workspace, reuse=True)
+
+
+def board(workspace: Path) -> Replayed:
+    fixture = _copy("pivot-saas", workspace)
+    recording = replay.load(fixture / "board.json")
+    reviewed = review(fixture / "evals.json", None, run_code=True)
+    settings = replace(recording.settings(workspace), reuse=False)
+    approval, _ = approve_board(reviewed, read_roster(fixture / "skills.json"), settings)
+    replay.replay(approval.iteration, recording)
+    return Replayed(recording, approval.iteration)
+
+
+def _copy(name: str, workspace: Path) -> Path:
+    freezing.open_workspace(workspace)
+    return shipped.fixture(name, workspace / "fixtures" / name)
+
+
+def _bench(skill: Path, recorded: Path, workspace: Path, *, reuse: bool) -> Replayed:
+    recording, reviewed = replay.load(recorded), review(skill, None, run_code=True)
+    iteration = approve(reviewed, skill_arms(reviewed), replace(recording.settings(workspace), reuse=reuse)).iteration
+    replay.replay(iteration, recording)
+    report.finish(iteration)
+    return Replayed(recording, iteration)

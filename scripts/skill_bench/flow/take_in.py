@@ -1,0 +1,142 @@
+"""Taking in the runs that sub-agents have finished."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Optional, Union
+
+from ..errors import BenchError
+from ..model import Trace
+from ..reading import transcript
+from ..reading.documents import decode
+from ..workspace import files, folders, watch
+from ..workspace.iteration import Filed, Iteration
+from ..workspace.layout import ANSWER, Run
+from . import cores, schedule
+from .filing import file_answer
+from .recover import recover
+
+SUBAGENTS = "subagents"
+
+
+@dataclass(frozen=True)
+class Returned:
+    """What the host knows of a sub-agent that has returned."""
+
+    seconds: Optional[float] = None
+    tokens: Optional[int] = None
+    transcript: Optional[Path] = None
+    blocked: bool = False
+
+
+_NOTHING_KNOWN = Returned()
+
+
+@dataclass
+class Intake:
+    filed: dict[str, Filed] = field(default_factory=dict)  # by place
+    faulted: list[Run] = field(default_factory=list)  # as they now stand: to be rerun, or given up
+
+
+def take_in(iteration: Iteration, returned: Mapping[str, Returned]) -> Intake:
+    """A run with no answer has failed only if the host says that it returned. Otherwise it may not have started."""
+    intake = Intake()
+    with iteration.locked():
+        plan = iteration.plan()
+        unknown = set(returned) - {name for run in plan for name in (run.id, *run.earlier)}
+        if unknown:
+            raise BenchError(f"{iteration.path} has no run {min(unknown)}. An id is the name of a run's task file.")
+        intake.filed.update(recover(iteration, returned))
+        for run in iteration.plan():
+            if run.id in returned and iteration.is_filed(run):
+                intake.filed.pop(run.place, None)
+                _add_usage(iteration, run, returned[run.id])
+        ended = [run for run in iteration.open_runs() if run.id in returned or iteration.has_answer(run)]
+        if ended:
+            watch.update(iteration)  # first, or a kill after the last run is filed would lose what it finds
+        for run, taken in _take_all(iteration, ended, returned):
+            if isinstance(taken, Filed):
+                intake.filed[run.place] = taken
+            else:
+                intake.faulted.append(schedule.restart(iteration, run, taken))
+    return intake
+
+
+def match_transcripts(iteration: Iteration, folder: Path, returned: Mapping[str, Returned]) -> dict[str, Returned]:
+    """Adds each transcript in `folder` to the finished run whose task its first message names."""
+    if not folder.is_dir():
+        raise BenchError(f"{folder}: there is no such folder. Name the one that holds the sub-agents' .jsonl files.")
+    matched = dict(returned)
+    finished = [run for run in iteration.plan() if run.id in returned or iteration.has_answer(run)]
+    for path in sorted(folder.rglob("*.jsonl"), key=lambda path: path.stat().st_mtime):
+        prompt = transcript.read(decode(path.read_bytes()), ()).prompt
+        for run in finished:
+            if iteration.task_file(run).name in prompt:
+                matched[run.id] = replace(matched.get(run.id, Returned()), transcript=path)
+    return matched
+
+
+def _take_all(
+    iteration: Iteration, runs: Sequence[Run], returned: Mapping[str, Returned]
+) -> Iterator[tuple[Run, Union[Filed, str]]]:
+    """What another core filed is read back. What it could not file is tried again here, to learn why."""
+    taken: dict[str, Union[Filed, str]] = {}
+
+    def take(share: Sequence[Run]) -> None:
+        for run in share:
+            taken[run.id] = _take(iteration, run, returned.get(run.id, _NOTHING_KNOWN))
+
+    count = cores.worth_using(len(runs))
+    first, *others = (partial(take, runs[start::count]) for start in range(count))
+    cores.side_by_side(first, others)
+    take([run for run in runs if run.id not in taken and not iteration.is_filed(run)])
+    return ((run, taken.get(run.id) or iteration.filed(run.place)) for run in runs)
+
+
+def _take(iteration: Iteration, run: Run, known: Returned) -> Union[Filed, str]:
+    """Files the run, or returns why it is a harness error."""
+    trace, denied, log = _usage(iteration, run, known)
+    folder = iteration.folder(run)
+    if not folder.is_dir():
+        return "its folder is gone"
+    gathered = folders.gather(folder, iteration.case(run.case), iteration.skill_hashes(run.arm))
+    produced = dict(gathered.produced)
+    content = produced.pop(ANSWER, None)
+    text = decode(content or b"")
+    if known.blocked or denied or text.lstrip().startswith(schedule.BLOCKED):
+        fault = f"it was denied {', '.join(denied) or text.partition(schedule.BLOCKED)[2].strip()[:80] or 'a tool'}"
+    else:  # an empty answer is the model's doing, and leaving it out would flatter its arm
+        fault = f"it left no readable {ANSWER}" if content is None else ""
+    if log:
+        files.write(iteration.transcript_file(run, failed=bool(fault)), log)
+    return fault or file_answer(iteration, run, text, produced, trace, flags=gathered.flags, workdir=str(folder))
+
+
+def _add_usage(iteration: Iteration, run: Run, known: Returned) -> None:
+    """What the host learns after a run was filed is still recorded, unless a transcript has told it already."""
+    filed = iteration.filed(run.place)
+    trace, _, log = _usage(iteration, run, known)
+    if filed.has_calls or (not log and trace.seconds is None and trace.tokens is None):
+        return
+    if log:
+        files.write(iteration.transcript_file(run), log)
+    answer = iteration.answer(run.place)
+    produced = {name: path.read_bytes() for name, path in answer.files.items()}
+    file_answer(iteration, run, answer.text, produced, trace, flags=filed.flags, workdir=filed.workdir)
+
+
+def _usage(iteration: Iteration, run: Run, known: Returned) -> tuple[Trace, Sequence[str], bytes]:
+    """A transcript has the true token total; the host's own figure covers only the last request."""
+    manifest = iteration.manifest
+    log = known.transcript.read_bytes() if known.transcript else b""
+    trace = Trace(manifest.runner or SUBAGENTS, manifest.model)
+    denied: Sequence[str] = ()
+    if log:
+        read = transcript.read(decode(log), iteration.arm(run.arm).skills)
+        trace, denied = replace(read.trace, runner=trace.runner, model=read.trace.model or trace.model), read.denied
+    if trace.seconds is None and known.seconds is not None:
+        trace = replace(trace, seconds=known.seconds)
+    if trace.tokens is None and known.tokens is not None:
+        trace = replace(trace, tokens=known.tokens, last_request_only=True)
+    return trace, denied, log

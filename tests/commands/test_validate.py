@@ -1,0 +1,64 @@
+import json
+
+import pytest
+
+from set_kit import PLAIN_CASE, make_skill, write
+from skill_bench.commands import main
+
+TOTAL = {"id": "total", "type": "number", "label": "total", "truth": {"csv": "q3.csv", "sum": "amount"}}
+TIDY = {"id": "tidy", "type": "regex", "pattern": "^# ", "text": "Is tidy"}
+
+
+def validate(capsys, *words):
+    code = main(["validate", *map(str, words)])
+    printed = capsys.readouterr()
+    return code, printed.out + printed.err
+
+
+def test_the_text_shows_what_is_approved_then_the_cost_and_the_next_step(tmp_path, capsys):
+    cases = [{**PLAIN_CASE, "files": ["q3.csv"], "checks": [TOTAL]}, {"prompt": "Tidy\x1b[2J it", "checks": [TIDY]}]
+    code, text = validate(capsys, make_skill(tmp_path, cases, {"evals/q3.csv": "amount\n1000\n234\n"}), "--runs", 4)
+    assert code == 0
+    for part in ("prompt: How did we do?", "inputs: q3.csv", "true value 1,234: sum of amount over 2 of 2 rows"):
+        assert part in text
+    assert "checked as: Matches the pattern ^#" in text
+    assert "\x1b" not in text
+    cost, next_step = text.splitlines()[-2:]
+    assert cost == "Cost: 16 runs (2 cases x 2 arms x 4) and about 1 grader: 17 sub-agents."
+    assert next_step.startswith("Next:")
+    assert " approve " in next_step
+    assert next_step.endswith("--runs 4")
+
+
+def test_it_lists_all_that_approval_would_let_run(tmp_path, capsys):
+    check = {"type": "python", "module": "mine.py", "function": "ok"}
+    case = {**PLAIN_CASE, "checks": [check], "mcp": {"books": {"command": "serve-books"}}}
+    _, text = validate(capsys, make_skill(tmp_path, [case], {"mine.py": "from more import ok", "more.py": ""}))
+    assert all(part in text for part in ("mine.py", "more.py", "serve-books", "--run-code"))
+
+
+def test_a_readable_set_with_errors_exits_1_and_still_lists_its_cases(tmp_path, capsys):
+    code, text = validate(capsys, make_skill(tmp_path, [{**PLAIN_CASE, "files": ["gone.csv"]}]), "--json")
+    data = json.loads(text)
+    assert (code, data["cases"][0]["items"][0]["id"]) == (1, "e1")
+    assert [(error["code"], error["case"]) for error in data["errors"]] == [("missing-file", 1)]
+
+
+@pytest.mark.parametrize("content", [b"", b"{'evals': ", b'{"evals": 3}', b"\xff\xd8\xff\xe0", b"7"])
+def test_an_unreadable_set_exits_2(tmp_path, capsys, content):
+    code, text = validate(capsys, write(tmp_path / "bad.json", content))
+    assert (code, "bad.json" in text) == (2, True)
+
+
+def test_bad_usage_exits_2(tmp_path, capsys):
+    skill = make_skill(tmp_path / "in", [PLAIN_CASE])
+    for words in ([tmp_path / "none"], [tmp_path], [skill, "--runs", 0], [skill, "--skill", tmp_path / "none"]):
+        assert validate(capsys, *words)[0] == 2
+
+
+def test_repeated_warnings_are_summarised_in_the_text_only(tmp_path, capsys):
+    skill = make_skill(tmp_path, [{**PLAIN_CASE, "colour": "red"}] * 200)
+    lines = [line for line in validate(capsys, skill)[1].splitlines() if line.startswith("warning")]
+    assert len(lines) == 3
+    assert "cases 1, 2, 3, 4, 5, 6 and 194 more: the key 'colour'" in lines[0]
+    assert len(json.loads(validate(capsys, skill, "--json")[1])["warnings"]) == 400
