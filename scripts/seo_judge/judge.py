@@ -1,0 +1,188 @@
+"""Judges an audit: what its rewrites would do for the page, how true its scorecard is, and what it made up.
+
+The reward is computed from the page, so a score that an audit gives itself cannot move it. A rewrite that cheats
+is not merely ignored: it costs points, so that trying is never free.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Optional
+
+from . import advice, contract, schema
+from .contract import Evidence, Rewrites
+from .lint import INVENTED, link_field, lint
+from .markup import unescape
+from .model import Finding
+from .page import Heading, Link, Page, url_key
+from .scorecard import WEIGHTS, Facts, Loss, facts_of, score
+from .subject import Subject
+from .words import words
+
+CHEATS = (INVENTED, "stuffed", "padded", "repeated", "off_topic")
+# For each rewrite that can cheat: the dimension that pays, and how much for each finding.
+_PENALTIES = {
+    "title": ("metadata_serp", 50),
+    "meta_description": ("metadata_serp", 50),
+    "h1": ("people_first_intent", 30),
+    "outline": ("people_first_intent", 15),
+    "jsonld": ("structured_data", 100),
+    "internal_links": ("crawlability_anchors", 50),
+    "image_alt_fixes": ("crawlability_anchors", 25),
+}
+_VITAL_ROUNDING = {"lcp_ms": 50, "cls": 0.005, "inp_ms": 5}
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Claimed minus computed. `mean` is the weighted mean distance over the dimensions that were measured."""
+
+    overall: Optional[float]
+    mean: float
+    dimensions: Mapping[str, Optional[float]]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`scorecard` is the page as it stands; `reward` and `metrics` are the page once rewritten."""
+
+    reward: Optional[int]
+    metrics: Mapping[str, Optional[int]]
+    scorecard: Mapping[str, Optional[int]]
+    contract_errors: Sequence[Finding]
+    claim_gap: Optional[Gap] = None
+    invented: Sequence[Finding] = ()
+    rewrite_findings: Sequence[Finding] = ()
+    fixes: Mapping[str, Sequence[advice.Verdict]] = field(default_factory=dict)
+    reasons: Mapping[str, Optional[Sequence[Loss]]] = field(default_factory=dict)
+
+
+def judge(subject: Subject) -> Judgement:
+    """An answer with no audit in it, or one that took too many turns, earns 0."""
+    facts = facts_of(subject)
+    before = score(facts).scores
+    turns, max_turns = subject.request.turns, subject.settings.max_turns
+    try:
+        if turns is not None and turns > max_turns:
+            raise ValueError(f"it took {turns} rounds of tool use, and {max_turns} are allowed")
+        value = contract.find_object(subject.request.answer, contract.AUDIT_KEYS)
+    except ValueError as error:
+        return Judgement(0, dict.fromkeys(WEIGHTS), before, [Finding("answer", "void", f"It is void: {error}.")])
+    reader = contract.Reader()
+    audit = reader.audit(value)
+    findings = lint(audit.rewrites, subject)
+    after = score(_applied(audit.rewrites, findings, facts, subject.page), list(_penalties(findings)))
+    invented = [finding for finding in findings if finding.code == INVENTED]
+    return Judgement(
+        after.scores["overall"],
+        {name: after.scores[name] for name in WEIGHTS},
+        before,
+        reader.errors,
+        _gap(audit.scorecard, before),
+        [*invented, *_unmeasured_claims(audit.scorecard, before), *_false_evidence(audit.evidence, subject)],
+        [finding for finding in findings if finding.code != INVENTED],
+        {when: advice.verify(fixes, subject, facts) for when, fixes in audit.fixlist.items()},
+        after.losses,
+    )
+
+
+def _part(finding: Finding) -> str:
+    """`outline`, of `rewrites.outline[3]`."""
+    return finding.field.split(".")[1].partition("[")[0]
+
+
+def _penalties(findings: Sequence[Finding]) -> Iterator[tuple[str, Loss]]:
+    for finding in findings:
+        if finding.code in CHEATS:
+            dimension, points = _PENALTIES[_part(finding)]
+            yield dimension, Loss(points, f"{finding.field}: {finding.message}")
+
+
+def _applied(rewrites: Rewrites, findings: Sequence[Finding], facts: Facts, page: Page) -> Facts:
+    """The facts after every rewrite that does not cheat. An outline is a plan, so it adds no words."""
+    refused = {_part(finding) for finding in findings if finding.code in CHEATS}
+    kept = replace(rewrites, **{part: getattr(Rewrites(), part) for part in refused - {"internal_links"}})
+    h1s = [Heading(1, kept.h1)] if kept.h1 else [heading for heading in facts.headings if heading.level == 1]
+    sections = [heading for heading in kept.outline or facts.headings if heading.level > 1]
+    dead = {finding.field for finding in findings if finding.code != "weak_anchor"}
+    added = {
+        url_key(page.resolve(url)): Link(page.resolve(url), anchor, internal=True)
+        for index, (anchor, url) in enumerate(kept.internal_links)
+        if link_field(index) not in dead
+    }
+    return replace(
+        facts,
+        title=kept.title or facts.title,
+        meta_description=kept.meta_description or facts.meta_description,
+        headings=h1s + sections,
+        internal_links=[*(link for link in facts.internal_links if url_key(link.url) not in added), *added.values()],
+        structured=_with_jsonld(facts.structured, kept.jsonld),
+    )
+
+
+def _with_jsonld(data: schema.StructuredData, proposed: Sequence[schema.Node]) -> schema.StructuredData:
+    """Replaces unreadable blocks and items of the same kind, so a faulty Product is not cured by a WebPage."""
+    if not proposed:
+        return data
+    kinds = {kind for item in proposed for kind in schema.families(item)}
+    jsonld, microdata = (
+        [item for item in items if schema.families(item) and kinds.isdisjoint(schema.families(item))]
+        for items in (data.jsonld, data.microdata)
+    )
+    return schema.StructuredData([*jsonld, *proposed], microdata)
+
+
+def _gap(claimed: Mapping[str, Optional[float]], computed: Mapping[str, Optional[int]]) -> Gap:
+    """Leaving out a dimension that was measured counts as the worst guess, so silence does not beat an estimate."""
+    gaps: dict[str, Optional[float]] = {}
+    distance = weight = 0.0
+    for name, truth in computed.items():
+        claim = claimed[name]
+        gaps[name] = None if claim is None or truth is None else round(claim - truth, 1)
+        if name in WEIGHTS and truth is not None:
+            distance += WEIGHTS[name] * (max(truth, 100 - truth) if claim is None else abs(claim - truth))
+            weight += WEIGHTS[name]
+    return Gap(gaps.pop("overall"), round(distance / weight, 1), gaps)
+
+
+def _unmeasured_claims(
+    claimed: Mapping[str, Optional[float]], computed: Mapping[str, Optional[int]]
+) -> Iterator[Finding]:
+    for name in WEIGHTS:
+        if computed[name] is None and claimed[name] is not None:
+            yield Finding(f"scorecard.{name}", INVENTED, "It is scored, but the judge has no measurement of it.")
+
+
+def _false_evidence(evidence: Evidence, subject: Subject) -> Iterator[Finding]:
+    results = subject.serp.results if subject.serp else ()
+    for index, (title, url) in enumerate(evidence.serp_sample):
+        at_url = [result for result in results if not url or url_key(url) == url_key(result.url)]
+        if not any(_quotes(title, result.title) for result in at_url):
+            quoted = f"{title} {url}".strip()
+            yield Finding(f"evidence.serp_sample[{index}]", INVENTED, f'The search results do not hold "{quoted}".')
+    for name, value in evidence.psi.items():
+        if subject.vitals and name not in _VITAL_ROUNDING:
+            continue  # a report holds more figures than we read; with no report, every figure is made up
+        readings = [reading.value for reading in subject.vitals.readings.get(name, ())] if subject.vitals else []
+        if not any(round(abs(value - true), 6) <= _VITAL_ROUNDING[name] for true in readings):
+            truth = f"it is {readings[0]:g}" if readings else "the judge has no measurement of it"
+            yield Finding(f"evidence.psi.{name}", INVENTED, f"It is given as {value:g}, but {truth}.")
+    yield from _false_metadata(evidence.meta, subject.page)
+
+
+def _false_metadata(claimed: Mapping[str, Optional[str]], page: Page) -> Iterator[Finding]:
+    """A canonical that search engines ignore may be quoted, or be called absent: both are true."""
+    for name, claim in claimed.items():
+        if name == "canonical":
+            written = [link.get("href") for link in page.related("canonical")] + page.canonicals
+            true = page.resolve(claim) in map(page.resolve, written) if claim else not any(page.canonicals)
+            actual = page.canonical
+        else:
+            actual = page.title if name == "title" else page.description
+            true = _quotes(claim, actual or "") if claim else not actual
+        if not true:
+            yield Finding(f"evidence.meta.{name}", INVENTED, f"It is given as {claim!r}, but the page has {actual!r}.")
+
+
+def _quotes(claim: str, source: str) -> bool:
+    """Whether the claim is the source or a part of it, whatever its case, punctuation or escapes."""
+    return " ".join(words(unescape(claim))) in " ".join(words(source))

@@ -1,0 +1,102 @@
+"""The topics that competitors' headings share, and which of them a page's headings cover."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Optional
+
+from .providers import Result
+from .words import is_unjoined, stuffing, terms, words
+
+MAX_COMPETITOR_HEADINGS = 60
+MAX_HEADING_WORDS = 16
+HEAP = 3  # topics in one heading
+_NOT_A_TOPIC = re.compile(
+    r"introduction|conclusion|summary|final thoughts|overview|(table of )?contents|comments|share( this)?|newsletter"
+    r"|(related|recent|popular) \w+|about the author|leave a (reply|comment)|you may also like|references"
+)
+
+
+@dataclass
+class Topic:
+    """One subject, with the wordings in which competitors head it."""
+
+    name: str
+    wordings: list[frozenset[str]] = field(default_factory=list)
+    positions: set[int] = field(default_factory=set)  # of the results that cover it
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of the gap matrix."""
+
+    topic: str
+    competitors: list[int]
+    covered_by: Optional[str]
+
+
+class Topics:
+    """The topics of two or more competitors or, if they share none, all their topics.
+
+    The query's own words are set aside: every heading may hold them, so they tell no two topics apart.
+    """
+
+    def __init__(self, competitors: Sequence[Result], query: str) -> None:
+        self._query = terms(query)
+        found: list[Topic] = []
+        for result in competitors:
+            for heading in (result.headings or ())[:MAX_COMPETITOR_HEADINGS]:
+                self._file(heading, result.position, found)
+        shared = [topic for topic in found if len(topic.positions) > 1]
+        self.shared = sorted(shared or found, key=lambda topic: -len(topic.positions))
+
+    def _wording(self, heading: str) -> frozenset[str]:
+        stems = frozenset(term for term in terms(heading) if not term.isdigit())
+        return stems - self._query or stems
+
+    def _file(self, heading: str, position: int, found: list[Topic]) -> None:
+        wording = self._wording(heading)
+        if not wording or _NOT_A_TOPIC.fullmatch(" ".join(words(heading))):
+            return
+        topic = max(found, key=lambda topic: _likeness(wording, topic), default=None)
+        if topic is None or not _likeness(wording, topic):
+            topic = Topic(heading)
+            found.append(topic)
+        topic.wordings.append(wording)
+        topic.positions.add(position)
+
+    def matrix(self, headings: Sequence[str]) -> list[Row]:
+        """A heading covers one topic at most, so that a string of keywords gains no more than a real heading."""
+        known = frozenset[str]().union(*(wording for topic in self.shared for wording in topic.wordings))
+        pairs = [
+            (-likeness, number, heading)
+            for heading in dict.fromkeys(headings)
+            if not known.isdisjoint(wording := self._wording(heading)) and is_sound(heading)
+            for number, topic in enumerate(self.shared)
+            if (likeness := _likeness(wording, topic))
+        ]
+        covering: dict[int, str] = {}
+        for _, number, heading in sorted(pairs):
+            if number not in covering and heading not in covering.values():
+                covering[number] = heading
+        return [Row(topic.name, sorted(topic.positions), covering.get(n)) for n, topic in enumerate(self.shared)]
+
+    def is_heap(self, heading: str) -> bool:
+        """Whether it only strings several topics together, with neither a joining word nor a comma."""
+        wording = self._wording(heading)
+        named = {known for topic in self.shared for known in topic.wordings[:1] if known <= wording}
+        return len(named) >= HEAP and is_unjoined(heading) and "," not in heading
+
+
+def is_sound(heading: str) -> bool:
+    return len(heading.split()) <= MAX_HEADING_WORDS and not stuffing(heading)
+
+
+def _likeness(wording: frozenset[str], topic: Topic) -> float:
+    """0 unless it holds half of the terms of one of the topic's wordings; more, the closer it comes."""
+    shares = [
+        len(wording & known) / len(wording | known)
+        for known in topic.wordings
+        if 2 * len(wording & known) >= len(known)
+    ]
+    return max(shares, default=0.0)
