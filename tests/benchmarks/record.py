@@ -1,0 +1,48 @@
+"""Packs a finished iteration's answers and grades into one recording, unedited but for paths.
+
+python tests/benchmarks/record.py ITER fixtures/NAME/recording.json
+"""
+
+import json
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
+
+from skill_bench.flow.replay import RecordedRun, Recording, packet_key
+from skill_bench.workspace import codec
+from skill_bench.workspace.iteration import Iteration
+
+
+def recorded_run(iteration, place):
+    filed, answer = iteration.filed(place), iteration.answer(place)
+
+    def relative(text):
+        return text.replace(f"{filed.workdir}/", "").replace(filed.workdir, ".")
+
+    files = {name: relative(path.read_bytes().decode("utf-8")) for name, path in answer.files.items()}
+    return RecordedRun(relative(answer.text), files, filed.trace.seconds, filed.trace.tokens)
+
+
+def submissions(iteration, packet):
+    count = len(packet.refusals) + (packet.state == "graded")
+    return tuple(iteration.grading_file(packet, f"try-{n}").read_text("utf-8") for n in range(1, count + 1))
+
+
+def record(iteration):
+    manifest = iteration.manifest
+    places = sorted(run.place for run in iteration.plan())
+    return Recording(
+        model=manifest.model,
+        date=manifest.created[:10],
+        runner=manifest.runner,
+        repeats=manifest.runs,
+        seed=manifest.seed,
+        runs={place: recorded_run(iteration, place) for place in places},
+        grades={packet_key(packet): submissions(iteration, packet) for packet in iteration.packets()},
+    )
+
+
+if __name__ == "__main__":
+    source, target = map(Path, sys.argv[1:])
+    target.write_text(json.dumps(codec.plain(record(Iteration(source))), indent=1, ensure_ascii=False) + "\n", "utf-8")
