@@ -145,6 +145,18 @@ def test_evidence_that_was_cut_or_unreadable_is_never_failed(tmp_path, content):
     assert arms["with_skill"]["ungraded"] == 0
 
 
+@pytest.mark.parametrize("content", ["row\n" * 3_000, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"], ids=["cut", "image"])
+def test_a_grader_may_leave_ungraded_what_turns_on_an_input_that_was_not_shown(tmp_path, content):
+    write(tmp_path / "parcel-notes/evals/log", content)
+    iteration = approve(make_skill(tmp_path, cases(1, expectations=[LATE], examples=EXAMPLES, files=["evals/log"])))
+    answer_all(iteration)
+    cli("check", iteration)
+    packet = packet_of(iteration)
+    assert "`ungraded`, never `fail`" in Path(packet["file"]).read_text("utf-8")
+    arms = submit(iteration, packet, grades_for(packet, lambda *_: {"verdict": "ungraded"}), expect=0)["arms"]
+    assert [(arm["ungraded"], arm["score"]) for arm in arms.values()] == [(3, 1.0), (3, 0.5)]
+
+
 def test_a_quote_may_come_from_a_produced_file(tmp_path):
     iteration = checked(tmp_path, files=[("memo.txt", "Nine came after noon")])
     cli("blind", iteration)

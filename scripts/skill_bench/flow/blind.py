@@ -98,7 +98,7 @@ def _write(iteration: Iteration, packet: Packet, answers: Mapping[str, Shown]) -
     sheet = Sheet(
         case=case,
         items=[item for item in case.items if item.id in packet.items],
-        inputs={each.name: document_text(each.name, each.read()) for each in case.inputs},
+        inputs=sheets.input_texts(case),
         answers={seat.label: answers[seat.label] for seat in packet.seats},
         asked={seat.label: seat.items for seat in packet.seats},
         tag=new_id()[:6],

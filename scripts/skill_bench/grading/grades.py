@@ -8,7 +8,7 @@ from typing import Any, Optional
 from ..errors import BenchError
 from ..model import DECIDED, QUESTION, Case, Example, Item, Verdict
 from ..reading import loose_json
-from .packets import Shown
+from .packets import Shown, input_texts, shown_whole
 from .quotes import Source
 
 _FENCED = re.compile(rb"^```(?:json)?[ \t]*\r?\n(.*?)^```", re.S | re.M | re.I)
@@ -37,12 +37,13 @@ def read(submission: bytes, case: Case, shown: Mapping[str, Shown], asked: Mappi
     for row in _rows(submission):
         label = str(row.get("answer")).upper().removeprefix("ANSWER").strip()
         rows.setdefault((label, _item_id(row, items)), []).append({**row, "answer": label})
-    grades, problems = [], []
+    grades, problems, inputs_cut = [], [], not shown_whole(input_texts(case))
     for answer, item_ids in asked.items():
         source = Source(shown[answer].parts)
         for item_id in item_ids:
             try:
-                grades.append(_grade(_only(rows.get((answer, item_id), [])), items[item_id], shown[answer], source))
+                row = _only(rows.get((answer, item_id), []))
+                grades.append(_grade(row, items[item_id], shown[answer], source, inputs_cut=inputs_cut))
             except Refusal as refusal:
                 problems.append(f"{answer}/{item_id}: {refusal}")
     if problems:
@@ -55,7 +56,7 @@ def check_controls(grades: Sequence[Grade], controls: Mapping[str, Example]) -> 
     missed = set()
     for grade in grades:
         example = controls.get(grade.answer)
-        if example is None or (example.fails and grade.item not in example.fails):
+        if example is None or grade.verdict == "ungraded" or (example.fails and grade.item not in example.fails):
             continue
         if (grade.verdict == "fail") != bool(example.fails):
             missed.add(grade.item)
@@ -101,10 +102,10 @@ def _only(rows: Sequence[Mapping[str, Any]]) -> Mapping[str, Any]:
     return rows[0]
 
 
-def _grade(row: Mapping[str, Any], item: Item, shown: Shown, source: Source) -> Grade:
+def _grade(row: Mapping[str, Any], item: Item, shown: Shown, source: Source, *, inputs_cut: bool) -> Grade:
     answer, reason = str(row["answer"]), str(row.get("reason") or "")
     partial = bool(shown.cut or shown.unreadable)
-    if partial and row.get("verdict") == "ungraded":
+    if (partial or inputs_cut) and row.get("verdict") == "ungraded":
         return Grade(answer, item.id, "ungraded", reason=reason)
     verdict, value = decision(row, item.type == QUESTION)
     quote = row.get("quote") or ""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Optional
 
 from ..model import QUESTION, Case, Item
+from ..reading.documents import document_text
 
 PACKET_CHARS, ANSWER_CHARS, INPUT_CHARS = 80_000, 40_000, 8_000
 PER_PACKET, MAX_FILES = 12, 60
@@ -43,7 +44,8 @@ _VERDICTS = (
 )
 _VALUES = "- `value` is a number from 0 to 10, set by the question's anchors. Your lens is {lens}: weigh most {focus}."
 _PARTIAL = (
-    "- Where an item turns on a part that was cut or could not be read, give the verdict `ungraded`, never `fail`.\n"
+    "- Where an item turns on a part that was cut or could not be read, and the ground truth does not settle it, "
+    "give the verdict `ungraded`, never `fail`.\n"
 )
 
 
@@ -77,6 +79,15 @@ def fit(text: str, files: Mapping[str, Optional[str]], hints: Mapping[str, str])
     if len(files) > len(listed):
         cut.append(f"{len(files) - len(listed):,} more files")
     return Shown(kept_text, kept, tuple(cut), tuple(name for name in listed if name not in readable), hints)
+
+
+def input_texts(case: Case) -> dict[str, Optional[str]]:
+    """Each input's text, or None if it has none that can be read."""
+    return {each.name: document_text(each.name, each.read()) for each in case.inputs}
+
+
+def shown_whole(inputs: Mapping[str, Optional[str]]) -> bool:
+    return None not in inputs.values() and sum(len(text or "") for text in inputs.values()) <= INPUT_CHARS
 
 
 def _shared_out(texts: Mapping[str, str], room: int) -> dict[str, str]:
@@ -143,6 +154,7 @@ class Sheet:
             verdicts=_VALUES.format(lens=self.lens, focus=LENSES[self.lens]) if self.lens else _VERDICTS,
         )
         partial = any(shown.cut or shown.unreadable for shown in self.answers.values())
+        partial = partial or not (self.lens or shown_whole(self.inputs))
         return (rules + _PARTIAL * partial).rstrip()
 
     def _data(self, text: str) -> str:
