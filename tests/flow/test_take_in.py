@@ -83,6 +83,15 @@ def test_a_transcript_gives_the_true_total_and_shows_a_look_at_the_key(iteration
     assert flags(iteration, "touched-outside") == ["case 1, with_skill run 1: a tool call touched the test set"]
 
 
+def test_a_denial_that_a_late_transcript_shows_is_flagged(iteration, tmp_path):
+    run = answer_all(iteration)[0]
+    cli("check", iteration)
+    denial = json.dumps({"type": "system", "subtype": "permission_denied", "tool_name": "Bash"})
+    write(tmp_path / "logs/a.jsonl", f"{transcript(run)}\n{denial}")
+    cli("check", iteration, "--ran", run["id"], "--transcripts", tmp_path / "logs")
+    assert flags(iteration, "denied-tool") == ["case 1, with_skill run 1: it was denied Bash, and answered without"]
+
+
 @pytest.mark.parametrize("word", ["nobody", "{id},fast", "{id},-1", "{id},nan", "{id},1,1,missing.jsonl"])
 def test_bad_usage_figures_are_refused(iteration, word):
     cli("check", iteration, "--ran", word.format(id=first(iteration)["id"]), expect=2)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Optional, Union
 
 from ..errors import BenchError
-from ..model import Trace
+from ..model import Flag, Trace
 from ..reading import transcript
 from ..reading.documents import decode
 from ..workspace import files, folders, watch
@@ -116,14 +116,15 @@ def _take(iteration: Iteration, run: Run, known: Returned) -> Union[Filed, str]:
 def _add_usage(iteration: Iteration, run: Run, known: Returned) -> None:
     """What the host learns after a run was filed is still recorded, unless a transcript has told it already."""
     filed = iteration.filed(run.place)
-    trace, _, log = _usage(iteration, run, known)
+    trace, denied, log = _usage(iteration, run, known)
     if filed.has_calls or (not log and trace.seconds is None and trace.tokens is None):
         return
     if log:
         files.write(iteration.transcript_file(run), log)
     answer = iteration.answer(run.place)
     produced = {name: path.read_bytes() for name, path in answer.files.items()}
-    file_answer(iteration, run, answer.text, produced, trace, flags=filed.flags, workdir=filed.workdir)
+    flags = [*filed.flags, *(Flag("denied-tool", f"it was denied {tool}, and answered without") for tool in denied)]
+    file_answer(iteration, run, answer.text, produced, trace, flags=flags, workdir=filed.workdir)
 
 
 def _usage(iteration: Iteration, run: Run, known: Returned) -> tuple[Trace, Sequence[str], bytes]:
