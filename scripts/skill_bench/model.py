@@ -21,6 +21,7 @@ DECIDED = (*PASSING, "fail")
 WITH_SKILL, WITHOUT_SKILL, OLD_SKILL = "with_skill", "without_skill", "old_skill"
 EXPECTATION, QUESTION = "expectation", "question"  # the item types that only a grader can decide
 BY_CODE, BY_USER = "code", "user"
+DEFAULT_RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -173,6 +174,10 @@ class Outcome:
     by: str = BY_CODE  # or BY_USER, or the grader's name
     reason: str = ""
     absent: bool = False  # the evidence is that something is not there
+
+    @property
+    def by_grader(self) -> bool:
+        return self.by not in (BY_CODE, BY_USER)
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,21 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Optional
 
 from ..errors import BenchError
 from ..flow.approve import Approval, Settings, approve, skill_arms
 from ..flow.entrants import Entry, approve_board
 from ..flow.pending import pending
 from ..lint.review import review
+from ..model import WITH_SKILL
 from ..render import wording
 from ..render.entrants import pinned
 from ..render.report_text import flag_lines
-from ..render.text import plural
+from ..render.text import command, plural
 from ..render.validation import problem_lines
 from ..testset.entrants import read_roster
+from ..workspace.iteration import Iteration
 from . import Reply
 
 
@@ -88,3 +91,17 @@ def _entry_data(entry: Entry) -> dict[str, object]:
         "kept_from": entry.kept_from or None,
         "changed_since": entry.changed_since or None,
     }
+
+
+def again(iteration: Iteration, model: Optional[str] = None) -> str:
+    """The command that approves today's files as this iteration's were approved."""
+    manifest = iteration.manifest
+    skill = next((arm.source for arm in manifest.arms if arm.name == WITH_SKILL), None)
+    options = {
+        **({"--skill": skill} if skill else {"--entrants": "SKILLS_JSON"}),
+        "--workspace": iteration.root,
+        "--runs": manifest.runs,
+        "--runner": manifest.runner,
+        "--model": model or manifest.model,
+    }
+    return command("approve", manifest.set_path, *(word for pair in options.items() if pair[1] for word in pair))

@@ -1,3 +1,5 @@
+"""`brief ITER`: draft the fix brief, or verify and render it."""
+
 import argparse
 from pathlib import Path
 
@@ -5,7 +7,7 @@ from ..flow import brief
 from ..model import WITH_SKILL
 from ..render.text import command, plural
 from ..workspace.iteration import Iteration
-from . import DONE, PENDING, REFUSED, Reply
+from . import DONE, PENDING, REFUSED, Reply, approve
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,11 +54,7 @@ def _verified(iteration: Iteration, briefing: brief.Briefing) -> tuple[list[str]
         f"Verified: {plural(len(defects), 'skill defect')}, {len(fixes) - len(defects)} of other classes.",
         f"Brief: {page}",
     ]
-    manifest, skill = iteration.manifest, iteration.arm(WITH_SKILL).source
     if defects:
-        lines.append(f"Patch: {iteration.view(brief.PATCH)} (`git apply` it from {skill})")
-    settings = {"--runs": manifest.runs, "--runner": manifest.runner, "--model": manifest.model}
-    flags = [word for flag, value in settings.items() if value for word in (flag, value)]
-    approve = command("approve", manifest.set_path, "--skill", skill, "--workspace", iteration.root, *flags)
-    rebench = command("rebench", iteration.path, "NEW")
-    return lines, f"show the user the brief. Once the changes are made, {approve}; bench it; then {rebench}"
+        lines.append(f"Patch: {iteration.view(brief.PATCH)} (`git apply` it from {iteration.arm(WITH_SKILL).source})")
+    again, rebench = approve.again(iteration), command("rebench", iteration.path, "NEW")
+    return lines, f"show the user the brief. Once the changes are made, {again}; bench it; then {rebench}"

@@ -2,13 +2,11 @@
 
 import argparse
 from pathlib import Path
-from typing import Optional
 
 from ..flow.fresh import Change, changes
-from ..model import WITH_SKILL
 from ..render.text import command, one_line, plural
 from ..workspace.iteration import Iteration
-from . import DONE, REFUSED, Reply
+from . import DONE, REFUSED, Reply, approve
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +23,7 @@ def execute(args: argparse.Namespace) -> Reply:
         f"{plural(len(stale), 'change') if stale else 'Nothing has changed'} since {iteration.manifest.created[:10]}, "
         f"when {iteration.path.name} was approved.",
         *map(_line, [*stale, *unchecked]),
-        f"Next: {_approval(iteration, args.model) if stale else command('status', args.iteration)}",
+        f"Next: {approve.again(iteration, args.model) if stale else command('status', args.iteration)}",
     ]
     data = {"fresh": not stale, "stale": list(map(_data, stale)), "unchecked": list(map(_data, unchecked))}
     return Reply("\n".join(lines), data, REFUSED if stale else DONE)
@@ -38,16 +36,3 @@ def _line(change: Change) -> str:
 
 def _data(change: Change) -> dict[str, object]:
     return {"subject": change.subject, "case": change.case, "message": change.message}
-
-
-def _approval(iteration: Iteration, model: Optional[str]) -> str:
-    """The command that approves today's files as this iteration's were approved."""
-    manifest = iteration.manifest
-    options = {
-        "--skill": next((arm.source for arm in manifest.arms if arm.name == WITH_SKILL), None),
-        "--workspace": iteration.root,
-        "--runs": manifest.runs,
-        "--runner": manifest.runner,
-        "--model": model or manifest.model,
-    }
-    return command("approve", manifest.set_path, *(word for pair in options.items() if pair[1] for word in pair))

@@ -1,3 +1,5 @@
+"""`rebench OLD NEW`: the regression bar."""
+
 import argparse
 from pathlib import Path
 

@@ -5,12 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..lint.review import Review, review
+from ..model import DEFAULT_RUNS
 from ..render import validation
 from ..render.text import command, plural
 from ..testset.entrants import read_roster
 from . import DONE, REFUSED, Reply
-
-_DEFAULT_RUNS = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     benched = parser.add_mutually_exclusive_group()
     benched.add_argument("--skill", type=Path, metavar="DIR", help="the skill, unless the set is in its evals/")
     benched.add_argument("--entrants", type=Path, metavar="FILE", help="a board's entrants; no installer is run")
-    parser.add_argument("--runs", type=int, default=_DEFAULT_RUNS, metavar="N", help="runs of each case in each arm")
+    parser.add_argument("--runs", type=int, default=DEFAULT_RUNS, metavar="N", help="runs of each case in each arm")
     parser.add_argument("--run-code", action="store_true", help="run the set's Python, for true values and examples")
 
 
@@ -32,7 +31,7 @@ def execute(args: argparse.Namespace) -> Reply:
 
 
 def _next_step(found: Review, args: argparse.Namespace) -> str:
-    runs = ["--runs", args.runs] if args.runs != _DEFAULT_RUNS else []
+    runs = ["--runs", args.runs] if args.runs != DEFAULT_RUNS else []
     benched = ["--skill", args.skill] if args.skill else ["--entrants", args.entrants] if args.entrants else []
     again = command("validate", args.set, *benched, *runs)
     if found.errors:

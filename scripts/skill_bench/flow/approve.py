@@ -9,7 +9,7 @@ from typing import Optional
 
 from ..errors import BenchError
 from ..lint.review import Review
-from ..model import WITH_SKILL, WITHOUT_SKILL, Arm, Flag
+from ..model import DEFAULT_RUNS, WITH_SKILL, WITHOUT_SKILL, Arm, Flag
 from ..skills.frontmatter import SKILL_FILE, read_skill
 from ..skills.installed import installed_copies
 from ..skills.snapshot import skill_files
@@ -24,7 +24,7 @@ _SITE_PORTS = range(20_000, 32_000)  # below those that systems hand out to clie
 @dataclass(frozen=True)
 class Settings:
     workspace: Optional[Path] = None
-    runs: int = 3
+    runs: int = DEFAULT_RUNS
     runner: Optional[str] = None
     model: Optional[str] = None
     smoke: bool = False

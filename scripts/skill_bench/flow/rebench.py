@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
-from ..model import BY_CODE, BY_USER, OLD_SKILL, WITH_SKILL, Case, Input, Item, RunResult
+from ..model import OLD_SKILL, WITH_SKILL, Case, Input, Item, RunResult
 from ..reading.python_code import essence
 from ..render import rebench_page, rebench_text
 from ..render.text import command
@@ -137,9 +137,7 @@ def _tests(bench: Bench) -> Tests:
         key(case.id, item.id): _code(case, item) for case in suite.cases for item in case.items if item.type == "python"
     }
     votes = (vote for result in bench.results for vote in result.votes)
-    return Tests(
-        suite, inputs, code, {key(vote.case, vote.item) for vote in votes if vote.by not in (BY_CODE, BY_USER)}
-    )
+    return Tests(suite, inputs, code, {key(vote.case, vote.item) for vote in votes if vote.by_grader})
 
 
 def _hashes(iteration: Iteration, inputs: Sequence[Input]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Optional
 
 from ..errors import BenchError
+from ..model import OLD_SKILL
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, Run, iterations
 from .filing import SKILL_TRACE, adopt
@@ -32,7 +33,8 @@ def take_over(iteration: Iteration, runs: Sequence[Run], source: Iteration) -> d
     for a fresh sample of it.
     """
     new, old = iteration.manifest, source.manifest
-    before = {arm.name: arm.digest for arm in old.arms if arm.role == "baseline" or _changed(iteration, source)}
+    changed = _approved(iteration) != _approved(source)
+    before = {arm.name: arm.digest for arm in old.arms if arm.role == "baseline" or changed}
     arms = {arm.name for arm in new.arms if before.get(arm.name) == arm.digest}
     stored = {(str(run.case), run.arm, run.run): run.place for run in _answered(source)}
     taken: Counter[str] = Counter()
@@ -47,13 +49,11 @@ def take_over(iteration: Iteration, runs: Sequence[Run], source: Iteration) -> d
     return dict(taken)
 
 
-def _changed(iteration: Iteration, source: Iteration) -> bool:
-    def approved(each: Iteration) -> dict[str, str]:
-        return {
-            name: digest for name, digest in each.manifest.frozen.items() if not name.startswith("skill/old_skill/")
-        }
-
-    return approved(iteration) != approved(source)
+def _approved(iteration: Iteration) -> dict[str, str]:
+    """The frozen files' hashes, less the old version that `--confirm` adds after approval."""
+    added = iteration.skills_dir(OLD_SKILL)
+    frozen = iteration.manifest.frozen
+    return {name: digest for name, digest in frozen.items() if not (iteration.path / name).is_relative_to(added)}
 
 
 def _answered(iteration: Iteration) -> list[Run]:

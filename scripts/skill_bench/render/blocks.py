@@ -14,6 +14,11 @@ class Link:
 Cell = Union[str, Link]
 
 
+def answer_file(place: str) -> str:
+    """The link target of a run's answer, from a page in its iteration."""
+    return f"{place}/outputs/answer.md"
+
+
 @dataclass(frozen=True)
 class Heading:
     text: str

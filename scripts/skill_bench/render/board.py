@@ -14,7 +14,7 @@ from ..results.summary import tally
 from ..skills.footprint import Footprint
 from . import markdown as md
 from . import report_text, wording
-from .blocks import Block, Bullets, Cell, Heading, Link, Paragraph, Table, section
+from .blocks import Block, Bullets, Cell, Heading, Link, Paragraph, Table, answer_file, section
 from .entrants import pinned
 from .report_text import MAX_LISTED, Target
 from .text import one_line, plural
@@ -89,13 +89,10 @@ def terminal(page: BoardPage) -> str:
 
 
 def markdown(page: BoardPage) -> str:
-    def target(place: str) -> str:
-        return f"{place}/outputs/answer.md"
-
     blocks: list[Block] = [Paragraph(verdict(page)), Paragraph(scope(page)), ranking(page)]
     blocks += [*map(Paragraph, caveats(page)), *details(page)]
     for row in page.board.rows:
-        blocks += [Heading(f"Runs of {row.arm.name}"), *runs(page, row, target)]
+        blocks += [Heading(f"Runs of {row.arm.name}"), *runs(page, row, answer_file)]
     return md.document(title(page), [*blocks, *closing(page)])
 
 

@@ -6,7 +6,7 @@ from typing import Union
 from ..results.board import Row
 from ..results.board_page import BoardPage
 from . import board, html, plot, report_html
-from .blocks import Block, Heading, Link, Paragraph
+from .blocks import Block, Heading, Link, Paragraph, answer_file
 from .html import Html, tag
 
 _TONES = {"beats": "pass", "worse": "fail", "baseline": "muted"}
@@ -16,7 +16,7 @@ def page(shown: BoardPage) -> str:
     anchors = report_html.anchors(shown.report)
 
     def target(place: str) -> str:
-        return f"report.html#{anchors[place]}" if place in anchors else f"{place}/outputs/answer.md"
+        return f"report.html#{anchors[place]}" if place in anchors else answer_file(place)
 
     has_winner = any(row.standing == "beats" for row in shown.board.rows)
     blocks: list[Union[Block, Html]] = [

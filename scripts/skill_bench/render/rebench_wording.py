@@ -6,7 +6,7 @@ from typing import Optional
 
 from ..model import Outcome
 from ..results.comparison import Promise, Rebench, Row, Standing, Version
-from ..results.summary import Mean, tally
+from ..results.summary import tally, value_of
 from . import wording
 from .blocks import Table
 from .text import plural
@@ -96,16 +96,12 @@ def costs(result: Rebench) -> Table:
 
 
 def _figures(version: Version) -> dict[str, float]:
-    def value(mean: Optional[Mean]) -> Optional[float]:
-        return mean.value if mean else None
-
     figures: dict[str, Optional[float]] = {}
     if arm := version.summary:
         figures["Score, %"] = None if arm.score is None else 100 * arm.score
-        figures["Seconds a run"] = value(arm.seconds)
-        figures["Tokens in a run's last request" if arm.tokens_last_request_only else "Tokens a run"] = value(
-            arm.tokens
-        )
+        figures["Seconds a run"] = value_of(arm.seconds)
+        tokens = "Tokens in a run's last request" if arm.tokens_last_request_only else "Tokens a run"
+        figures[tokens] = value_of(arm.tokens)
     if size := version.footprint:
         figures["Resident tokens"] = size.resident_tokens
         figures["Tokens on activation"] = size.activation_tokens_max

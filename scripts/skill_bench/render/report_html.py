@@ -8,7 +8,7 @@ from ..model import Answer, CaseId, Item, RunResult
 from ..results.composite import panels
 from ..results.report import Report
 from . import html, plot, report_text, wording
-from .blocks import Block, Heading, Link, Paragraph
+from .blocks import Block, Heading, Link, Paragraph, answer_file
 from .html import Html, tag
 from .text import one_line
 
@@ -29,7 +29,7 @@ def page(report: Report, answer_at: Callable[[str], Answer]) -> str:
     held, results = anchors(report), {result.place: result for result in report.results}
 
     def target(place: str) -> str:
-        return f"#{held[place]}" if place in held else f"{place}/outputs/answer.md"
+        return f"#{held[place]}" if place in held else answer_file(place)
 
     blocks: list[Union[Block, Html]] = [
         tag("p", report_text.scope(report), class_="soft"),

@@ -5,7 +5,7 @@ from typing import Optional
 from ..model import Outcome
 from ..results.report import Report
 from ..results.statistics import Lift
-from ..results.summary import ArmSummary, CaseSummary, Finding, Mean
+from ..results.summary import ArmSummary, CaseSummary, Finding, value_of
 from ..skills.footprint import Footprint
 from . import wording
 
@@ -51,9 +51,6 @@ def outcome(each: Outcome) -> dict[str, object]:
 
 
 def arm_data(arm: ArmSummary) -> dict[str, object]:
-    def value(found: Optional[Mean]) -> Optional[float]:
-        return found.value if found else None
-
     return {
         "role": arm.role,
         "runs": arm.runs,
@@ -62,11 +59,11 @@ def arm_data(arm: ArmSummary) -> dict[str, object]:
         "reused_runs": arm.reused_runs,
         "errors": arm.errors,
         "ungraded": arm.ungraded,
-        "seconds": value(arm.seconds),
-        "tokens": value(arm.tokens),
+        "seconds": value_of(arm.seconds),
+        "tokens": value_of(arm.tokens),
         "tokens_last_request_only": arm.tokens_last_request_only,
-        "cost": value(arm.cost),
-        "fired": value(arm.fired),
+        "cost": value_of(arm.cost),
+        "fired": value_of(arm.fired),
     }
 
 

@@ -8,7 +8,7 @@ from ..results.report import Report
 from ..results.summary import CaseSummary, Finding
 from . import markdown as md
 from . import wording
-from .blocks import Block, Bullets, Card, Link, Paragraph, Quote, Table, section
+from .blocks import Block, Bullets, Card, Link, Paragraph, Quote, Table, answer_file, section
 from .text import one_line, plural
 
 MAX_LISTED, MAX_QUOTES = 200, 3  # report.json holds everything
@@ -54,13 +54,9 @@ def flag_lines(flags: Sequence[Flag]) -> list[str]:
 
 
 def markdown(report: Report) -> str:
-    def target(place: str) -> str:
-        return f"{place}/outputs/answer.md"
-
     lead = [Paragraph(wording.verdict(report)), Paragraph(scope(report))]
-    return md.document(
-        title(report), [*lead, *findings(report, target), *lift(report), *cases(report), *appendix(report, target)]
-    )
+    body = [*findings(report, answer_file), *lift(report), *cases(report), *appendix(report, answer_file)]
+    return md.document(title(report), [*lead, *body])
 
 
 def findings(report: Report, target: Target) -> list[Block]:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..model import BY_CODE, BY_USER, Case, Item, Outcome
+from ..model import Case, Item, Outcome
 from .brief import GREY_AREA, HARNESS_ARTIFACT, SKILL_DEFECT, TEST_SET_ISSUE
 from .patch import Files, text_of
 from .summary import tally
@@ -91,7 +91,7 @@ def _suggest(record: Record, skill_speaks_of_it: bool) -> tuple[str, str]:
         return SKILL_DEFECT, "The skill never fired in the failing runs, so look at its description."
     if record.disputed:
         return GREY_AREA, "The graders disagreed on the same answer."
-    if skill.failures == 1 and skill.passed > 1 and record.failed[0].by not in (BY_CODE, BY_USER):
+    if skill.failures == 1 and skill.passed > 1 and record.failed[0].by_grader:
         return GREY_AREA, "One run failed, on a grader's judgement. Read that answer before changing anything."
     if baseline.of and baseline.rate > skill.rate:
         return SKILL_DEFECT, "It fails more often with the skill than without, so the skill probably causes it."

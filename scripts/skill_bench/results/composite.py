@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Optional
 
-from ..model import BY_CODE, BY_USER, DECIDED, QUESTION, Case, Item, Outcome, Rubric, RunResult
+from ..model import DECIDED, QUESTION, Case, Item, Outcome, Rubric, RunResult
 from .scores import group_share, run_score
 
 _KNOWN_BY_ROUTE = ("turns", "tool")  # whether these can be decided depends on the runner, not on the answer
@@ -106,7 +106,7 @@ def panels(result: RunResult, items: Sequence[Item]) -> tuple[Panel, ...]:
     questions = {item.id for item in items if item.type == QUESTION}
     marks: dict[str, dict[str, float]] = defaultdict(dict)
     for vote in result.votes:
-        if vote.item in questions and vote.value is not None and vote.by not in (BY_CODE, BY_USER):
+        if vote.item in questions and vote.value is not None and vote.by_grader:
             marks[vote.item][vote.by] = vote.value
     return tuple(
         Panel(each.item, marks[each.item], float(each.verdict != "fail") if each.value is None else each.value)

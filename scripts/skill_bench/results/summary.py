@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Optional
 
-from ..model import BY_CODE, BY_USER, DECIDED, PASSING, Arm, Case, CaseId, Flag, Outcome, Role, RunResult
+from ..model import BY_CODE, DECIDED, PASSING, Arm, Case, CaseId, Flag, Outcome, Role, RunResult
 from . import statistics
 from .scores import item_means
 from .statistics import CaseScores, Lift
@@ -21,6 +21,10 @@ class Mean:
 
     value: float
     known: int
+
+
+def value_of(mean: Optional[Mean]) -> Optional[float]:
+    return mean.value if mean else None
 
 
 @dataclass(frozen=True)
@@ -257,7 +261,7 @@ def _severity(finding: Finding) -> tuple[bool, float]:
 
 def _grading(results: Sequence[RunResult]) -> Grading:
     decided = [outcome for result in results for outcome in result.outcomes if outcome.verdict in DECIDED]
-    graded = [outcome for outcome in decided if outcome.by not in (BY_CODE, BY_USER)]
+    graded = [outcome for outcome in decided if outcome.by_grader]
     pairs = [
         (first.verdict in PASSING) == (second.verdict in PASSING)
         for result in results
@@ -274,7 +278,7 @@ def _grading(results: Sequence[RunResult]) -> Grading:
 
 
 def _is_graders_verdict(vote: Outcome) -> bool:
-    return vote.by not in (BY_CODE, BY_USER) and vote.verdict in DECIDED and vote.value is None
+    return vote.by_grader and vote.verdict in DECIDED and vote.value is None
 
 
 def _spot_check(graded: Sequence[Outcome]) -> tuple[Outcome, ...]:
