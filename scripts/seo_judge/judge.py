@@ -124,11 +124,8 @@ def _with_jsonld(data: schema.StructuredData, proposed: Sequence[schema.Node]) -
     if not proposed:
         return data
     kinds = {kind for item in proposed for kind in schema.families(item)}
-    jsonld, microdata = (
-        [item for item in items if schema.families(item) and kinds.isdisjoint(schema.families(item))]
-        for items in (data.jsonld, data.microdata)
-    )
-    return schema.StructuredData([*jsonld, *proposed], microdata)
+    others = [item for item in data.jsonld if schema.families(item) and kinds.isdisjoint(schema.families(item))]
+    return schema.StructuredData([*others, *proposed], data.microdata)
 
 
 def _gap(claimed: Mapping[str, Optional[float]], computed: Mapping[str, Optional[int]]) -> Gap:

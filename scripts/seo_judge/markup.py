@@ -25,7 +25,12 @@ _HEAD = _names("html head title base link meta script style noscript noframes te
 _INLINE = _names("a abbr b bdi cite code del em font i ins kbd mark q s small span strong sub sup time u var wbr")
 _UNSHOWN = _names("template svg noscript select datalist dialog")
 _LANDMARKS = _names("nav aside navigation complementary banner contentinfo search")
-_CLOSED_BY_SIBLING = _names("p li dt dd td th tr option")
+_CLOSED_BY_SIBLING = _names("li dt dd td th tr option")
+_ENDS_PARAGRAPH = HEADINGS | _names(
+    """address article aside blockquote details div dl fieldset figure footer form header hr main menu nav ol p pre
+    section table ul"""
+)
+_ENDS_DRAWING = HEADINGS | _names("b blockquote body br div dl em hr i img li meta ol p pre span strong table ul")
 
 _TOKEN = re.compile(
     r"""<(?: (/?) ([a-zA-Z][^\s/>]*) ((?: [^>=]+ | =\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*) )*) (>?)
@@ -56,7 +61,7 @@ class Element:
     hidden: bool = False
     furniture: bool = False  # navigation, sidebars, and the site's header and footer
     main: bool = False
-    article: bool = False
+    sectioned: bool = False  # in an article or a section, whose header is its own and not the site's
 
     def get(self, name: str) -> str:
         return self.attributes.get(name, "")
@@ -175,6 +180,10 @@ class _Tree:
         return Document(self.elements, self.runs, text, self.head_ended_by, unfinished)
 
     def _close_implied(self, tag: str) -> None:
+        if self.stack[-1].foreign and tag in _ENDS_DRAWING and not self.open_tags["foreignobject"]:
+            self.close("svg")
+        if self.stack[-1].tag == "p" and tag in _ENDS_PARAGRAPH:
+            self.close("p")
         sibling = tag in _CLOSED_BY_SIBLING and self.stack[-1].tag == tag
         if sibling or tag == "a" or tag in HEADINGS:
             self.close(tag)
@@ -197,7 +206,7 @@ class _Tree:
 def _child(parent: Element, tag: str, attributes: dict[str, str]) -> Element:
     role = attributes.get("role", "").lower()
     hides = "hidden" in attributes or ("style" in attributes and bool(_HIDING_STYLE.search(attributes["style"])))
-    site_wide = tag in ("header", "footer") and not (parent.main or parent.article)
+    site_wide = tag in ("header", "footer") and not (parent.main or parent.sectioned)
     is_main = "main" in (tag, role)
     return Element(
         tag,
@@ -209,5 +218,5 @@ def _child(parent: Element, tag: str, attributes: dict[str, str]) -> Element:
         hidden=parent.hidden or tag in _UNSHOWN or (hides and tag not in ("html", "body")),
         furniture=not is_main and (parent.furniture or site_wide or tag in _LANDMARKS or role in _LANDMARKS),
         main=parent.main or is_main,
-        article=parent.article or tag == "article",
+        sectioned=parent.sectioned or tag in ("article", "section"),
     )

@@ -78,8 +78,9 @@ def _lines(robots: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _token(agent: str) -> str:
-    """The product's name: `Googlebot/2.1` is googlebot."""
-    return "*" if agent.split()[:1] == ["*"] else re.split(r"[^a-z_-]", agent.strip().lower())[0]
+    """The product's name: `Googlebot/2.1` is googlebot, and so is `Mozilla/5.0 (compatible; Googlebot/2.1)`."""
+    name = agent.lower().rpartition("compatible;")[2].strip()
+    return "*" if name.split()[:1] == ["*"] else re.split(r"[^a-z0-9_-]", name)[0]
 
 
 def _rules_for(lines: list[tuple[int, str, str]], agent: str) -> list[Rule]:
@@ -92,9 +93,10 @@ def _rules_for(lines: list[tuple[int, str, str]], agent: str) -> list[Rule]:
         if key == "user-agent":
             if has_rules:
                 group, has_rules = set(), False
-            if _token(value) in wanted:
-                group.add(_token(value))
-                rules.setdefault(_token(value), [])
+            # Google cuts a name at its first digit, but MJ12bot and 360Spider answer to the whole of theirs.
+            for name in {_token(value), re.split(r"\d", _token(value))[0]}.intersection(wanted):
+                group.add(name)
+                rules.setdefault(name, [])
         elif key in ("allow", "disallow"):
             has_rules = True
             for name in group:

@@ -31,7 +31,7 @@ _FAMILIES = {
     "Article": re.compile(r"(?:Article|BlogPosting)$"),
     "Event": re.compile(r"(?<!Publication)(?<!Broadcast)(?<!Delivery)(?:Event|Festival)$"),
     "LocalBusiness": re.compile(
-        r"(?:Business|(?<!Online)Store|Shop|Restaurant|Establishment|Salon|Bakery|BarOrPub|Brewery|Winery|Hotel|Dentist"
+        r"(?<!Online)(?:Business|Store|Shop|Restaurant|Establishment|Salon|Bakery|BarOrPub|Brewery|Winery|Hotel|Dentist"
         r"|Clinic|Plumber|Electrician|Florist|Pharmacy|AutoRepair|LegalService|ProfessionalService|Attorney|Notary"
         r"|Physician|Optician|Locksmith|Contractor|RealEstateAgent|TravelAgency|AutoDealer|DaySpa|ExerciseGym|Motel)$"
     ),
@@ -59,8 +59,12 @@ class StructuredData:
     unreadable: Sequence[Finding] = ()
 
     @property
+    def jsonld_errors(self) -> list[Finding]:
+        return [*self.unreadable, *validate(self.jsonld, "jsonld")]
+
+    @property
     def errors(self) -> list[Finding]:
-        return [*self.unreadable, *validate(self.jsonld, "jsonld"), *validate(self.microdata, "microdata")]
+        return [*self.jsonld_errors, *validate(self.microdata, "microdata")]
 
 
 def read(page: Page) -> StructuredData:
@@ -190,7 +194,7 @@ def is_empty(node: Node) -> bool:
 def _absences(node: Node) -> Iterator[tuple[str, str]]:
     if "@id" in node and set(node) <= {"@id", "@type", "name", "url"} and "@context" not in node:
         return  # a reference to an item that is described elsewhere
-    kinds = families(node)
+    kinds = families(node) - ({"Offer"} if "itemOffered" in node else set())  # a list of services needs no prices
     for family in sorted(kinds & REQUIRED.keys()):
         for requirement in REQUIRED[family].split():
             if not any(_has(node, choice.split(".")) for choice in requirement.split("|")):

@@ -182,13 +182,14 @@ def _links(links: Sequence[Link]) -> Iterator[Loss]:
 
 
 def _structured(data: schema.StructuredData) -> Iterator[Loss]:
-    if not _describes_something(data.jsonld):
-        if _describes_something(data.microdata):
-            yield Loss(40, "There is microdata, but no usable JSON-LD.")
-        else:
-            cause = data.unreadable[0].message if data.unreadable else ""
-            yield Loss(100, f"There is no usable JSON-LD. {cause}".strip())
-    for error in data.errors:
+    """Beside JSON-LD, microdata is not scored: themes scatter it over menus and footers, where no rewrite reaches."""
+    has_jsonld = _describes_something(data.jsonld)
+    if not has_jsonld and _describes_something(data.microdata):
+        yield Loss(40, "There is microdata, but no usable JSON-LD.")
+    elif not has_jsonld:
+        cause = data.unreadable[0].message if data.unreadable else ""
+        yield Loss(100, f"There is no usable JSON-LD. {cause}".strip())
+    for error in data.jsonld_errors if has_jsonld else data.errors:
         yield Loss(25, f"{error.field}: {error.message}")
 
 

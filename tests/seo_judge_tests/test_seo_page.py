@@ -81,6 +81,19 @@ def test_main_content_leaves_out_furniture_and_hidden_text():
     assert [heading.text for heading in page.headings] == ["Tea"]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "<section><header><h2>Tea</h2></header></section>",
+        "<p hidden>Coffee<h2>Tea</h2>",
+        "<svg><path d=M0><h2>Tea</h2>",
+        "<svg><foreignObject><p>Coffee</p></foreignObject></svg><h2>Tea</h2>",
+    ],
+)
+def test_content_is_found_where_a_browser_shows_it(source):
+    assert page_of(source).paragraphs == ["Tea"]
+
+
 def test_links_are_resolved_named_and_sorted_by_site(tmp_path):
     source = (
         "<base href=/tea/><a href=black><img alt='Black tea'></a><a href='https://www.shop.example/x'>click here</a>"
@@ -175,6 +188,8 @@ _REVIEW = {"@type": "Review", "author": "A", "reviewRating": {"ratingValue": 4}}
         ({"@type": "Product", "name": "Tea", "offers": {"@id": "#offer"}}, None),
         ({"@type": "Offer", "price": 0, "priceCurrency": "GBP"}, None),
         ({"@type": "Offer", "price": "£3", "priceCurrency": "GBP"}, "plain number"),
+        ({"@type": "Offer", "itemOffered": {"@type": "Service", "name": "Repairs"}}, None),
+        ({"@type": "OnlineBusiness", "name": "Crumb"}, None),
         ({"@type": "Bakery", "name": "Crumb"}, "address"),
         (
             {"@type": "MusicEvent", "name": "a", "startDate": "2026-01-01", "location": {"name": "b"}},
@@ -192,6 +207,14 @@ _REVIEW = {"@type": "Review", "author": "A", "reviewRating": {"ratingValue": 4}}
 def test_validation(item, fault):
     messages = [error.message for error in _data(json.dumps({"@context": "https://schema.org", **item})).errors]
     assert [fault in message for message in messages] == ([True] if fault else [])
+
+
+def test_a_themes_microdata_is_reported_but_costs_sound_jsonld_nothing(tmp_path):
+    block = json.dumps({"@context": "https://schema.org", "@type": "Article", "headline": "Tea"})
+    theme = "<footer itemscope itemtype=https://schema.org/WPFooter>"
+    path = saved(tmp_path, f"<script type=application/ld+json>{block}</script>{theme}")
+    assert codes(call("schema_parse", path)["errors"]) == ["empty"]
+    assert call("score", path)["scorecard"]["structured_data"] == 100
 
 
 def test_microdata_follows_itemref_and_ends_on_a_cycle():

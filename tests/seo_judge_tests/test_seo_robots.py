@@ -40,6 +40,20 @@ def test_rules(text, path, allowed):
 
 
 @pytest.mark.parametrize(
+    ("named", "agent", "allowed"),
+    [
+        ("360Spider", "360spider", False),
+        ("008", "360Spider", True),
+        ("AI", "AI2Bot", True),
+        ("Googlebot2", "Googlebot", False),
+        ("bingbot", "Mozilla/5.0 (compatible; bingbot/2.0)", False),
+    ],
+)
+def test_a_crawlers_name(named, agent, allowed):
+    assert robots.access(f"User-agent: {named}\nDisallow: /", agent, "https://shop.example/").allowed is allowed
+
+
+@pytest.mark.parametrize(
     ("source", "header", "blocked"),
     [
         ("<body><META NAME=Robots CONTENT=NONE>", "", True),
