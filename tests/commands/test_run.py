@@ -14,6 +14,7 @@ import pytest
 import scripted_agent as agent
 from benchkit import LATE, answer_all, approve, ask, cases, cli, make_skill, write
 from scripted_api import fail, in_order, say, use
+from skill_bench.runners import pool
 from skill_bench.workspace.iteration import Iteration
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -92,6 +93,14 @@ def test_an_arm_that_always_crashes_has_no_score(tmp_path, log):
     assert (scores(report), len(agent.starts(log))) == ([1, None], 6)
 
 
+def test_resuming_during_an_outage_takes_no_last_try_while_first_tries_remain(tmp_path, log, monkeypatch):
+    monkeypatch.setattr(pool, "MAX_FAULTS_IN_A_ROW", 2)
+    iteration = approve(make_skill(tmp_path, cases(1)))
+    for _ in range(2):
+        cli("run", iteration, "--agent-command", agent.command(log, "sys.exit(1)"), "--jobs", 1, expect=3)
+    assert [len(run.faults) for run in Iteration(iteration).plan()] == [1, 1, 1, 1, 0, 0]
+
+
 def test_a_produced_answer_md_does_not_replace_what_was_printed(tmp_path, log):
     iteration = approve(make_skill(tmp_path, cases(1)), "--runs", 1)
     command = agent.command(log, "Path('answer.md').write_text('A flawless file.')")
@@ -110,7 +119,8 @@ def test_a_produced_folder_called_answer_md_is_kept_too(tmp_path, log):
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_stopped_bench_resumes_and_pays_for_no_finished_run(tmp_path, log, stop):
     iteration = approve(make_skill(tmp_path, cases(1)))
-    command = agent.command(log, "if number in (3, 4): Path('answer.md').write_text('Half'); hold()")
+    stubborn = "import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN)"
+    command = agent.command(log, f"if number in (3, 4): {stubborn}; Path('answer.md').write_text('Half'); hold()")
     words = ("run", iteration, "--agent-command", command, "--jobs", 2)
     with start(*words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as first:
         agent.wait_for(lambda: len(list(iteration.parent.glob("runs/*/answer.md"))) == 2)

@@ -1,6 +1,8 @@
 import os
 import pickle
+import signal
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -67,19 +69,44 @@ def test_faults(monkeypatch, code, problem):
 @pytest.mark.parametrize(
     ("ending", "timeout", "status"), [("print(1)", 60, "answered"), ("time.sleep(99)", 3, "fault")]
 )
-def test_what_an_agent_started_ends_with_it(monkeypatch, ending, timeout, status):
+@pytest.mark.parametrize("detach", ["0", "os.setsid()"] if sys.platform == "linux" else ["0"])
+def test_what_an_agent_started_ends_with_it(monkeypatch, ending, timeout, status, detach):
     monkeypatch.setattr(child, "GRACE_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as server:
         agent = python(
             "import signal, socket; signal.signal(signal.SIGTERM, signal.SIG_IGN)\n"
             f"line = socket.create_connection({server.getsockname()})\n"
-            f"if os.fork() == 0: time.sleep(99)\n{ending}"
+            f"ready, tell = os.pipe()\nif os.fork() == 0: {detach}; os.write(tell, b'1'); time.sleep(99)\n"
+            f"os.read(ready, 1); {ending}"
         )
         assert agent(Task("Go", timeout=timeout)).status == status
         server.settimeout(20)
         with server.accept()[0] as line:
             line.settimeout(20)
             assert line.recv(1) == b""  # both holders of the other end are gone
+
+
+@posix_only
+def test_a_daemon_that_holds_the_pipes_does_not_cost_the_last_line(monkeypatch):
+    monkeypatch.setattr(child, "GRACE_SECONDS", 1)
+    agent = python("print(subprocess.Popen(['sleep', '99'], cwd='/', start_new_session=True).pid, end='')")
+    result = agent(Task("Go"))
+    assert result.status == "answered"
+    os.kill(int(result.text), signal.SIGKILL)
+
+
+def test_the_users_own_process_in_the_folder_is_left_alone(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", "input()"], cwd=tmp_path, stdin=subprocess.PIPE) as own:
+        python("print('ok')")(Task("Go", folder=tmp_path))
+        own.communicate(b"\n")
+    assert own.returncode == 0
+
+
+def test_lines_are_whole_however_they_arrive(tmp_path, monkeypatch):
+    monkeypatch.setattr(child, "_CHUNK_BYTES", 3)
+    argv = python("os.write(1, b'first line\\n\\na\\nb\\nlast')").argv
+    with child.Child(argv, tmp_path, os.environ, 60) as process:
+        assert list(process.lines()) == [b"first line\n", b"\n", b"a\n", b"b\n", b"last"]
 
 
 def test_a_missing_program_halts():

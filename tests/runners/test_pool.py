@@ -69,6 +69,13 @@ def test_a_halt_starts_nothing_more_and_keeps_what_had_arrived():
     assert sorted(filed) == [("b", "answered"), ("c", "answered")]
 
 
+def test_an_executor_that_takes_no_more_work_is_explained():
+    with open_executor(None, 1) as executor:
+        pass
+    with pytest.raises(BenchError, match="takes no more work: RuntimeError"):
+        Pool(executor, 1, None).work([SimpleNamespace(runner=print, task=lambda: Task("a"))], print)
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_the_budget_holds(seed):
     rng = random.Random(seed)

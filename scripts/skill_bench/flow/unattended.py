@@ -81,7 +81,7 @@ def _do_runs(iteration: Iteration, options: Options, pool: Pool, watcher: Watche
         if _start_mark(iteration, run).exists():  # killed: its agent may even be at work there still
             schedule.restart(iteration, run)
     take_in(iteration, {})
-    runs = iteration.open_runs()
+    runs = sorted(iteration.open_runs(), key=lambda run: len(run.faults))  # so a lasting outage takes no last tries
     if not runs:
         return
     _refuse_a_forgotten_command(iteration, options)

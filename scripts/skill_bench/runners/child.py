@@ -10,13 +10,16 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Optional
 
 GRACE_SECONDS = 3.0  # Claude Code ends its own shells when asked to stop, but not when killed
 MAX_OUTPUT_BYTES = 64_000_000
-_CHUNK_BYTES = 1_000_000
+_CHUNK_BYTES = 65_536
 _KEPT_ERROR_BYTES = 20_000
+_MARK = "SBW_FAMILY"  # inherited by all that a child starts
+_GUARD = 'read word || { kill -s TERM -- "-$0" && sleep "$1" && kill -s KILL -- "-$0"; }'
 
 _living: set["Child"] = set()
 
@@ -36,7 +39,8 @@ class Child:
         self._to_child: queue.SimpleQueue[Optional[bytes]] = queue.SimpleQueue()
         self._from_child: queue.SimpleQueue[Optional[bytes]] = queue.SimpleQueue()
         self._exited = threading.Event()
-        self._process = _start(argv, folder, env)
+        self._folder, self._mark = os.path.realpath(folder), os.urandom(8).hex()
+        self._process = _start(argv, folder, {**env, _MARK: self._mark})
         _living.add(self)
         threading.Thread(target=self._serve, daemon=True).start()
 
@@ -64,17 +68,33 @@ class Child:
     def close_input(self) -> None:
         self._to_child.put(None)
 
-    def lines(self) -> Iterator[bytes]:
+    def read(self) -> bytes:
         """Its output, until it exits or `problem` is set."""
+        return b"".join(self._chunks())
+
+    def lines(self) -> Iterator[bytes]:
+        """The same, a line at a time as it comes."""
+        unfinished: list[bytes] = []
+        for chunk in self._chunks():
+            *ends, rest = chunk.split(b"\n")
+            for end in ends:
+                yield b"".join([*unfinished, end, b"\n"])
+                unfinished.clear()
+            unfinished.append(rest)
+        if any(unfinished):
+            yield b"".join(unfinished)
+
+    def _chunks(self) -> Iterator[bytes]:
         while not self.problem:
-            try:
-                line = self._from_child.get(timeout=max(0.0, self.started + self._timeout - time.monotonic()))
-            except queue.Empty:
+            left = self.started + self._timeout - time.monotonic()
+            if left <= 0 and not self._exited.is_set():
                 self.problem = f"no answer within {self._timeout:g} seconds (--timeout sets that limit)"
                 return
-            if line is None:
-                return
-            yield line
+            with suppress(queue.Empty):
+                chunk = self._from_child.get(timeout=left if left > 0 else None)
+                if chunk is None:
+                    return
+                yield chunk
 
     def ask_to_end(self) -> None:
         if not self._exited.is_set():
@@ -95,9 +115,13 @@ class Child:
             process.wait()
         if sys.platform != "win32":
             _signal_tree(process.pid, kill=True)  # a server that it left running would hold the pipes open
+            for pid in _detached(self._folder, self._mark):
+                with suppress(OSError):
+                    os.kill(pid, signal.SIGKILL)
         self._exited.set()
+        deadline = time.monotonic() + GRACE_SECONDS
         for reader in threads[1:]:
-            reader.join(GRACE_SECONDS)
+            reader.join(max(0.0, deadline - time.monotonic()))
         self._from_child.put(None)
 
     def _write(self, pipe: IO[bytes]) -> None:
@@ -108,19 +132,17 @@ class Child:
 
     def _read(self, pipe: IO[bytes]) -> None:
         room = MAX_OUTPUT_BYTES
-        with pipe:
-            while line := pipe.readline(room + 1):
-                room -= len(line)
-                if room < 0:
-                    self.problem = f"it printed more than {MAX_OUTPUT_BYTES:,} bytes"
-                    self._from_child.put(None)
-                    return
-                self._from_child.put(line)
+        for chunk in _drained(pipe):
+            room -= len(chunk)
+            if room < 0:
+                self.problem = f"it printed more than {MAX_OUTPUT_BYTES:,} bytes"
+                self._from_child.put(None)
+                return
+            self._from_child.put(chunk)
 
     def _read_errors(self, pipe: IO[bytes]) -> None:
-        with pipe:
-            while chunk := pipe.readline(_CHUNK_BYTES):
-                self._errors = (self._errors + chunk)[-_KEPT_ERROR_BYTES:]
+        for chunk in _drained(pipe):
+            self._errors = (self._errors + chunk)[-_KEPT_ERROR_BYTES:]
 
 
 def end_all() -> None:
@@ -131,6 +153,22 @@ def end_all() -> None:
     deadline = time.monotonic() + GRACE_SECONDS
     for child in children:
         child.kill_by(deadline)
+
+
+def _drained(pipe: IO[bytes]) -> Iterator[bytes]:
+    """Whatever has come. Waiting for a line's end would lose the last words, if a daemon holds the pipe open."""
+    with pipe:
+        yield from iter(partial(os.read, pipe.fileno(), _CHUNK_BYTES), b"")
+
+
+def _detached(folder: str, mark: str) -> Iterator[int]:
+    """What a child left at work in its folder, outside its process group, as `nohup server &` does. Linux only."""
+    with suppress(OSError):
+        for pid in filter(str.isdigit, os.listdir("/proc")):
+            with suppress(OSError):  # it has gone, or is another user's
+                inside = f"{os.readlink(f'/proc/{pid}/cwd')}/".startswith(f"{folder}/")
+                if inside and f"{_MARK}={mark}".encode() in Path(f"/proc/{pid}/environ").read_bytes():
+                    yield int(pid)
 
 
 def _start(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
@@ -159,7 +197,7 @@ def _tied_to_us(pid: int) -> Iterator[None]:
     if sys.platform != "win32":  # there a shell, if one exists, numbers processes its own way: the child runs on
         with suppress(OSError):
             guard = subprocess.Popen(
-                ["/bin/sh", "-c", 'read word || kill -s TERM -- "-$0"', str(pid)],
+                ["/bin/sh", "-c", _GUARD, str(pid), f"{GRACE_SECONDS:.0f}"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

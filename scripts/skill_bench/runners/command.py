@@ -40,7 +40,7 @@ class Command:
             with Child([self.argv[0], *argv], folder, env, task.timeout) as child:
                 child.send(task.prompt)
                 child.close_input()
-                text = decode(b"".join(child.lines()))
+                text = decode(child.read())
         except CannotStartError as error:
             return Result("halt", Trace(NAME), problem=f"{error}. Correct the command; it goes through no shell.")
         seconds = round(time.monotonic() - child.started, 3)

@@ -93,7 +93,7 @@ def _run(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> str:
     try:
         with Child(argv, folder, env, TIMEOUT_SECONDS) as child:
             child.close_input()
-            output = b"".join(child.lines()).decode("utf-8", "replace").strip()
+            output = child.read().decode("utf-8", "replace").strip()
     except CannotStartError as error:
         raise BenchError(f"{error}.") from None
     if child.problem or child.exit_code:

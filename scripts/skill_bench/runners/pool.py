@@ -17,6 +17,7 @@ from . import child
 from .protocol import Result, Runner, Task
 
 MAX_FAULTS_IN_A_ROW = 12  # an outage must not use up the tries of a whole bench
+_RESUME = "Then repeat the command: finished work is kept."
 _WAKE_SECONDS = 1.0  # for the progress line, and since Windows delivers no Ctrl-C to an endless wait
 
 
@@ -79,9 +80,14 @@ class Pool:
             job = waiting.popleft()
             task = job.task()
             if task:
-                future = self._executor.submit(job.runner, replace(task, budget=allowance))
-                self._flying[future] = (job, allowance or 0.0)
+                self._flying[self._submit(job.runner, replace(task, budget=allowance))] = (job, allowance or 0.0)
         return bool(self._flying)
+
+    def _submit(self, runner: Runner, task: Task) -> "Future[Result]":
+        try:
+            return self._executor.submit(runner, task)
+        except Exception as error:  # a broken pool or a lost scheduler, in any executor's own words
+            raise BenchError(f"The executor takes no more work: {_named(error)}. Restore it. {_RESUME}") from error
 
     def _allowance(self, starting: int) -> Optional[float]:
         """The allowances of the tasks in flight never add up to more than is left."""
@@ -100,7 +106,7 @@ class Pool:
         elif self._budget is not None and result.trace.turns:  # ended by us, before it could say what it had cost
             self.spent = (self.spent or 0.0) + self._need
         if result.status == "halt":
-            raise BenchError(f"{result.problem} Then repeat the command: finished work is kept.")
+            raise BenchError(f"{result.problem} {_RESUME}")
         if result.status == "over_budget":
             waiting.appendleft(job)
         elif job.file(result):
@@ -133,7 +139,11 @@ def _result_of(future: "Future[Result]") -> Result:
     except (Exception, CancelledError) as error:  # a lost worker, in any executor's own words
         if is_disk_full(error):
             return Result("halt", Trace(), problem=f"{error}. Make room.")
-        return Result("fault", Trace(), problem=f"the task could not be done: {type(error).__name__}: {error}")
+        return Result("fault", Trace(), problem=f"the task could not be done: {_named(error)}")
+
+
+def _named(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".rstrip(". ")
 
 
 @contextmanager
@@ -153,7 +163,7 @@ def _make_executor(name: str) -> Executor:
     try:
         executor = getattr(_load(place), function)()
     except Exception as error:  # the user's own code
-        raise BenchError(f"--executor {name}: {type(error).__name__}: {error}. Put that right.") from error
+        raise BenchError(f"--executor {name}: {_named(error)}. Put that right.") from error
     if not isinstance(executor, Executor):
         kind = type(executor).__name__
         raise BenchError(f"--executor {name} returned a {kind}. It must return a concurrent.futures.Executor.")
