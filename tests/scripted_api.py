@@ -20,6 +20,7 @@ BATCHES = "/v1/messages/batches"
 ERROR_TYPES = {
     400: "invalid_request_error",
     401: "authentication_error",
+    402: "billing_error",
     404: "not_found_error",
     429: "rate_limit_error",
     500: "api_error",
@@ -32,6 +33,8 @@ class Turn:
     blocks: tuple = ()
     stop: str = "end_turn"
     status: int = 200
+    message: str = ""
+    headers: tuple = ()
 
 
 EXPIRE = Turn(stop="expired")  # in a batch: the request was never processed
@@ -45,8 +48,8 @@ def use(tool, **arguments):
     return Turn(({"type": "tool_use", "name": tool, "input": arguments},), "tool_use")
 
 
-def fail(status):
-    return Turn(status=status)
+def fail(status, message="", headers=()):
+    return Turn(status=status, message=message, headers=headers)
 
 
 def in_order(*turns):
@@ -81,6 +84,7 @@ class ScriptedApi(ThreadingHTTPServer):
         self.batches = {}
         self.hold_batches = False  # while true, no batch ends unless it is cancelled
         self.create_faults = []  # for the next creates: a status to refuse with, "reply lost" or "request lost"
+        self.results_lapsed = False  # as after 29 days
         self.creates = 0
         self.numbers = itertools.count(1)
 
@@ -130,8 +134,8 @@ def claude_bin():
     return os.path.abspath(named) if named else None
 
 
-def _error(status):
-    return {"type": "error", "error": {"type": ERROR_TYPES[status], "message": f"scripted {status}"}}
+def _error(status, message=""):
+    return {"type": "error", "error": {"type": ERROR_TYPES[status], "message": message or f"scripted {status}"}}
 
 
 class _Batch:
@@ -156,7 +160,7 @@ class _Batch:
         if turn is EXPIRE:
             return {"type": "expired"}
         if turn.status != 200:
-            return {"type": "errored", "error": _error(turn.status)}
+            return {"type": "errored", "error": _error(turn.status, turn.message)}
         return {"type": "succeeded", "message": self.api.message(params, turn)}
 
     def describe(self):
@@ -205,7 +209,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _message(self, body):
         turn = self.server.answer(body)
         if turn.status != 200:
-            self._json(_error(turn.status), turn.status)
+            self._send(json.dumps(_error(turn.status, turn.message)), "application/json", turn.status, turn.headers)
         elif body.get("stream"):
             events = _events(self.server.message(body, turn))
             stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
@@ -226,7 +230,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _batch(self, batch_id, action=""):
         batch = self.server.batches.get(batch_id)
-        if batch is None:
+        if batch is None or (action == "results" and self.server.results_lapsed):
             self._json(_error(404), 404)
         elif action == "results":
             self._send("".join(json.dumps(line) + "\n" for line in batch.results), "application/binary")
@@ -240,13 +244,15 @@ class _Handler(BaseHTTPRequestHandler):
     def _json(self, value, status=200):
         self._send(json.dumps(value), "application/json", status)
 
-    def _send(self, text, kind, status=200):
+    def _send(self, text, kind, status=200, headers=()):
         data = text.encode("utf-8")
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(data)))
         if status != 200:
             self.send_header("retry-after", "0")
+        for header in headers:
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(data)
 

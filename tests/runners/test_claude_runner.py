@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from scripted_api import KEY, fail, in_order, say, use
+from skill_bench.model import Flag
 from skill_bench.runners import claude
+from skill_bench.runners.child import Child
 from skill_bench.runners.protocol import File, Task
 
 
@@ -137,6 +139,11 @@ def test_a_denied_tool_that_the_case_allows_is_a_fault(claude_api):
         (say(""), {}, "answered", "done", ""),
         (say("And so", stop="max_tokens"), {}, "answered", "truncated", ""),
         (use("Glob", pattern="*"), {"budget": 0.001}, "over_budget", None, "budget"),
+        (say("Whole."), {"budget": 0.001}, "answered", "done", ""),
+        (say("Which?"), {"budget": 0.001, "replies": ("North",)}, "over_budget", "done", ""),
+        (fail(400, "This organization has been disabled."), {}, "halt", None, "disabled organization"),
+        (fail(400, "Your credit balance is too low"), {}, "halt", None, "with credit"),
+        (fail(402), {}, "halt", None, "with credit"),
         (fail(500), {}, "fault", None, "500"),
         (fail(529), {}, "fault", None, "529"),
         (fail(429), {}, "fault", None, "429"),
@@ -149,6 +156,60 @@ def test_endings(claude_api, monkeypatch, turn, limits, status, ending, words):
     result = claude.run(Task("Go", **limits))
     assert (result.status, result.trace.ending) == (status, ending)
     assert words in result.problem
+
+
+def test_a_subscriptions_usage_limit_halts(claude_api, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", os.environ.pop("ANTHROPIC_API_KEY"))
+    monkeypatch.setenv("CLAUDE_CODE_MAX_RETRIES", "0")
+    limit = {"status": "rejected", "reset": "4000000000", "representative-claim": "five_hour"}
+    headers = tuple((f"anthropic-ratelimit-unified-{name}", value) for name, value in limit.items())
+    claude_api.script = in_order(fail(429, headers=headers))
+    result = claude.run(Task("Go"))
+    assert (result.status, "Wait until the limit resets" in result.problem) == ("halt", True)
+
+
+def test_a_reply_that_goes_on_past_the_output_limit_is_one_answer(claude_api):
+    claude_api.script = in_order(say("Which?"), say("One, tw", "max_tokens"), say("o, ", "max_tokens"), say("three."))
+    result = claude.run(Task("Count", replies=("To three",)))
+    assert (result.text, result.trace.ending) == ("One, two, three.", "done")
+    assert result.files["conversation.md"].endswith(b"One, two, three.\n")
+
+
+def test_a_skill_that_is_called_by_name_and_forks_gives_its_answer(claude_api):
+    result = claude.run(Task("/greet Ann", skills={"greet": skill("greet", "Greets.\ncontext: fork")}, model="m-1"))
+    assert (result.status, result.text, result.trace.fired, result.trace.model) == ("answered", "Done.", True, "m-1")
+
+
+def test_a_command_that_is_stopped_as_dangerous_is_the_models_doing(claude_api):
+    claude_api.script = in_order(use("Bash", command='mkdir a && cd a && rm -rf "$PWD"/*'), say("I left it."))
+    result = claude.run(Task("Tidy up"))
+    assert (result.status, [flag.code for flag in result.flags]) == ("answered", ["denied-tool"])
+
+
+def test_a_tool_that_does_not_exist_is_flagged(claude_api):
+    [flag] = claude.run(Task("Go", tools=("Agent", "Websearch", "Bash(ls *)"))).flags
+    assert flag == Flag("not-honoured", "Claude Code has no tool called Websearch, which the case names")
+
+
+def test_a_background_command_is_waited_for(claude_api):
+    claude_api.script = in_order(use("Bash", command="sleep 1", run_in_background=True), say("Soon."), say("Done."))
+    result = claude.run(Task("Go"))
+    assert (result.status, result.flags) == ("answered", ())
+
+
+def test_a_server_that_is_left_running_does_not_cost_the_answer(claude_api, monkeypatch):
+    def until_the_timeout(child):
+        for line in lines(child):
+            yield line
+            if json.loads(line)["type"] == "result":
+                child.problem = "no answer in time"
+
+    lines = Child.lines
+    monkeypatch.setattr(Child, "lines", until_the_timeout)
+    claude_api.script = in_order(use("Bash", command="sleep 99", run_in_background=True), say("It is up."))
+    result = claude.run(Task("Serve it"))
+    assert (result.status, result.text) == ("answered", "It is up.")
+    assert [flag.code for flag in result.flags] == ["left-running"]
 
 
 def test_a_refused_key_halts_without_sitting_through_the_retries(claude_api):

@@ -6,7 +6,7 @@ left unknown instead of being an error.
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Optional
@@ -19,7 +19,15 @@ _USAGE_KEYS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cach
 _MODEL_USAGE_KEYS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _NO_MODEL = "<synthetic>"  # marks a notice that Claude Code wrote in the model's place
 _LOGIN_ERRORS = ("authentication_failed", "billing_error")
-_ENDINGS: Mapping[str, Ending] = {"end_turn": "done", "refusal": "refusal", "max_tokens": "truncated"}
+_RESUME = "Output token limit hit"  # how Claude Code starts to ask for the rest of a reply that was cut
+_FORKED = "forked-command-"  # before the name of a skill that a /name prompt ran in a context of its own
+_ENDINGS: Mapping[str, Ending] = {
+    "end_turn": "done",
+    "stop_sequence": "done",
+    "refusal": "refusal",
+    "max_tokens": "truncated",
+    "model_context_window_exceeded": "truncated",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class Transcript:
     prompt: str = ""  # the first thing that the user said
     answer: str = ""  # the last thing that the model said
     denied: tuple[str, ...] = ()  # tools whose use was refused
+    barred: tuple[str, ...] = ()  # those of them that a rule refused, and not a check on a dangerous command
     error: str = ""  # why the run has no ending, in Claude Code's words
     login_failed: bool = False
     over_budget: bool = False
@@ -45,22 +54,25 @@ def read(text: str, skills: Sequence[str]) -> Transcript:
     calls = _tool_calls(events)
     prompt = _prompt(own)
     final = messages[-1][-1] if messages else {}
-    ending = _ending(last) if last else message_ending(final)
+    ending = _ending(last, events) if last else message_ending(final)
+    dangerous = {_text(each.get("tool_use_id")) for each in events if each.get("decision_reason_type") == "safetyCheck"}
+    denials = list(_denials(events, calls))
     trace = Trace(
-        model=_text(final.get("model")) or None,
+        model=_text(final.get("model")) or next(iter(_object(last.get("modelUsage"))), None),
         seconds=_seconds(results, events),
         tokens=_tokens(last, events),
         cost=_number(last.get("total_cost_usd")),
         turns=len(messages),
         ending=ending,
-        fired=_fired(skills, prompt, calls.values()) if skills else None,
+        fired=_fired(skills, prompt, calls.values(), events) if skills else None,
         tool_calls=tuple(calls.values()),
     )
     return Transcript(
         trace,
         prompt,
-        answer=_last_words(messages),
-        denied=_denied(events, calls),
+        answer=_text(last.get("result")) if last.get("local_command") else _last_words(messages, _cut_short(own)),
+        denied=tuple(dict.fromkeys(name for _, name in denials if name)),
+        barred=tuple(dict.fromkeys(name for key, name in denials if name and key not in dangerous)),
         error=_error(last) if ending is None else "",
         login_failed=ending is None and any(map(is_login_failure, events)),
         over_budget=last.get("subtype") == "error_max_budget_usd",
@@ -115,10 +127,26 @@ def _prompt(events: Iterable[Event]) -> str:
     return next(filter(None, said), "")
 
 
-def _last_words(messages: Sequence[Sequence[Event]]) -> str:
+def _cut_short(events: Iterable[Event]) -> set[str]:
+    """The ids of the messages that met the output limit, and that the next one goes on with."""
+    cut, latest = set(), ""
+    for event in events:
+        message = _object(event.get("message"))
+        if event.get("type") == "assistant":
+            latest = _text(message.get("id"))
+        elif latest and message_text(message).startswith(_RESUME):
+            cut.add(latest)
+    return cut
+
+
+def _last_words(messages: Sequence[Sequence[Event]], cut_short: Collection[str]) -> str:
     """A run that is stopped at its turn limit ends on a tool call, so look back to the last message with text."""
-    said = ("\n\n".join(filter(None, map(message_text, parts))) for parts in reversed(messages))
-    return next(filter(None, said), "")
+    words = ""
+    for parts in reversed(messages):
+        if words and _text(parts[0].get("id")) not in cut_short:
+            break
+        words = "\n\n".join(filter(None, map(message_text, parts))) + words
+    return words
 
 
 def _blocks(event: Event, kind: str) -> list[Event]:
@@ -140,22 +168,22 @@ def _tool_calls(events: Sequence[Event]) -> dict[str, ToolCall]:
     }
 
 
-def _denied(events: Sequence[Event], calls: Mapping[str, ToolCall]) -> tuple[str, ...]:
-    names = []
+def _denials(events: Sequence[Event], calls: Mapping[str, ToolCall]) -> Iterator[tuple[str, str]]:
+    """The id and the tool of each refused call, perhaps more than once."""
     for event in events:
-        names += [_text(denial.get("tool_name")) for denial in _objects(event.get("permission_denials"))]
-        if event.get("subtype") == "permission_denied":
-            names.append(_text(event.get("tool_name")))
+        listed = [event] if event.get("subtype") == "permission_denied" else _objects(event.get("permission_denials"))
+        yield from ((_text(denial.get("tool_use_id")), _text(denial.get("tool_name"))) for denial in listed)
         if event.get("toolDenialKind"):
             refused = (_text(block.get("tool_use_id")) for block in _blocks(event, "tool_result"))
-            names += [calls[key].name for key in refused if key in calls]
-    return tuple(dict.fromkeys(filter(None, names)))
+            yield from ((key, calls[key].name) for key in refused if key in calls)
 
 
-def _fired(skills: Sequence[str], prompt: str, calls: Iterable[ToolCall]) -> bool:
+def _fired(skills: Sequence[str], prompt: str, calls: Iterable[ToolCall], events: Iterable[Event]) -> bool:
     """A skill is loaded by the Skill tool, by reading its SKILL.md, or by a prompt that starts with /name."""
     loaded = prompt[1:].split()[:1] if prompt.startswith("/") else []
     loaded += [name for name in skills if f"<command-name>/{name}</command-name>" in prompt]
+    parents = {_text(event.get("parent_tool_use_id")) for event in events}
+    loaded += [name for name in skills if _FORKED + name in parents]
     for call in calls:
         if call.name == "Skill" and not call.failed:
             loaded.append(_text(call.input.get("skill")).lstrip("/"))
@@ -165,7 +193,7 @@ def _fired(skills: Sequence[str], prompt: str, calls: Iterable[ToolCall]) -> boo
     return any(name.rpartition(":")[2] in skills for name in loaded)
 
 
-def _ending(result: Event) -> Optional[Ending]:
+def _ending(result: Event, events: Sequence[Event]) -> Optional[Ending]:
     """Claude Code calls a refusal and an overlong reply API errors, but they are what the model did."""
     if result.get("stop_reason") == "refusal":
         return "refusal"
@@ -173,6 +201,9 @@ def _ending(result: Event) -> Optional[Ending]:
         return "turn_limit"
     if result.get("api_error") == "max_output_tokens":
         return "truncated"
+    if result.get("subtype") == "error_max_budget_usd" and result.get("stop_reason") == "end_turn":
+        # The last request passed the budget, so the answer is whole, unless a task was still to report in.
+        return None if any(event.get("subtype") == "task_started" for event in events) else "done"
     return None if result.get("is_error") else "done"
 
 

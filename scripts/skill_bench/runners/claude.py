@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 from ..errors import BenchError
 from ..model import Flag, Trace
@@ -31,8 +31,15 @@ _HEADLESS = (
 _ISOLATION = {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 _HIDE_SKILLS = ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE")
 _KEPT_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "model")
+_LISTED_AS = {"Agent": "Task"}
 _LOGIN_TRIES = 2  # one refusal can be a token that is about to be refreshed; Claude Code would try for minutes
 _LOGIN_REMEDY = "Run `claude auth login`, or set ANTHROPIC_API_KEY to a key with credit."
+_REMEDIES: Mapping[object, str] = {  # by Claude Code's name for an API error, or by its status
+    "usage_limit_reached": "Wait until the limit resets.",
+    "org_disabled_credential": _LOGIN_REMEDY,
+    402: _LOGIN_REMEDY,
+    404: "Name a model that this account can use.",
+}
 
 # Claude Code looks for skills in parent folders too, but stops at a repository's top.
 _EMPTY_REPOSITORY = {
@@ -50,8 +57,12 @@ class _Session:
     log: list[str] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)  # one for each thing that the user said
     login_failures: int = 0
-    unknown_model: bool = False
+    remedy: str = ""  # for an API error that every other run would meet too
+    retrying: str = ""  # the API error that it is waiting out
     problem: str = ""
+    offered: Optional[Sequence[str]] = None  # the tools that the model really has
+    background: Sequence[Event] = ()  # the tasks that are at work
+    left_running: bool = False  # all is answered, and only background commands keep it from exiting
 
 
 def run(task: Task) -> Result:
@@ -69,8 +80,9 @@ def run(task: Task) -> Result:
     log = "".join(session.log)
     heard = transcript.read(log, list(task.skills))
     status, problem = _judge(task, session, heard)
-    files = {**left.produced, CONVERSATION: _conversation(task, session.answers)} if task.replies else left.produced
-    flags = (*left.flags, *_flags(heard, private))
+    answers = [*session.answers[:-1], heard.answer]  # a result that met a limit holds no text
+    files = {**left.produced, CONVERSATION: _conversation(task, answers)} if task.replies else left.produced
+    flags = (*left.flags, *_flags(task, session, heard, private))
     return Result(status, replace(heard.trace, runner=NAME), heard.answer, problem, files, log, flags, str(folder))
 
 
@@ -96,7 +108,12 @@ def _converse(task: Task, folder: Path, private: Path) -> _Session:
             if event.get("type") == "result" and not event.get("origin"):  # else a background task reported in
                 session.answers.append(str(event.get("result", "")))
                 _say_next(child, [] if event.get("is_error") else unsaid)
-    session.problem = session.problem or child.problem
+            if event.get("type") in ("assistant", "user", "result"):
+                kinds = {each.get("task_type") for each in session.background}
+                session.left_running = event["type"] == "result" and kinds == {"local_bash"}
+    session.left_running &= len(session.answers) > len(task.replies)
+    if child.problem and not session.problem and not session.left_running:
+        session.problem = child.problem + session.retrying
     if not session.answers and not session.problem:
         session.problem = f"claude exited with status {child.exit_code} and no result. {child.errors[-300:]}".strip()
     return session
@@ -110,31 +127,37 @@ def _say_next(child: Child, unsaid: list[str]) -> None:
 
 
 def _note(session: _Session, event: Event) -> None:
-    if event.get("subtype") == "api_retry" and transcript.is_login_failure(event):
-        session.login_failures += 1
+    if event.get("subtype") == "api_retry":
+        session.login_failures += transcript.is_login_failure(event)
+        session.retrying = f", while it retried the API after {event.get('error_status') or 'a failed connection'}"
     elif event.get("type") == "assistant":
-        session.login_failures = 0
+        session.login_failures, session.retrying = 0, ""
     elif event.get("subtype") == "init":
         failed = [server["name"] for server in event.get("mcp_servers", ()) if server.get("status") == "failed"]
         session.problem = f"the MCP server {', '.join(failed)} did not start" if failed else ""
-    elif event.get("api_error_status") == 404:
-        session.unknown_model = True
+        session.offered = event.get("tools")
+    elif event.get("subtype") == "background_tasks_changed":
+        session.background = event.get("tasks", ())
+    elif event.get("type") == "result":
+        session.remedy = _REMEDIES.get(str(event.get("api_error"))) or _REMEDIES.get(event.get("api_error_status"), "")
 
 
 def _judge(task: Task, session: _Session, heard: Transcript) -> tuple[Status, str]:
     if heard.login_failed or session.login_failures >= _LOGIN_TRIES:
         return "halt", f"Claude Code could not log in{f' ({heard.error})' if heard.error else ''}. {_LOGIN_REMEDY}"
-    if session.unknown_model:
-        return "halt", f"{heard.error} Name a model that this account can use."
-    if heard.over_budget and task.budget:  # a limit that is not ours would be met again for ever, so it is a fault
+    if session.remedy:
+        return "halt", f"{heard.error.rstrip('.')}. {session.remedy}"
+    unsaid = len(session.answers) <= len(task.replies)
+    # A limit that is not ours would be met again for ever, so it is a fault.
+    if heard.over_budget and task.budget and (heard.trace.ending is None or unsaid):
         return "over_budget", heard.error
     if session.problem or heard.trace.ending is None:
         return "fault", session.problem or heard.error
     if heard.trace.ending == "done" and not (heard.trace.turns or heard.trace.tokens):
         return "fault", "the model was never asked: Claude Code took the prompt for one of its own commands"
-    if heard.trace.ending == "done" and len(session.answers) <= len(task.replies):
+    if heard.trace.ending == "done" and unsaid:
         return "fault", "claude exited before the case's last reply"
-    blocked = [tool for tool in heard.denied if {tool, "__".join(tool.split("__")[:2])} & set(_approved(task))]
+    blocked = [tool for tool in heard.barred if {tool, "__".join(tool.split("__")[:2])} & set(_approved(task))]
     if blocked:
         return "fault", f"{', '.join(blocked)} was denied, though the case allows it: look for a policy against it"
     return "answered", ""
@@ -147,9 +170,8 @@ def _arguments(task: Task, settings: Mapping[str, Any], private: Path) -> list[s
     if task.grading:
         words += ["--safe-mode", "--setting-sources", "", "--tools", "", "--system-prompt", GRADER_BRIEF]
     else:
-        built_in = dict.fromkeys(tool.partition("(")[0] for tool in _tools(task) if not tool.startswith("mcp__"))
-        words += ["--setting-sources", "project", "--permission-mode", "acceptEdits", "--tools", ",".join(built_in)]
-        words += ["--allowedTools", *_approved(task)]
+        words += ["--setting-sources", "project", "--permission-mode", "acceptEdits"]
+        words += ["--tools", ",".join(_built_in(task)), "--allowedTools", *_approved(task)]
     if task.mcp:
         words += ["--mcp-config", _json_file(private / "mcp.json", {"mcpServers": _servers(task)})]
     limits = {"--model": task.model, "--max-turns": task.max_turns, "--max-budget-usd": task.budget}
@@ -162,6 +184,10 @@ def _tools(task: Task) -> list[str]:
     if not any(tool.startswith("mcp__") for tool in tools):
         tools += [f"mcp__{server}" for server in _servers(task)]
     return list(dict.fromkeys(tools))
+
+
+def _built_in(task: Task) -> list[str]:
+    return list(dict.fromkeys(tool.partition("(")[0] for tool in _tools(task) if not tool.startswith("mcp__")))
 
 
 def _approved(task: Task) -> list[str]:
@@ -203,7 +229,13 @@ def _conversation(task: Task, answers: Sequence[str]) -> bytes:
     return text.encode("utf-8", "replace")
 
 
-def _flags(heard: Transcript, private: Path) -> Iterator[Flag]:
+def _flags(task: Task, session: _Session, heard: Transcript, private: Path) -> Iterator[Flag]:
+    if task.tools and session.offered is not None:
+        missing = [tool for tool in _built_in(task) if _LISTED_AS.get(tool, tool) not in session.offered]
+        if missing:
+            yield Flag("not-honoured", f"Claude Code has no tool called {', '.join(missing)}, which the case names")
+    if session.left_running:
+        yield Flag("left-running", "it answered with a background command still at work, which was ended")
     if heard.denied:
         yield Flag("denied-tool", f"it was denied a use of {', '.join(heard.denied)}")
     inputs = json.dumps([call.input for call in heard.trace.tool_calls or ()])
