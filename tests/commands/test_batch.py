@@ -63,7 +63,9 @@ def test_errored_expired_and_truncated_requests_across_split_batches(iteration, 
 
 def test_one_sitting_gives_each_run_two_tries_and_no_more(iteration, api):
     api.script = in_order(fail(500))
-    assert scores(ask("batch", iteration, "--yes", "--wait", expect=1)) == [None, None]
+    done = cli("batch", iteration, "--yes", "--wait", "--json", expect=1)
+    assert scores(done.data) == [None, None]
+    assert done.err.count("6 requests: the API answered api_error: scripted 500") == 2
     assert api.creates == 2
 
 
@@ -72,6 +74,25 @@ def test_a_mistyped_model_uses_up_no_try_and_can_be_corrected(iteration, api):
     assert "model's id" in cli("batch", iteration, "--yes", "--wait", expect=2).err
     assert scores(ask("batch", iteration, "--yes", "--wait", "--model", "m-2")) == [1, 0.5]
     assert "is a bench of m-2" in cli("batch", iteration, "--model", "m-3", expect=2).err
+
+
+def test_an_option_that_the_api_refuses_uses_up_no_try(iteration, api):
+    api.script = lambda request: model(request) if request.body["max_tokens"] < 9000 else fail(400, "max_tokens > 8192")
+    assert "every request: max_tokens > 8192" in cli("batch", iteration, "--yes", "--wait", expect=2).err
+    assert [run.faults for run in Iteration(iteration).plan()] == [()] * 6
+    assert scores(ask("batch", iteration, "--yes", "--wait", "--max-tokens", 8000)) == [1, 0.5]
+
+
+def test_a_request_that_alone_is_invalid_ends_as_an_error(iteration, api):
+    api.script = lambda request: model(request) if "system" not in request.body else fail(400, "too long")
+    assert scores(ask("batch", iteration, "--yes", "--wait", expect=1)) == [None, 0.5]
+
+
+def test_a_batch_whose_results_have_lapsed_can_be_given_up(iteration, api):
+    cli("batch", iteration, "--yes", expect=3)
+    api.results_lapsed = True
+    assert "add --cancel" in cli("batch", iteration, expect=2).err
+    assert ask("batch", iteration, "--cancel", expect=3)["estimate"]["requests"] == 6
 
 
 def test_a_batch_whose_reply_was_lost_is_found_among_others_and_not_sent_again(iteration, api):

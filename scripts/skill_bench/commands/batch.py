@@ -3,7 +3,7 @@
 import argparse
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..flow import batches, tasks
@@ -34,7 +34,7 @@ def execute(args: argparse.Namespace) -> Reply:
     sent_last: Sequence[str] = ()
     while True:
         with tasks.sole_spender(iteration, say):  # not held between polls, so that --cancel can get in
-            if not _collect(iteration, cancel=args.cancel):
+            if not _collect(iteration, say, cancel=args.cancel):
                 model = tasks.model_for(iteration, args.model)
                 draft = batches.draft(iteration, model, args.grader_model, args.max_tokens)
                 if not draft.requests:
@@ -49,13 +49,13 @@ def execute(args: argparse.Namespace) -> Reply:
         time.sleep(POLL_SECONDS)
 
 
-def _collect(iteration: Iteration, *, cancel: bool) -> bool:
+def _collect(iteration: Iteration, say: Callable[[str], None], *, cancel: bool) -> bool:
     """Says whether a batch is still out. With none out, no key is needed."""
     if batches.out(iteration):
         client = batch_api.from_environment()
         if cancel:
             batches.cancel(iteration, client)
-        batches.collect(iteration, client)
+        batches.collect(iteration, client, say)
     return bool(batches.out(iteration))
 
 

@@ -1,7 +1,8 @@
 """Pending work through the Message Batches API, with a ledger of what is out, so that nothing is paid for twice."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Optional
 
@@ -9,7 +10,7 @@ from ..errors import BenchError
 from ..model import Case
 from ..reading.documents import document_text
 from ..reading.transcript import Event
-from ..render.text import command
+from ..render.text import command, plural
 from ..runners import batch
 from ..runners.batch_api import ApiError, Batch, Client
 from ..workspace import codec
@@ -95,7 +96,7 @@ def submit(iteration: Iteration, client: Client, drafted: Draft) -> None:
         _save(iteration, [*earlier, replace(sent, id=made.id)])
 
 
-def collect(iteration: Iteration, client: Client) -> None:
+def collect(iteration: Iteration, client: Client, say: Callable[[str], None]) -> None:
     """Files the results of each batch that has ended. What expired or was cancelled is simply pending again."""
     _confirm(iteration, client, SETTLE_SECONDS)
     for sent in out(iteration):
@@ -103,10 +104,11 @@ def collect(iteration: Iteration, client: Client) -> None:
             lines = client.results(sent.id)
             if not set(sent.custom_ids) <= set(lines):
                 raise BenchError(f"The results of {sent.id} arrived incomplete. Repeat the command.")
-            halt = _file(iteration, lines)
-            _save(iteration, [each for each in out(iteration) if each != sent])
+            halt = _file(iteration, lines, say)
+            _strike(iteration, sent)
             if halt:
-                raise BenchError(f"{halt}. Check the model's id and the key's rights, then repeat the command.")
+                remedy = "Check the model's id, --max-tokens, and the key's rights and credit"
+                raise BenchError(f"{halt.rstrip('.')}. {remedy}, then repeat the command.")
 
 
 def cancel(iteration: Iteration, client: Client) -> None:
@@ -119,10 +121,12 @@ def cancel(iteration: Iteration, client: Client) -> None:
         try:
             if sent.id and not client.poll(sent.id).ended:
                 client.cancel(sent.id)
+            elif sent.id:
+                client.results(sent.id)  # the API keeps them for 29 days, and the batch for longer
         except ApiError as error:
             if error.status != 404:
                 raise
-            _save(iteration, [each for each in out(iteration) if each != sent])
+            _strike(iteration, sent)
 
 
 def _confirm(iteration: Iteration, client: Client, settle_seconds: float) -> None:
@@ -142,17 +146,24 @@ def _proven(client: Client, alike: Sequence[Batch], sent: Sent) -> Optional[Batc
     return next((each for each in alike if each.ended and sent.custom_ids[0] in client.results(each.id)), None)
 
 
-def _file(iteration: Iteration, lines: Mapping[str, Event]) -> str:
+def _file(iteration: Iteration, lines: Mapping[str, Event], say: Callable[[str], None]) -> str:
     """Returns the problem, if there is one, that would make another try pointless."""
+    if not any(map(iteration.is_filed, iteration.plan())) and (refusal := batch.common_refusal(lines.values())):
+        return refusal
+    mishaps: Counter[str] = Counter()
     runs, packets, halt = {run.id: run for run in iteration.open_runs()}, _packets(iteration), ""
     for custom_id, line in lines.items():
         key, result = custom_id.partition("_")[2], batch.result(line)
+        if result is None or result.status == "fault":
+            mishaps[result.problem if result else "expired or cancelled, and not billed"] += 1
         if result and result.status == "halt":
             halt = result.problem
         elif result and key in runs:
             tasks.file_run(iteration, runs[key], result)
         elif result and key in packets:
             tasks.file_grades(iteration, packets[key], result)
+    for problem, count in mishaps.most_common(5):
+        say(f"{plural(count, 'request')}: {problem}")
     return halt
 
 
@@ -179,6 +190,10 @@ def _needs(case: Case) -> list[str]:
             needs.append(f"the check {item.id}, which looks at tool calls or produced files")
     unreadable = (each.name for each in case.inputs if document_text(each.name, each.read()) is None)
     return needs + [f"the input {name}, which is not text" for name in unreadable]
+
+
+def _strike(iteration: Iteration, sent: Sent) -> None:
+    _save(iteration, [each for each in out(iteration) if each != sent])
 
 
 def _save(iteration: Iteration, ledger: Sequence[Sent]) -> None:

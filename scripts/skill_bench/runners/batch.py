@@ -4,7 +4,7 @@ There is no agent here: the skill's text is the system prompt, the inputs are pa
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple, Optional
 
@@ -60,7 +60,7 @@ def result(line: Event) -> Optional[Result]:
         return None
     log = json.dumps(line)
     if line.get("type") != "succeeded":
-        error: Mapping[str, str] = line.get("error", {}).get("error", {})
+        error = _error(line)
         problem = f"the API answered {error.get('type', 'with an error')}: {error.get('message', '')}"
         return Result("halt" if error.get("type") in _NEEDS_THE_USER else "fault", Trace(NAME), "", problem, log=log)
     message = line["message"]
@@ -70,6 +70,18 @@ def result(line: Event) -> Optional[Result]:
     if ending is None:
         return Result("fault", trace, text, f"the reply stopped for {message.get('stop_reason')}", log=log)
     return Result("answered", trace, text, log=log)
+
+
+def common_refusal(lines: Collection[Event]) -> str:
+    """The reason, if the API called every request invalid in the same words: a wrong option, or no credit."""
+    kinds = {(error.get("type"), error.get("message", "")) for error in map(_error, lines)}
+    kind, message = kinds.pop() if len(kinds) == 1 else (None, "")
+    return f"the API refused every request: {message}" if kind == "invalid_request_error" else ""
+
+
+def _error(line: Event) -> Mapping[str, str]:
+    error: Mapping[str, str] = line.get("error", {}).get("error", {})
+    return error
 
 
 def _skill_text(name: str, files: Files) -> str:

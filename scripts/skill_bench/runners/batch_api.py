@@ -22,9 +22,12 @@ RETRY_SECONDS = (0.5, 2.0, 8.0)
 _TIMEOUT_SECONDS = 600
 _NEVER_CONNECTED = (ConnectionRefusedError, socket.gaierror, ssl.SSLCertVerificationError)
 _REMEDIES = {
+    400: "Put that right, then repeat the command.",
     401: "Set ANTHROPIC_API_KEY to a valid key.",
     403: "Use a key that may create batches.",
-    404: "Check ANTHROPIC_BASE_URL, and that the key belongs to the workspace that sent the batch.",
+    404: "Check ANTHROPIC_BASE_URL, and that the key belongs to the workspace that sent the batch. "
+    "If the batch is gone for good, add --cancel.",
+    413: "Bench fewer cases or runs at a time.",
 }
 
 
