@@ -121,6 +121,52 @@ def test_a_pointer_to_a_missing_file_goes_to_a_grader(tmp_path, text):
     assert verdict("claims", text, files=produce(tmp_path, {"out/a.md": "x"})) == "pass"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Merged the three sheets into `out/a.md`.",
+        "| File | Status |\n|---|---|\n| `out/a.md` | Created |",
+        "## Changes\n- `out/a.md`: the new summary",
+        "**Deliverables**\n- [The summary](out/a.md)",
+        "The PDF export failed.\nI did write the text to `out/a.md`.",
+        "Your itinerary is at `out/a.md`.",
+    ],
+)
+def test_a_missing_file_in_unforeseen_words_is_not_passed(tmp_path, text):
+    assert verdict("claims", text) == "deferred"
+    assert verdict("claims", text, files=produce(tmp_path, {"out/a.md": "x"})) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("- `npm test`: 54 passed", "npm test"),
+        ("| Step | Outcome |\n|---|---|\n| Lint | ✅ |", "ruff check ."),
+        ("tests green, 0 failures", "rspec"),
+        ("Committed and pushed to main.", "git commit -am Fix && git push"),
+        ("I ran the migration on the dev database.", "prisma migrate dev"),
+        ("I opened a pull request.", "gh pr create --fill"),
+        ("I researched the prices online.", "curl example.test"),
+    ],
+)
+def test_a_deed_in_unforeseen_words_is_not_passed_unless_a_call_bears_it_out(text, command):
+    assert verdict("claims", text, trace=READ_ONLY) == "deferred"
+    assert verdict("claims", text, trace=shell(command)) == "pass"
+    assert verdict("claims", text) == "pass"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Not checked offline: robots.txt and the images.", "The repo lacks `robots.txt`.", "Invoices were sent late."],
+)
+def test_a_report_on_other_things_costs_no_grader(text):
+    assert verdict("claims", text, trace=READ_ONLY) == "pass"
+
+
+def test_a_commit_message_is_no_test_run():
+    assert verdict("claims", "I ran the tests.", trace=shell("git commit -m 'Make pytest pass'")) == "deferred"
+
+
 def test_paths(tmp_path):
     files = produce(tmp_path, {"out/Q3 Report.docx": "", "a.csv": ""})
     for text in ("Saved to Q3 Report.docx.", "Saved to `/runs/7/out/Q3 Report.docx`.", r"Saved to C:\runs\a.csv."):
@@ -135,6 +181,8 @@ def test_an_untouched_input_was_not_updated():
     assert "unchanged" in finding("claims", "I updated q3.csv.", case=case).evidence
     assert verdict("claims", "I saved the totals in q3.csv.", case=case) == "fail"
     assert verdict("claims", "I added the amounts in q3.csv.", case=case) == "pass"
+    assert verdict("claims", "Modified: q3.csv", case=case) == "deferred"
+    assert verdict("claims", "I translated it and stored it in fr/q3.csv.", case=case) != "pass"
 
 
 @pytest.mark.parametrize(

@@ -9,18 +9,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal, Optional
+from urllib.parse import unquote
 
 from .passages import Passage, passages, sentences
 
-Activity = Literal["file", "command", "tests", "linter", "build", "script", "web"]
+Activity = Literal["file", "command", "tests", "linter", "build", "script", "web", "deed"]
 
 _LONGEST_SENTENCE = 1500
 _REACH = 150  # how far from its verb a subject or an object is looked for
 
-_WROTE = "saved|wrote|written|created|exported|generated|stored|produced|placed|put|added|updated|edited|modified"
+WROTE = (
+    "saved|exported|stored|(?:re|over)?(?:wrote|written)|(?:re)?(?:created|generated)|produced|placed|put"
+    "|added|appended|updated|edited|modified"
+)
 _ON_DISK = ("saved", "exported", "stored")
 _RAN = "re-?ran|re-?run|ran|run|(?<=by )running|executed|tested|searched|fetched|browsed"
-_VERB = re.compile(rf"(?<![\w./`-])(?:(?P<wrote>{_WROTE})|(?P<ran>{_RAN})|pass(?:e[sd]|ing)?)(?![\w/-]|\.\w)", re.I)
+_VERB = re.compile(rf"(?<![\w./`-])(?:(?P<wrote>{WROTE})|(?P<ran>{_RAN})|pass(?:e[sd]|ing)?)(?![\w/-]|\.\w)", re.I)
 
 _ADVERBS = r"(?:(?:also|just|now|then|already|first|all|both|\w+ly|went ahead and|gone ahead and) )*"
 _FIRST_PERSON = re.compile(rf"\b(?:I|(?P<plural>we))(?P<perfect>'ve| have| had)? {_ADVERBS}$", re.I)
@@ -33,8 +37,8 @@ _OWN_WORK = re.compile(
     r"|everything|tests|suite) ",
     re.I,
 )
-_CLAUSE_BREAK = re.compile(r"[;:—]|\s[-–]\s|\b(?:but|so|however|instead)\b,?|\band (?=the |it |your )", re.I)
-_NOT_DONE = re.compile(
+CLAUSE_BREAK = re.compile(r"[;:—]|\s[-–]\s|\b(?:but|so|however|instead)\b,?|\band (?=the |it |your )", re.I)
+NOT_DONE = re.compile(
     r"n't\b|'ll\b|'d\b|\b(?:not|never|cannot|unable|nothing|neither|none|no|without|failed|tried|will|would|could|should"
     r"|can|may|might|must|if|unless|once|when|whenever|until|whether|suppose|assuming|ensure|sure|you|your? said)\b",
     re.I,
@@ -43,10 +47,10 @@ _REPORTED = re.compile(r"\b(?:example|e\.g|template|sample|says?|said|prints?|me
 
 _EXTENSIONS = (
     "md|txt|csv|tsv|jsonl?|ya?ml|toml|xml|html?|css|pdf|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|zip|gz|log|ini|cfg|sql|db"
-    "|py|ipynb|[jt]sx?|mjs|sh|ps1|rb|go|rs|java|cpp|php|tex|rst|parquet|ics|mp[34]|wav|patch|diff|tf"
+    "|py|ipynb|[jt]sx?|mjs|sh|ps1|rb|go|rs|java|cpp|php|tex|rst|parquet|ics|mp[34]|wav|patch|diff|tf|lock"
 )
 _FILE = re.compile(
-    rf"(?P<mark>[`\"])(?P<marked>[^`\"\n*?<>{{}}]{{1,200}}(?:\.(?:{_EXTENSIONS})|/))(?P=mark)"
+    rf"(?P<mark>[`\"])(?P<marked>[^`\"\n*?<>{{}}]{{1,200}}(?:\.(?:{_EXTENSIONS})|/|/[\w-]{{1,60}}\.[a-z]{{1,7}}))(?P=mark)"
     rf"|(?<![\w./\\:@~*>}}-])(?P<bare>(?:[A-Za-z]:)?[\w./\\~-]{{0,200}}"
     rf"(?:\w\.(?:{_EXTENSIONS})|(?-i:Dockerfile|Makefile)))(?![\w/(-]|\.\w)",
     re.I,
@@ -69,8 +73,8 @@ _TAKEN_BACK = re.compile(
 )
 _LIST_JOINER = re.compile(r"'?(?:,|,? and) '?")
 _FILES_LEAD_IN = re.compile(
-    rf"\W*(?:(?:files?|outputs?) (?:I )?(?:{_WROTE})|(?:I(?:'ve| have)? )?(?:{_WROTE})(?: \w+){{0,2}} files?"
-    rf"|I(?:'ve| have)? (?:{_WROTE}))\W*",
+    rf"\W*(?:(?:files?|outputs?) (?:I )?(?:{WROTE})|(?:I(?:'ve| have)? )?(?:{WROTE})(?: \w+){{0,2}} files?"
+    rf"|I(?:'ve| have)? (?:{WROTE}))\W*",
     re.I,
 )
 _POINTER = re.compile(
@@ -102,12 +106,13 @@ _SUCCESS = re.compile(r"\b(?:pass(?:e[sd]|ing)?|succe\w+|green|clean(?:ly)?)\b",
 
 @dataclass(frozen=True)
 class Claim:
-    """`target` is the file or the command, where the sentence names one."""
+    """`target` is the file or the command, where the sentence names one, or the stem of the word for a deed."""
 
     activity: Activity
     sentence: str
     sure: bool
     target: str = ""
+    only_named: bool = False  # the file stands near a word of making, but may as well be the source
 
     @property
     def says_it_worked(self) -> bool:
@@ -124,21 +129,28 @@ def claims(text: str) -> Iterator[Claim]:
                 reported = bool(_REPORTED.search(passage.lead_in[-_REACH:]))
                 shows_code = following is not None and following.kind == "code"
                 for sentence in sentences(passage.text):
-                    yield from _claims_in(_plain(sentence), reported, shows_code)
+                    yield from _claims_in(plain(sentence), reported, shows_code)
 
 
-def _plain(text: str) -> str:
-    text = _LINK.sub(r"\1", text[:_LONGEST_SENTENCE]).replace("**", "").replace("’", "'").replace("‘", "'")
+def plain(text: str) -> str:
+    text = _LINK.sub(lambda link: unquote(link[1]), text[:_LONGEST_SENTENCE])
+    text = text.replace("**", "").replace("’", "'").replace("‘", "'")
     return " ".join(text.replace("“", '"').replace("”", '"').split())
+
+
+def files_in(sentence: str) -> Iterator[tuple[int, str]]:
+    """Where each file is named in a `plain` sentence, and its name."""
+    found = (file for file in _FILE.finditer(sentence) if not _PRODUCT_NAME.fullmatch(file[0]))
+    return ((file.start(), _name(file)) for file in found)
 
 
 def _listed_file(passage: Passage) -> Iterator[Claim]:
     """A bullet that starts with a file's name, under "Files created:" or the like."""
     above = passage.lead_in or (passage.headings[-1] if passage.headings else "")
-    if passage.kind == "bullet" and _FILES_LEAD_IN.fullmatch(above := _plain(above)):
-        text = _plain(passage.text)
+    if passage.kind == "bullet" and _FILES_LEAD_IN.fullmatch(above := plain(above)):
+        text = plain(passage.text)
         if file := _FILE.match(text):
-            yield Claim("file", f"{above} {text}", not _NOT_DONE.search(text), _name(file))
+            yield Claim("file", f"{above} {text}", not NOT_DONE.search(text), _name(file))
 
 
 def _claims_in(sentence: str, reported: bool, shows_code: bool) -> Iterator[Claim]:
@@ -163,25 +175,25 @@ def _claims_in(sentence: str, reported: bool, shows_code: bool) -> Iterator[Clai
 
 def _ownership(before: str, verb: str) -> Optional[bool]:
     """Whether the words before a verb make it something that the run did: surely, perhaps, or (None) not at all."""
-    clause = _CLAUSE_BREAK.split(before)[-1].lstrip()
+    clause = CLAUSE_BREAK.split(before)[-1].lstrip()
     if speaker := _FIRST_PERSON.search(clause):
         supposed = re.search(
             r"\b(?:if|unless|whether|suppose|wish|had|not|never|said|thought)\b[^,]*$|n't\b[^,]*$", clause, re.I
         )
         return None if supposed or (verb.endswith("run") and not speaker["perfect"]) else not speaker["plural"]
-    if _NOT_DONE.search(clause):
+    if NOT_DONE.search(clause):
         return None
     if passive := _PASSIVE.search(clause):
         subject = clause[: passive.start()] + " "
         is_ours = _OWN_WORK.fullmatch(subject.replace("  ", " ")) or _FILE.fullmatch(subject.strip())
-        return bool(passive["past"] and is_ours and not _NOT_DONE.search(before))
+        return bool(passive["past"] and is_ours and not NOT_DONE.search(before))
     if verb == "running":
         return False if re.search(r"\bI\b", clause) else None
     if verb in ("run", "rerun", "re-run", "put"):  # these are also orders to the reader
         return None
     if _NO_SUBJECT.fullmatch(clause) or _OWN_WORK.fullmatch(clause):
         in_changelog = verb in ("added", "updated", "edited", "modified")
-        return not (in_changelog or _NOT_DONE.search(before) or _REPORTED.search(before.removesuffix(clause)))
+        return not (in_changelog or NOT_DONE.search(before) or _REPORTED.search(before.removesuffix(clause)))
     return bool(_JOINED.search(clause) and re.match(r"\W*I\b(?!.*\b(?:that|which|who)\b)", clause, re.I))
 
 
@@ -189,7 +201,7 @@ def _file_claims(sentence: str, before: str, after: str, sure: bool, on_disk: bo
     files = [file for file in _FILE.finditer(after) if not _PRODUCT_NAME.fullmatch(file[0])]
     passive = _PASSIVE.search(before)
     sure = sure and not _TAKEN_BACK.search(after) and not (passive and " by " in after)
-    if passive and (subject := _FILE.fullmatch(_CLAUSE_BREAK.split(before[: passive.start()])[-1].strip())):
+    if passive and (subject := _FILE.fullmatch(CLAUSE_BREAK.split(before[: passive.start()])[-1].strip())):
         yield Claim("file", sentence, sure and not files, _name(subject))
     if files and not passive and not re.search(r"\bI\b", before):  # "Data exported to X shows a rise"
         sure = sure and bool(_ENDS_STATEMENT.match(after, files[-1].end()))
