@@ -210,7 +210,8 @@ class _Walk:
             self.fallback = link
         self.in_scope = True
         self.weaken(Fit.QUALIFIED)
-        ends_phrase = after.role is not Role.COLON and not counts_other and after.text not in UNITS
+        is_remark = after.text in ("—", "–") and figure.unit and not self.label.is_money  # "a yield of 67% — 3 g"
+        ends_phrase = (after.role is not Role.COLON or is_remark) and not counts_other and after.text not in UNITS
         return link if ends_phrase and not is_doubtful and after.role is not Role.COPULA else None
 
     def bracket(self) -> Optional[Link]:
