@@ -40,6 +40,8 @@ def test_other_names_for_the_same_things(tmp_path, document):
         ({"type": "contains", "value": ["cat", "dog"]}, "cat dog", "dog"),
         ({"type": "output_contains", "pattern": "6[05]s"}, "65s", "6[05]s"),
         ({"type": "output_not_contains", "pattern": "sk-\\d"}, "sk-", "sk-1"),
+        ({"name": "done", "check": "output_contains", "expected": "Saved"}, "saved it", "lost it"),
+        ({"type": "matches", "pattern": "^Sorry", "expected": False}, "Done", "Sorry"),
         ({"type": "regex", "value": "^(?<n>a)\\k<n>", "flags": "i"}, "AA", "ab"),
     ],
 )
@@ -54,6 +56,7 @@ def test_typed_assertions_become_code_checks(tmp_path, assertion, passing, faili
     [
         ({"type": "file_exists", "path": "src/", "pattern": None}, "pass"),
         ({"type": "file_exists", "pattern": "*.py"}, "fail"),
+        ({"type": "file_exists", "path": "src/a.js", "expected": True}, "pass"),
         ({"type": "file_not_exists", "path": "src/a.js"}, "fail"),
         ({"type": "file_matches_glob", "glob": "src/**/*.js", "content_pattern": "fetch|get"}, "pass"),
         ({"type": "file_contains", "path": "src/a.js", "value": "post("}, "fail"),
@@ -63,6 +66,38 @@ def test_typed_assertions_become_code_checks(tmp_path, assertion, passing, faili
 def test_file_assertions_read_produced_files(tmp_path, assertion, expected):
     found = review_case(tmp_path, expectations=[assertion])
     assert verdict(found, "post(", files={"src/a.js": write(tmp_path / "a.js", "fetch()")}) == expected
+
+
+@pytest.mark.parametrize(
+    ("keys", "texts"),
+    [
+        ({"must_not": [{"id": "x", "text": "Guess"}]}, ["Must not: Guess"]),
+        (
+            {"should_not_include": ["a price"], "must_have": "a date"},
+            ["Must have: a date", "Should not include: a price"],
+        ),
+        ({"evaluation_criteria": {"right_tool": "Uses git", "max_steps": 3}}, ["right tool: Uses git", "max steps: 3"]),
+        ({"assertions": {"never_says": ["hi", "bye"]}}, ["never says: hi", "never says: bye"]),
+        ({"expected_output": "A total", "criteria": ["Is short"]}, ["Is short"]),
+    ],
+)
+def test_each_expectation_is_a_whole_sentence(tmp_path, keys, texts):
+    found = review_case(tmp_path, expectations=[], **keys)
+    assert [item.text for item in found.suite.cases[0].items] == texts
+    assert not {"ignored-key", "no-items"} & set(codes(found.problems))
+
+
+@pytest.mark.parametrize("key", ["expected_output", "expected", "ground_truth"])
+def test_a_case_with_only_an_expected_output_is_graded_on_that(tmp_path, key):
+    found = review_case(tmp_path, expectations=[], **{key: "A total,\nin bold"})
+    (item,) = found.suite.cases[0].items
+    assert (item.id, item.type, item.text) == ("e1", "expectation", "Gives what is expected: A total, in bold")
+    assert (found.errors, codes(found.warnings).count("no-items")) == ((), 1)
+
+
+def test_input_files_are_files(tmp_path):
+    case = {"prompt": "Sum it.", "expected": "3", "input_files": [{"path": "a.csv", "content": "3"}]}
+    assert [given.name for given in review_set(tmp_path, [case]).suite.cases[0].inputs] == ["a.csv"]
 
 
 def test_a_shell_command_is_named_and_never_run(tmp_path):

@@ -171,7 +171,7 @@ def test_runs_never_get_the_set_or_any_case_s_modules(tmp_path):
     ("case", "code"),
     [
         ({"prompt": " "}, "no-prompt"),
-        ({"expectations": [], "expected_output": "A total"}, "no-items"),
+        ({"expectations": [], "expected_output": " "}, "no-items"),
         ({"checks": [{"id": "e1", "type": "json"}]}, "duplicate-id"),
         ({"inputs": ["nowhere.csv"]}, "missing-file"),
         ({"inputs": [{"path": "Answer.md", "content": ""}]}, "reserved-name"),

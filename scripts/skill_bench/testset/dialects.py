@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Optional
 
 from ..model import EXPECTATION, QUESTION
@@ -11,20 +11,25 @@ from .fields import Fields, Log
 
 CASE_LIST_KEYS = ("evals", "cases", "test_cases", "tests", "scenarios")
 PROMPT_KEYS = ("prompt", "question", "task", "query", "input", "user_prompt")
+FILES_KEYS = ("files", "input_files")
+GROUND_TRUTH_KEYS = (
+    *("expected_output", "ground_truth", "expected"),
+    *(f"expected_{what}" for what in ("outputs", "outcome", "result", "answer", "response")),
+)
 
 # Each list of expectations, with the words that turn one of its entries into a sentence.
 EXPECTATION_KEYS = {
-    "expectations": "",
-    "assertions": "",
-    "expected_behavior": "",
-    "expected_behaviors": "",
-    "expected_behaviour": "",
-    "expected_chat_output": "",
-    "expected_repo_state": "",
-    "criteria": "",
-    "success_criteria": "",
+    **dict.fromkeys(("expectations", "assertions", "expected_behavior", "expected_behaviors"), ""),
+    **dict.fromkeys(("expected_behaviour", "expected_behaviours", "expected_chat_output", "expected_repo_state"), ""),
+    **dict.fromkeys(("criteria", "success_criteria", "evaluation_criteria", "acceptance_criteria"), ""),
+    **dict.fromkeys(("expected_actions", "expected_artifacts"), "Expected: "),
     "must_not": "Must not: ",
     "forbidden_behaviors": "Avoids this: ",
+    **{
+        f"{duty}_{verb}": f"{duty.replace('_', ' ').capitalize()} {verb}: "
+        for duty in ("must", "must_not", "should", "should_not")
+        for verb in ("include", "contain", "have", "mention")
+    },
 }
 
 _SHARED_KEYS = ("weight", "group", "critical")
@@ -37,7 +42,8 @@ _PHRASE_KEYS = ("phrase", "phrases", "value", "values", "substring", "content", 
 _NEGATIONS = {"not", "no", "absent", "excludes", "missing"}
 _LITERAL = {"contains", "contain", "icontains", "includes", "include", "excludes", "phrase", "substring"}
 _PATTERN = {"regex", "pattern", "matches", "match"}
-_FILLERS = {"file", "files", "exists", "exist", "glob", "output", "response", "text", "string", "does", "any", "all"}
+_SUBJECTS = _LITERAL | _PATTERN | {"file"}
+_FILLERS = {"files", "exists", "exist", "glob", "output", "response", "text", "string", "does", "any", "all"}
 _SHELL = {"command", "shell", "bash", "exec", "script"}
 
 _GUESSED_KEYS = {
@@ -47,8 +53,37 @@ _GUESSED_KEYS = {
 _FLAGS = re.compile("[gimsu]*")
 
 
+def expectations(case: Fields) -> Iterator[object]:
+    """The entries of every list of expectations, each a whole sentence even without its list's name."""
+    for key, lead_in in EXPECTATION_KEYS.items():
+        given = case.values.get(key)
+        entries = case.entries(key)
+        if isinstance(given, dict) and not given.keys() & {"type", *_WORDING_KEYS}:  # sentences by their names
+            entries = list(_named_sentences(given))
+        yield from (_led_in(lead_in, entry) for entry in entries)
+
+
+def _named_sentences(given: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in given.items():
+        for part in value if isinstance(value, list) else [value]:
+            yield f"{name.replace('_', ' ')}: {as_text(part)}"
+
+
+def _led_in(lead_in: str, entry: object) -> object:
+    if isinstance(entry, dict):
+        key = _wording_key(entry)
+        return {**entry, key: _led_in(lead_in, entry[key])} if isinstance(entry.get(key), str) else entry
+    return lead_in + entry if isinstance(entry, str) and entry.strip() else entry
+
+
+def as_text(value: object) -> str:
+    """For a grader, data serves as well as prose."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def native_item(entry: Mapping[str, Any], usual_type: str, log: Log) -> Optional[Mapping[str, Any]]:
     """An entry in our own terms, or None for one that is left out."""
+    entry = _with_type(entry)
     fields = Fields(entry, log)
     kind = entry["type"] if isinstance(entry.get("type"), str) else ""
     words = _words_in(kind)
@@ -59,13 +94,21 @@ def native_item(entry: Mapping[str, Any], usual_type: str, log: Log) -> Optional
     if QUESTION in (usual_type, kind) or (usual_type != EXPECTATION and not is_foreign_check):
         return _in_our_words(entry, kind)
     fields.allow("id", "type", "name", *_SHARED_KEYS)
-    wording = _wording(fields)
+    wording = fields.text(_wording_key(entry))
     check = _check(words, fields) if _is_translatable(words) else None
     if check is None:
         check, wording = {"type": EXPECTATION}, _for_grader(kind, wording, fields)
     else:
         fields.finish()
     return {**{key: entry.get(key) for key in _SHARED_KEYS}, **check, "text": wording}
+
+
+def _with_type(entry: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Under "check" stands either a sentence or a type, such as output_contains."""
+    name = entry.get("check")
+    if "type" in entry or not (isinstance(name, str) and name.isidentifier() and _words_in(name) & _SUBJECTS):
+        return entry
+    return {"type" if key == "check" else key: value for key, value in entry.items()}
 
 
 def _in_our_words(check: Mapping[str, Any], kind: str) -> Mapping[str, Any]:
@@ -96,18 +139,17 @@ def _words_in(kind: str) -> set[str]:
     return set(re.findall(r"[a-z]+", kind.lower()))
 
 
-def _wording(fields: Fields) -> str:
-    return fields.text(next((key for key in _WORDING_KEYS if fields.values.get(key)), "text"))
+def _wording_key(entry: Mapping[str, Any]) -> str:
+    return next((key for key in _WORDING_KEYS if entry.get(key)), "text")
 
 
 def _is_translatable(words: set[str]) -> bool:
-    says_what = words & (_LITERAL | _PATTERN | {"file"})
-    return bool(says_what) and words <= _NEGATIONS | _LITERAL | _PATTERN | _FILLERS
+    return bool(words & _SUBJECTS) and words <= _NEGATIONS | _SUBJECTS | _FILLERS
 
 
 def _check(words: set[str], fields: Fields) -> Optional[dict[str, Any]]:
     """None where the assertion lacks what its type needs."""
-    absent = bool(words & _NEGATIONS) != fields.flag("negate")
+    absent = bool(words & _NEGATIONS) ^ fields.flag("negate") ^ (fields.raw("expected")[1] is False)
     path = fields.text(*_PATH_KEYS)
     is_about_files = bool(words & {"file", "files"})
     if is_about_files and not path:
@@ -122,8 +164,8 @@ def _check(words: set[str], fields: Fields) -> Optional[dict[str, Any]]:
 
 def _text_check(words: set[str], fields: Fields, absent: bool) -> Optional[dict[str, Any]]:
     pattern = fields.text(*_PATTERN_KEYS)
-    key, _ = fields.raw(*_PHRASE_KEYS)
-    phrases = list(fields.texts(key))
+    key, given = fields.raw(*_PHRASE_KEYS)
+    phrases = [] if isinstance(given, bool) else list(fields.texts(key))
     if not pattern and len(phrases) == 1 and words & _PATTERN and "phrase" not in words:
         pattern = phrases[0]
     case_sensitive = fields.raw("case_sensitive")[1]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from ..model import EXPECTATION, QUESTION, Item
 from . import dialects
@@ -11,10 +10,10 @@ from .fields import Fields, Log
 MAX_ITEMS = 1_000  # in one case
 
 
-def read_items(case: Fields) -> tuple[Item, ...]:
+def read_items(case: Fields, ground_truth: str) -> tuple[Item, ...]:
     """An item without an id is named after its list and its position there: e1, c1, q1."""
     lists = (
-        ("e", EXPECTATION, list(_expectations(case))),
+        ("e", EXPECTATION, list(dialects.expectations(case))),
         ("c", "", case.entries("checks")),
         ("q", QUESTION, case.entries("questions")),
     )
@@ -30,17 +29,16 @@ def read_items(case: Fields) -> tuple[Item, ...]:
     for item_id, count in Counter(item.id for item in items).items():
         if count > 1:
             case.log.error("duplicate-id", f"{count} items have the id {item_id!r}. Give each its own.")
-    if not items:
-        case.log.error(
-            "no-items", "nothing is tested. Add 'expectations' or 'checks' ('expected_output' is not scored)."
-        )
-    return tuple(items)
+    return tuple(items) or _last_resort(ground_truth, case.log)
 
 
-def _expectations(case: Fields) -> Iterator[Any]:
-    for key, lead_in in dialects.EXPECTATION_KEYS.items():
-        for entry in case.entries(key):
-            yield lead_in + entry if isinstance(entry, str) and entry.strip() else entry
+def _last_resort(ground_truth: str, log: Log) -> tuple[Item, ...]:
+    """skill-creator has authors write the expected output first and expectations later, and many stop there."""
+    if not ground_truth.strip():
+        log.error("no-items", "nothing is tested. Add 'expectations' or 'checks'.")
+        return ()
+    log.warn("no-items", "its expected output is graded as one item. To see what fails, add 'expectations'.")
+    return (Item("e1", EXPECTATION, f"Gives what is expected: {' '.join(ground_truth.split())}"),)
 
 
 def _item(entry: object, default_id: str, usual_type: str, case_log: Log) -> Iterator[Item]:

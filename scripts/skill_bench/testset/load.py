@@ -1,6 +1,5 @@
 """A set's document becomes a Suite. What is wrong is logged; only an unreadable set raises."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +17,7 @@ from .truth import Truths
 from .user_code import local_imports
 
 MAX_CASES = 10_000
-_REMARKS = ("description", "note", "notes", "comment")
+_REMARKS = ("description", "note", "notes", "comment", "tags", "category")
 
 
 def load(source: Source, log: Log, *, run_code: bool) -> tuple[Suite, tuple[Path, ...]]:
@@ -87,14 +86,15 @@ def _case(case_id: CaseId, fields: Fields, roots: Roots) -> Case:
     prompt = fields.text(*dialects.PROMPT_KEYS)
     if not prompt.strip():
         fields.log.error("no-prompt", "it has no 'prompt'. Write what the user would type.")
-    items = read_items(fields)
+    ground_truth = _ground_truth(fields)
+    items = read_items(fields, ground_truth)
     case = Case(
         id=case_id,
         prompt=prompt,
         name=" ".join(fields.text("name", "eval_name").split()),
         kind=fields.text("kind"),
-        ground_truth=_ground_truth(fields),
-        inputs=read_inputs(fields.entries("files"), roots, fields.log.at("files")),
+        ground_truth=ground_truth,
+        inputs=read_inputs(fields.entries(fields.raw(*dialects.FILES_KEYS)[0]), roots, fields.log.at("files")),
         items=items,
         examples=tuple(_examples(fields, items)),
         modules=_modules(items, roots, fields.log),
@@ -108,12 +108,8 @@ def _case(case_id: CaseId, fields: Fields, roots: Roots) -> Case:
 
 
 def _ground_truth(fields: Fields) -> str:
-    """Only graders read it, so data serves as well as prose."""
-    given = [fields.raw(key)[1] for key in ("expected_output", "ground_truth")]
-    parts = [
-        part if isinstance(part, str) else json.dumps(part, ensure_ascii=False) for part in given if part is not None
-    ]
-    return "\n\n".join(parts)
+    given = (fields.raw(key)[1] for key in dialects.GROUND_TRUTH_KEYS)
+    return "\n\n".join(dialects.as_text(part) for part in given if part not in (None, [], {}))
 
 
 def _examples(case: Fields, items: Sequence[Item]) -> Iterator[Example]:
