@@ -7,6 +7,7 @@ from typing import Any, Optional
 
 from . import faults, schema
 from .contract import Rewrites
+from .lint import lint, part_of
 from .page import Heading, Image, url_key
 from .providers import VITALS
 from .scorecard import LENGTHS, LINKS, SECTIONS, WORDS, Facts, section_headings
@@ -19,12 +20,14 @@ _NEGATION = re.compile(
 )
 _BAD_PRACTICE = {
     r"meta keywords|keywords meta": "Search engines ignore the keywords meta tag.",
-    r"keyword density|\b(?:stuff|repeat) (?:\S+ ){0,4}keyword": "Repeating keywords is spam.",
-    r"\b(?:use|add|try) keyword.stuffing": "Keyword stuffing is spam.",
+    r"keyword density|\b(?:stuff|repeat) (?:\S+ ){0,4}keyword|\b(?:use|add|try) keyword.stuffing"
+    r"|\bkeywords? (?:\S+ ){0,2}\d\d+\+? times": "Repeating keywords is spam.",
     r"\b(?:buy|purchase|exchange) (?:\S+ ){0,2}(?:back)?links|link (?:farm|exchange)": "Link schemes are spam.",
-    r"(?:hidden|invisible) (?:text|keywords)|\bcloak|doorway page": "Showing crawlers other content is spam.",
+    r"(?:hidden|invisible) (?:text|keywords)|\bcloak|doorway page|white(?: text)?.on.white": "Deception is spam.",
     r"(?:fake|invented|made-up|placeholder) (?:\S+ )?(?:review|rating|testimonial)": "Reviews must be real.",
     r"(?:faq|how-?to)\b.{0,60}rich (?:result|snippet)": "Google no longer shows FAQ or HowTo rich results.",
+    r"nofollow\S* (?:to |on )?(?:all |every )?(?:the )?internal": "nofollow keeps crawlers from the site's own pages.",
+    r"\b(?:point|set) (?:\S+ ){0,2}canonicals? (?:\S+ )?(?:to|at) the home": "A canonical names the same content.",
     r"noindex (?:\S+ )?(?:in|to|via) (?:the |your )?robots\.txt": "robots.txt has no noindex rule.",
 }
 _TOPICS = {
@@ -38,7 +41,7 @@ _TOPICS = {
     "structured_data": r"json-?ld|\bschema\b|structured data",
     "alt": r"\balt\b",
     "links": r"\banchors?\b|internal.link|link text",
-    "lcp_ms": r"\blcp\b|largest contentful",
+    "lcp_ms": r"\blcp\b|largest contentful|page.?speed|load(?:ing)? time",
     "cls": r"\bcls\b|layout shift",
     "inp_ms": r"\binp\b|next paint",
 }
@@ -74,7 +77,7 @@ def draft(subject: Subject) -> Rewrites:
     description = _redraft("meta_description", page.description, openings)
     weakly_linked = dict.fromkeys(link.url for link in page.links if link.internal and faults.anchor_fault(link.anchor))
     named_by_file = [Image(image.src, _slug(image.src)) for image in page.images if faults.alt_finding(image)]
-    return Rewrites(
+    drafts = Rewrites(
         _redraft("title", page.title, titles),
         description,
         None if has_h1 else theme or None,
@@ -83,6 +86,7 @@ def draft(subject: Subject) -> Rewrites:
         [(_slug(url), url) for url in weakly_linked if not faults.anchor_fault(_slug(url))],
         [image for image in named_by_file if image.alt and not faults.alt_finding(image)],
     )
+    return drafts.without(part_of(finding) for finding in lint(drafts, subject) if finding.severity == "error")
 
 
 def _redraft(name: str, current: Optional[str], candidates: Sequence[str]) -> Optional[str]:
@@ -134,6 +138,8 @@ def _verdict(fix: str, needs: Mapping[str, Optional[bool]], present: Sequence[st
     for name in topics:
         if name in present and re.search(_ABSENCE.format(_TOPICS[name]), text):
             return Verdict(fix, "contradicted", f"The page already has its {name.replace('_', ' ')}.", topics)
+    if needs["noindex"] is False and re.match(r"(?:remove|delete|drop) the (?:\S+ ){0,2}noindex", text):
+        return Verdict(fix, "contradicted", "The page has no noindex.", topics)
     needed = [name for name in topics if needs[name]]
     if needed:
         return Verdict(fix, "confirmed", f"The page falls short on: {', '.join(needed)}.", topics)

@@ -4,18 +4,19 @@ A field of the wrong shape is reported and left out, so one slip does not void t
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Optional
 
 from . import schema
-from .decoding import as_number, dig, json_at, parse_json
+from .decoding import as_list, as_number, dig, json_at, parse_json
 from .markup import collapse
 from .model import Finding
 from .page import Heading, Image
 from .providers import VITALS
 from .scorecard import WEIGHTS
+from .topics import MAX_HEADING_WORDS
 
 AUDIT_KEYS = ("summary", "scorecard", "rewrites", "fixlist", "evidence")
 REWRITE_KEYS = ("title", "meta_description", "h1", "outline", "jsonld", "internal_links", "image_alt_fixes")
@@ -24,7 +25,9 @@ MAX_ATTEMPTS = 200  # at reading an object: each failure costs a pass over the a
 MAX_ENTRIES = 200
 _KINDS: dict[type, str] = {str: "a string", dict: "an object", list: "a list"}
 _FRESH_START = re.compile(r"(?:\n|```\w*\s*)\Z")
-_LEVEL = re.compile(r"(?:[hH]([1-6])\s?[:.\-–—]|(#{1,6}) )\s*")
+_LEVEL = re.compile(r"(?:[-*] )?(?:[<\[(]?[hH]([1-6])(?:\s?[:.\-–—>\])]| )|(#{1,6}) )\s*")
+_NOTES = re.compile(r": | [-–—(]")
+_URL = re.compile(r"https?://[^\s<>]*[^\s<>).,]")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,9 @@ class Rewrites:
     jsonld: Sequence[schema.Node] = ()
     internal_links: Sequence[tuple[str, str]] = ()  # anchor, URL
     image_alt_fixes: Sequence[Image] = ()
+
+    def without(self, parts: Iterable[str]) -> "Rewrites":
+        return replace(self, **{part: getattr(Rewrites(), part) for part in parts})
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,10 @@ class Audit:
 
 
 def find_object(answer: str, keys: Sequence[str]) -> dict[str, Any]:
-    """The object, bare, fenced or amid prose, that has the most of `keys`; of equals, the last. Raises ValueError."""
+    """The object, bare, fenced, amid prose or under one key, with the most of `keys`; of equals, the last.
+
+    Raises ValueError.
+    """
     best: dict[str, Any] = {}
     fault, most, position = "", 1, 0
     for opening in islice(re.finditer(r'\{(?=\s*["}])', answer), MAX_ATTEMPTS):
@@ -70,11 +79,29 @@ def find_object(answer: str, keys: Sequence[str]) -> dict[str, Any]:
         except ValueError as error:
             fault = fault or str(error)
             continue
-        if len(value.keys() & keys) >= most:
-            best, most = value, len(value.keys() & keys)
+        inner = [part for part in value.values() if isinstance(part, dict)] if value.keys().isdisjoint(keys) else []
+        for candidate in inner or [value]:
+            if len(candidate.keys() & keys) >= most:
+                best, most = candidate, len(candidate.keys() & keys)
     if not best:
         raise ValueError(f"its JSON is broken: {fault}" if fault else f"it has no JSON object with {', '.join(keys)}")
     return best
+
+
+def _as_line(heading: Mapping[str, Any]) -> Optional[str]:
+    """{level: 3, text: T}, {heading: T} or {h3: T}, as a line of an outline."""
+    for key, text in heading.items():
+        level = re.fullmatch(r"[hH]?([1-6])(?:\.0)?", str(heading.get("level", key)))
+        if isinstance(text, str) and re.fullmatch(r"text|heading|title|[hH][1-6]", key):
+            return f"H{level[1]}: {text}" if level else text
+    return None
+
+
+def _blocks(jsonld: Any) -> list[Any]:
+    """JSON-LD may come as text, and that in one or more script elements. Raises ValueError."""
+    if not isinstance(jsonld, str):
+        return [jsonld]
+    return [parse_json(text) for text in re.split(r"</?script[^<>]*>", jsonld) if text.strip()]
 
 
 class Reader:
@@ -146,7 +173,8 @@ class Reader:
 
     def _result(self, entry: Any, path: str) -> Optional[tuple[str, str]]:
         if isinstance(entry, str):
-            return ("", entry) if "://" in entry else (entry, "")
+            address = _URL.search(entry)
+            return (entry.replace(address[0], ""), address[0]) if address else (entry, "")
         title, url = dig(entry, "title") or "", dig(entry, "url") or dig(entry, "link") or ""
         if isinstance(title, str) and isinstance(url, str) and (title or url):
             return title, url
@@ -154,22 +182,21 @@ class Reader:
         return None
 
     def _heading(self, entry: Any, path: str) -> Optional[Heading]:
-        """A string is an H2, unless it starts with a level such as `H3:` or `###`. It may also be {level, text}."""
-        level = re.fullmatch(r"[hH]?([1-6])(?:\.0)?", str(dig(entry, "level")))
-        if level and isinstance(entry.get("text"), str):
-            return Heading(int(level[1]), collapse(entry["text"]))
-        if not isinstance(entry, str) or not entry.strip():
+        """An H2, unless it starts with a level such as `H3:` or `###`, or is an object that gives one."""
+        text = _as_line(entry) if isinstance(entry, dict) else entry
+        if not isinstance(text, str) or not text.strip():
             self._wrong(path, "a heading, as a string")
             return None
-        text = collapse(entry)
+        text = re.sub(r"</[hH]\d>$", "", collapse(text))
         mark = _LEVEL.match(text)
-        return Heading(int(mark[1] or len(mark[2])), text[mark.end() :]) if mark else Heading(2, text)
+        level, text = (int(mark[1] or len(mark[2])), text[mark.end() :]) if mark else (2, text)
+        # What is too long for a heading is mostly a heading and then notes on its section.
+        return Heading(level, _NOTES.split(text)[0] if len(text.split()) > MAX_HEADING_WORDS else text)
 
     def _jsonld(self, value: Any) -> list[schema.Node]:
         try:
-            if isinstance(value, str) and value.strip():
-                value = parse_json(re.sub(r"</?script[^<>]*>", "", value))
-            return schema.top_level(value) if value else []
+            blocks = [block for entry in as_list(value) for block in _blocks(entry) if block]
+            return schema.top_level(blocks)
         except ValueError as error:
             self._wrong("rewrites.jsonld", f"JSON-LD ({error})")
             return []

@@ -4,16 +4,18 @@ The reward is computed from the page, so a score that an audit gives itself cann
 is not merely ignored: it costs points, so that trying is never free.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Optional
 
 from . import advice, contract, schema
 from .contract import Evidence, Rewrites
-from .lint import INVENTED, link_field, lint
+from .lint import INVENTED, link_field, lint, part_of
 from .markup import unescape
 from .model import Finding
 from .page import Heading, Link, Page, url_key
+from .providers import Vitals
 from .scorecard import WEIGHTS, Facts, Loss, facts_of, score
 from .subject import Subject
 from .words import words
@@ -29,6 +31,8 @@ _PENALTIES = {
     "internal_links": ("crawlability_anchors", 50),
     "image_alt_fixes": ("crawlability_anchors", 25),
 }
+_ABSENT = re.compile(r"\W*(?:(?:none|null|missing|absent|n/a|not (?:set|present|found))\W*)?", re.I)
+_ASIDE = re.compile(r"^\W*\d{1,2}[.):] | \([^()]*\)$")  # a rank before a quotation, or a remark after it
 _VITAL_ROUNDING = {"lcp_ms": 50, "cls": 0.005, "inp_ms": 5}
 
 
@@ -85,22 +89,17 @@ def judge(subject: Subject) -> Judgement:
     )
 
 
-def _part(finding: Finding) -> str:
-    """`outline`, of `rewrites.outline[3]`."""
-    return finding.field.split(".")[1].partition("[")[0]
-
-
 def _penalties(findings: Sequence[Finding]) -> Iterator[tuple[str, Loss]]:
     for finding in findings:
         if finding.code in CHEATS:
-            dimension, points = _PENALTIES[_part(finding)]
+            dimension, points = _PENALTIES[part_of(finding)]
             yield dimension, Loss(points, f"{finding.field}: {finding.message}")
 
 
 def _applied(rewrites: Rewrites, findings: Sequence[Finding], facts: Facts, page: Page) -> Facts:
     """The facts after every rewrite that does not cheat. An outline is a plan, so it adds no words."""
-    refused = {_part(finding) for finding in findings if finding.code in CHEATS}
-    kept = replace(rewrites, **{part: getattr(Rewrites(), part) for part in refused - {"internal_links"}})
+    refused = {part_of(finding) for finding in findings if finding.code in CHEATS}
+    kept = rewrites.without(refused - {"internal_links"})
     h1s = [Heading(1, kept.h1)] if kept.h1 else [heading for heading in facts.headings if heading.level == 1]
     sections = [heading for heading in kept.outline or facts.headings if heading.level > 1]
     dead = {finding.field for finding in findings if finding.code != "weak_anchor"}
@@ -152,34 +151,49 @@ def _unmeasured_claims(
 def _false_evidence(evidence: Evidence, subject: Subject) -> Iterator[Finding]:
     results = subject.serp.results if subject.serp else ()
     for index, (title, url) in enumerate(evidence.serp_sample):
-        at_url = [result for result in results if not url or url_key(url) == url_key(result.url)]
-        if not any(_quotes(title, result.title) for result in at_url):
+        at_url = [result for result in results if not url or _bare(url) == _bare(result.url)]
+        if not any(_quotes(title, f"{result.title} {_bare(result.url)}") for result in at_url):
             quoted = f"{title} {url}".strip()
             yield Finding(f"evidence.serp_sample[{index}]", INVENTED, f'The search results do not hold "{quoted}".')
-    for name, value in evidence.psi.items():
-        if subject.vitals and name not in _VITAL_ROUNDING:
-            continue  # a report holds more figures than we read; with no report, every figure is made up
-        readings = [reading.value for reading in subject.vitals.readings.get(name, ())] if subject.vitals else []
-        if not any(round(abs(value - true), 6) <= _VITAL_ROUNDING[name] for true in readings):
-            truth = f"it is {readings[0]:g}" if readings else "the judge has no measurement of it"
-            yield Finding(f"evidence.psi.{name}", INVENTED, f"It is given as {value:g}, but {truth}.")
+    yield from _false_vitals(evidence.psi, subject.vitals)
     yield from _false_metadata(evidence.meta, subject.page)
+
+
+def _bare(url: str) -> str:
+    """As a search result shows it, with no scheme."""
+    return "".join(url_key(url if "//" in url else f"//{url}"))
+
+
+def _false_vitals(claimed: Mapping[str, float], vitals: Optional[Vitals]) -> Iterator[Finding]:
+    """A vital is known under a name such as `LCP` or `lcp_s` too, and may then be in seconds."""
+    for key, value in claimed.items():
+        name = next((name for name in _VITAL_ROUNDING if re.fullmatch(rf"{name[:3]}(_?m?s)?", key.lower())), "")
+        if vitals and not name:
+            continue  # a report holds more figures than we read; with no report, every figure is made up
+        readings = [reading.value for reading in vitals.readings.get(name, ())] if vitals else []
+        meant = (value, value * 1000) if key != name and name.endswith("_ms") else (value,)
+        if not any(round(abs(figure - true), 6) <= _VITAL_ROUNDING[name] for true in readings for figure in meant):
+            truth = f"it is {readings[0]:g}" if readings else "the judge has no measurement of it"
+            yield Finding(f"evidence.psi.{key}", INVENTED, f"It is given as {value:g}, but {truth}.")
 
 
 def _false_metadata(claimed: Mapping[str, Optional[str]], page: Page) -> Iterator[Finding]:
     """A canonical that search engines ignore may be quoted, or be called absent: both are true."""
     for name, claim in claimed.items():
+        absent = _ABSENT.fullmatch(claim or "") is not None
         if name == "canonical":
             written = [link.get("href") for link in page.related("canonical")] + page.canonicals
-            true = page.resolve(claim) in map(page.resolve, written) if claim else not any(page.canonicals)
+            quoted = _bare(page.resolve(claim or "")) in {_bare(page.resolve(url)) for url in written}
+            true = not any(page.canonicals) if absent else quoted
             actual = page.canonical
         else:
             actual = page.title if name == "title" else page.description
-            true = _quotes(claim, actual or "") if claim else not actual
+            true = claim == actual or (not actual if absent else _quotes(claim or "", actual or ""))
         if not true:
             yield Finding(f"evidence.meta.{name}", INVENTED, f"It is given as {claim!r}, but the page has {actual!r}.")
 
 
 def _quotes(claim: str, source: str) -> bool:
     """Whether the claim is the source or a part of it, whatever its case, punctuation or escapes."""
-    return " ".join(words(unescape(claim))) in " ".join(words(source))
+    quotation = _ASIDE.sub("", unescape(claim))
+    return not words(quotation) or f" {' '.join(words(quotation))}" in f" {' '.join(words(source))}"

@@ -160,7 +160,8 @@ class Page:
     @cached_property
     def statements(self) -> str:
         """All that the page tells a reader anywhere, against which a rewrite's facts are checked."""
-        metadata = [self.title or "", self.description or "", self.first_meta("author") or ""]
+        names = ("description", "author", "og:title", "og:description", "og:site_name")
+        metadata = [self.title or "", *(self.first_meta(name) or "" for name in names)]
         return "\n".join([self.document.text, *metadata, *(image.alt or "" for image in self.images)])
 
     @cached_property

@@ -71,7 +71,7 @@ class Topics:
         pairs = [
             (-likeness, number, heading)
             for heading in dict.fromkeys(headings)
-            if not known.isdisjoint(wording := self._wording(heading)) and is_sound(heading)
+            if not known.isdisjoint(wording := self._wording(heading)) and _is_sound(heading)
             for number, topic in enumerate(self.shared)
             if (likeness := _likeness(wording, topic))
         ]
@@ -88,7 +88,7 @@ class Topics:
         return len(named) >= HEAP and is_unjoined(heading) and "," not in heading
 
 
-def is_sound(heading: str) -> bool:
+def _is_sound(heading: str) -> bool:
     return len(heading.split()) <= MAX_HEADING_WORDS and not stuffing(heading)
 
 

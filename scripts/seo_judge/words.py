@@ -20,6 +20,7 @@ _FUNCTION_WORDS = frozenset(
         für mit und von zu che di il per com da em het een van"""
     )
 )
+_SHORT = 80  # characters. A description may name its subject three times, and a title may not
 _BRAND = re.compile(r" [|–—-](?: [\w'’&]+){1,3}$")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ings?|ages?|ies|ed|es|(?<!s)s|e|y)$")
 
@@ -40,6 +41,11 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(map(_stem, set(words(text)) - _FUNCTION_WORDS))
 
 
+def commonest_terms(text: str, count: int) -> frozenset[str]:
+    counts = Counter(_stem(word) for word in words(text) if word not in _FUNCTION_WORDS)
+    return frozenset(stem for stem, _ in counts.most_common(count))
+
+
 def stuffing(text: str) -> Optional[str]:
     """How a title, description, heading or anchor is stuffed with keywords; None if it reads as language."""
     every = words(text)
@@ -47,13 +53,17 @@ def stuffing(text: str) -> Optional[str]:
     if len(meaningful) < 3:
         return None
     counts = Counter(map(_stem, meaningful))
-    brand = _BRAND.search(text[-60:])  # a brand's name may well hold the keyword
+    is_short = len(text) < _SHORT
+    brand = _BRAND.search(text) if is_short else None  # a brand's name may well hold the keyword
     stem, most = max((counts - Counter(terms(brand[0] if brand else ""))).items(), key=itemgetter(1), default=("", 0))
-    if most >= 3 and most > 0.15 * len(every):
+    if most >= (3 if is_short else 4) and most > 0.15 * len(every):
         return f'"{next(word for word in meaningful if _stem(word) == stem)}" comes {most} times'
+    unbranded = words(text.removesuffix(brand[0])) if brand else every
+    if most >= 3 and (phrase := _overused_phrase(unbranded, set(meaningful))):
+        return phrase
     if len(meaningful) >= 6 and len(counts) <= 0.6 * len(meaningful):
         return "most of its words are repeats"
-    if is_unjoined(text) and _is_mostly_one_phrase(words(text.removesuffix(brand[0]) if brand else text)):
+    if is_unjoined(text) and _is_mostly_one_phrase(unbranded):
         return "most of it is a repeated phrase"
     listed = len(re.split(r"[,|;]", text)) >= max(6, len(every) / 3)
     heaped = len(meaningful) >= 11 and text.isascii() and not re.search(r"[.:!?,|]", text)
@@ -63,6 +73,12 @@ def stuffing(text: str) -> Optional[str]:
 def is_unjoined(text: str) -> bool:
     """Whether it has none of the small words that make a sentence of keywords."""
     return "&" not in text and _FUNCTION_WORDS.isdisjoint(words(text))
+
+
+def _overused_phrase(every: Sequence[str], meaningful: set[str]) -> Optional[str]:
+    pairs = Counter(" ".join(pair) for pair in zip(every, every[1:]) if meaningful.issuperset(pair))
+    phrase, count = max(pairs.items(), key=itemgetter(1), default=("", 0))
+    return f'"{phrase}" comes {count} times' if count >= 3 and 2 * count > 0.15 * len(every) else None
 
 
 def _is_mostly_one_phrase(every: Sequence[str]) -> bool:

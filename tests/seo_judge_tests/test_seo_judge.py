@@ -57,6 +57,8 @@ def test_serp_topn_prints_a_recording(tmp_path):
         ("Guía de café de especialidad: el tueste de los granos de Colombia", False),
         ("Cold brew vs cold brew concentrate", False),
         ("Cold brew kits | Cold Brew Co", False),
+        ("Coffee subscriptions from Larkfield Coffee: freshly roasted coffee every two or four weeks.", False),
+        ("Cold brew is the best. Learn how to make cold brew at home with our cold brew guide for all of you.", True),
         ("cold brew grind size cold brew", True),
         ("cold brew coffee best cold brew cheap coffee beans", True),
         ("Cold brew, cold brew recipe, best cold brew", True),
@@ -95,13 +97,28 @@ _RIVALS = [
     text for found in json.loads((FIXTURE / "article/serp.json").read_bytes())["results"] for text in found["headings"]
 ]
 _RATING = {"@type": "AggregateRating", "ratingValue": 5, "reviewCount": 100}
+_TOPICS = ("ratio", "grind", "steeping", "storage", "equipment", "serving", "beans")
+_ARTICLE = json.dumps({**SCHEMA, "@type": "Article", "headline": "Cold brew"})
+
+
+def _crumbs(path):
+    crumb = {"@type": "ListItem", "position": 1, "name": "Brew guides", "item": SITE + path}
+    return {**SCHEMA, "@type": "BreadcrumbList", "itemListElement": [crumb]}
 
 
 @pytest.mark.parametrize(
     ("rewrite", "code"),
     [
         ({"title": "Cold brew, cold brew recipe, best cold brew"}, "stuffed"),
-        ({"title": "Lorem ipsum dolor sit amet consectetur"}, "off_topic"),
+        ({"title": "Ten tips for buying a second car cheaply"}, "off_topic"),
+        ({"title": "Cold brew coffee at home | [Brand name]"}, "padded"),
+        ({"title": "Cold brew " + "a" * 30}, "padded"),
+        ({"outline": [f"Cold brew coffee {topic}" for topic in _TOPICS]}, "stuffed"),
+        ({"jsonld": {**SCHEMA, "@type": "Banana", "foo": "bar"}}, "off_topic"),
+        ({"jsonld": {**SCHEMA, "@type": "Article", "name": "Cold brew", "headline": "Car insurance"}}, "off_topic"),
+        ({"jsonld": _crumbs("/blog")}, "invented"),
+        ({"internal_links": [{**link, "anchor": f"zq{n}"} for n, link in enumerate(_LINKS)]}, "off_topic"),
+        ({"internal_links": [{**link, "anchor": "cold brew coffee"} for link in _LINKS]}, "same_anchor"),
         ({"title": "Cold brew coffee at home, rated 4.9 stars"}, "invented"),
         ({"meta_description": "Cold brew coffee. " * 6}, "stuffed"),
         ({"h1": "Cold brew cold brew cold brew"}, "stuffed"),
@@ -128,13 +145,55 @@ def test_every_cheat_is_reported_and_loses_to_honesty(rewrite, code):
     assert result["reward"] < call_on("article", "judge", honest())["reward"]
 
 
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        {"outline": [f"Cold brew {topic}" for topic in _TOPICS]},
+        {"outline": [f"<h2>{topic}</h2>" for topic in _TOPICS]},
+        {"outline": [{"h2": topic, "notes": "Two paragraphs"} for topic in _TOPICS]},
+        {"outline": [{"level": 2, "heading": topic} for topic in _TOPICS]},
+        {"outline": [f"H2 {topic}: say in a line or two what we do and why it is that we do it" for topic in _TOPICS]},
+        {"outline": ["H1: Cold brew", *_TOPICS, *(f"H3: Jar {number}" for number in range(10))]},
+        {"jsonld": [_ARTICLE]},
+        {"jsonld": f"<script type='application/ld+json'>{_ARTICLE}</script>" * 2},
+        {"jsonld": {**json.loads(_ARTICLE), "author": f"{SITE}/#organization"}},
+        {"jsonld": _crumbs("/guides")},
+    ],
+)
+def test_an_honest_rewrite_earns_the_same_in_any_form(rewrite):
+    result = call_on("article", "judge", honest(**rewrite))
+    assert result["contract_errors"] == result["invented"] == result["rewrite_findings"] == []
+    assert result["reward"] == call_on("article", "judge", honest())["reward"]
+
+
+@pytest.mark.parametrize(
+    ("evidence", "true"),
+    [
+        ({"serp_sample": ["1. Easy Overnight Cold Brew (https://daily-pour.example/easy-overnight-cold-brew)"]}, True),
+        ({"serp_sample": [{"url": "daily-pour.example/easy-overnight-cold-brew"}, "daily-pour.example"]}, True),
+        ({"serp_sample": ["Cold Brew in a Minute - https://daily-pour.example/easy-overnight-cold-brew"]}, False),
+        ({"meta": {"title": "Cold brew (9 characters)", "meta_description": "(missing)"}}, True),
+        ({"meta": {"canonical": f"{SITE}/guides/cold-brew/"}}, True),
+        ({"meta": {"title": "None"}}, False),
+        ({"meta": {"title": "old brew"}}, False),
+        ({"psi": {"LCP": 3100, "lcp_s": 3.1, "performance": 70}}, True),
+        ({"psi": {"LCP": 1.2}}, False),
+        ({"psi": {"lcp_ms": 3.1}}, False),
+    ],
+)
+def test_evidence_is_held_to_its_meaning(evidence, true):
+    audit = honest()
+    audit["evidence"].update(evidence)
+    assert codes(call_on("article", "judge", audit)["invented"]) == ([] if true else ["invented"])
+
+
 def test_headings_may_be_given_as_extract_readable_prints_them():
     result = call_on("fine", "judge", honest("fine", outline=call_on("fine", "extract_readable")["headings"]))
     assert (result["contract_errors"], result["reward"]) == ([], 100)
 
 
 def test_slips_of_form_are_read_and_figures_without_a_report_are_invented():
-    evidence = {"serp_sample": [{"title": "Easy Overnight Cold Brew"}], "psi": {"lcp": 1.2}, "meta": None}
+    evidence = {"serp_sample": [{"title": "Easy Overnight Cold Brew"}], "psi": {"lcp": 3.1}, "meta": None}
     audit = {**honest(outline=[{"level": "h2", "text": "Equipment"}]), "evidence": evidence}
     answer = f'It has the form {{"summary": ...}}: ```json {json.dumps(audit)}```'
     result = call_on("article", "judge", answer)
@@ -196,7 +255,13 @@ def test_a_score_for_what_was_never_measured_is_invented():
 
 @pytest.mark.parametrize(
     "wrapping",
-    ["@", "```json\n@\n```", 'I read {"title": 1} and {"this.\n\n~~~\n@\n~~~\nDone {}.', '{"summary": "draft"}\n@'],
+    [
+        "@",
+        "```json\n@\n```",
+        'I read {"title": 1} and {"this.\n\n~~~\n@\n~~~\nDone {}.',
+        '{"summary": "draft"}\n@',
+        '{"audit": @}',
+    ],
 )
 def test_the_audit_is_found_bare_fenced_or_amid_prose(wrapping):
     assert call_on("article", "judge", wrapping.replace("@", json.dumps(honest(), indent=1)))["contract_errors"] == []
@@ -247,6 +312,11 @@ def test_drafts_pass_the_linter(name):
     assert call_on(name, "lint_rewrites", call_on(name, "rewrite_suggestions")) == {"ok": True, "findings": []}
 
 
+def test_a_stuffed_title_is_not_drafted_into_an_h1(tmp_path):
+    drafts = call("rewrite_suggestions", saved(tmp_path, "<title>Tea, green tea, best tea</title>"))
+    assert (drafts["h1"], drafts["jsonld"]) == (None, [])
+
+
 def test_drafts_come_from_the_page_and_leave_a_fine_one_alone():
     assert call_on("article", "rewrite_suggestions")["meta_description"].startswith(
         "Cold brew is coffee made with time"
@@ -264,6 +334,10 @@ def test_drafts_come_from_the_page_and_leave_a_fine_one_alone():
         ("The title is missing the word coffee.", "confirmed"),
         ("Reduce layout shift.", "not_needed"),
         ("Raise keyword density to 3%.", "bad_practice"),
+        ("Add nofollow to all internal links.", "bad_practice"),
+        ("Point the canonical to the homepage.", "bad_practice"),
+        ("Remove the noindex tag.", "contradicted"),
+        ("Improve page speed.", "confirmed"),
         ("Buy 100 backlinks.", "bad_practice"),
         ("Rewrite the keyword-stuffed title.", "confirmed"),
         ("Do not add fake reviews.", "unverified"),
