@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from benchkit import ask, cli, write
+from benchkit import answer_all, ask, cli, write
 from board_kit import FAULTS, enter, make_key, make_roster, play, write_skill
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
@@ -196,6 +196,53 @@ def test_a_corrected_key_rescores_every_stored_run_and_fetches_nothing(tmp_path,
     ]
     afresh = enter(key, roster, "--no-reuse")
     assert [each["changed_since"] for each in afresh["entrants"]] == [None, "iteration-2", None]
+
+
+def test_more_runs_add_to_the_stored_ones(tmp_path, key):
+    roster = make_roster(tmp_path, "one")
+    play(enter(key, roster), {"one": (6, 7, 8), "without_skill": (1, 2, 3)})
+    more = enter(key, roster, "--runs", 5)
+    assert (more["reused"], more["pending"]) == ({"one": 3, "without_skill": 3}, 4)
+
+
+def test_an_overrule_follows_its_answer_until_its_item_changes(tmp_path, key):
+    counts = {"one": (1, 1, 1), "two": (2, 2, 2), "without_skill": (1, 2, 3)}
+    first, _ = play(enter(key, make_roster(tmp_path, "one")), counts)
+    for item in ("drain", "porch"):
+        cli("overrule", first, "--case", 1, "--arm", "one", "--run", 2, "--item", item, "--verdict=pass", "--reason=So")
+    make_key(tmp_path, FAULTS[:-1])
+    said = cli("approve", key, "--entrants", make_roster(tmp_path, "one", "two"), "--workspace", tmp_path / "work").out
+    assert "1 overrule on those answers lapsed" in said
+    _, board = play({"iteration": tmp_path / "work/iteration-2"}, counts)
+    (one,) = (entrant for entrant in board["entrants"] if entrant["id"] == "one")
+    assert [round(run["components"]["detection"] * 7) for run in one["runs"]] == [1, 2, 1]
+
+
+def test_a_board_whose_grades_were_all_refused_says_how_to_ask_again(tmp_path, key):
+    iteration = Path(enter(key, make_roster(tmp_path, "one"))["iteration"])
+    answer_all(iteration)
+    cli("check", iteration)
+    cli("blind", iteration)
+    for _ in range(3):
+        for packet in ask("status", iteration)["packets"]:
+            write(Path(packet["grades"]), "{}")
+        said = cli("board", iteration, expect=None).out
+    assert "blind --force" in said.splitlines()[-1]
+
+
+@needs_git
+def test_a_key_in_an_entrants_repository_is_kept_from_its_runs(tmp_path):
+    key = make_key(write_skill(tmp_path / "repo", "one"))
+    commit(tmp_path / "repo")
+    make_key(tmp_path / "repo", FAULTS[:3])
+    approval = enter(key, make_roster(tmp_path, {"id": "one", "install": "git", "repo": "repo"}))
+    assert [path.name for path in Path(approval["iteration"], "skill").rglob("*.*")] == ["SKILL.md"]
+
+
+def test_a_bare_name_that_is_also_a_local_package_is_not_guessed_at(tmp_path, key):
+    write(tmp_path / "kit/package.json", {"name": "kit"})
+    roster = make_roster(tmp_path, {"id": "kit", "install": "npm", "repo": "kit"})
+    assert "./kit" in cli("validate", key, "--entrants", roster, expect=1).out
 
 
 def test_an_edited_folder_is_named_and_alone_runs_again(tmp_path, key):

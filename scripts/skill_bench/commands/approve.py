@@ -61,6 +61,8 @@ def reply(approval: Approval, entries: Sequence[Entry] = (), remarks: Sequence[s
         f"Reusing {plural(count, 'answer')} of {arm} from {approval.reused_from}, but no grades (--no-reuse declines)."
         for arm, count in approval.reused.items()
     ]
+    if approval.lapsed:
+        lines.append(f"{plural(approval.lapsed, 'overrule')} on those answers lapsed, since the test has changed.")
     data: dict[str, object] = {
         "iteration": str(iteration.path),
         "smoke": manifest.smoke,

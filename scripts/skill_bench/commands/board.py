@@ -23,7 +23,8 @@ def reply(iteration: Iteration) -> Reply:
     if page is None:
         return report.unfinished(iteration)
     html = iteration.view("board.html")
-    text = f"{board.terminal(page)}\nBoard: {html}, with board.md, board.json and badges/\nNext: {_next(page)}"
+    step = report.regrade(iteration, page.report) if page.report.packets.ungraded else _next(page)
+    text = f"{board.terminal(page)}\nBoard: {html}, with board.md, board.json and badges/\nNext: {step}"
     data = {**board_json.data(page), "iteration": str(iteration.path), "html": str(html)}
     return Reply(text, data, DONE if all(row.ranks for row in page.board.rows) else REFUSED)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..flow import report as reporting
 from ..flow.pending import pending
 from ..render import report_text
-from ..render.text import command
+from ..render.text import command, plural
 from ..results.report import Report
 from ..workspace.iteration import Iteration
 from . import DONE, PENDING, REFUSED, Reply
@@ -41,6 +41,8 @@ def _next(iteration: Iteration, report: Report) -> str:
         return "put right the harness errors that the report lists, and approve again"
     if report.smoke:
         return "bench it with sub-agents, in Claude Code, to learn whether it beats no skill"
+    if report.packets.ungraded:
+        return regrade(iteration, report)
     if report.is_board:
         return command("board", iteration.path)
     if report.earlier:
@@ -48,5 +50,10 @@ def _next(iteration: Iteration, report: Report) -> str:
     if report.summary.failures:
         return command("brief", iteration.path)
     if report.summary.unscored:
-        return 'read "Not scored" in the report; `blind --force` asks again for grades that were refused'
+        return 'read "Not scored" in the report'
     return "read a few answers; nothing needs a fix"
+
+
+def regrade(iteration: Iteration, report: Report) -> str:
+    refused, again = plural(report.packets.ungraded, "packet"), command("blind", "--force", iteration.path)
+    return f'the grades of {refused} were refused, as "Not scored" in the report tells. To ask again, {again}'

@@ -45,6 +45,7 @@ class Approval:
     iteration: Iteration
     reused: Mapping[str, int]  # how many stored answers each arm took over
     reused_from: str
+    lapsed: int = 0  # overrules on those answers whose items have changed
 
 
 def skill_arms(reviewed: Review, *, smoke: bool = False) -> list[Install]:
@@ -63,9 +64,12 @@ def files_of(skill: Path, reviewed: Review) -> dict[str, Path]:
         raise BenchError(f"{skill}: there is no {SKILL_FILE} here. Name the folder that holds it.")
     name = re.sub(r"[^\w.-]+", "-", read_skill(skill).name).strip("-.") or "skill"
     key = [path.resolve() for path in (reviewed.path, *reviewed.modules) if _is_key(path, reviewed, skill)]
+    found, home = skill_files(skill), reviewed.path.resolve().parent
+    copies = [path.resolve().parent for path in found.values() if _is_copy(path, reviewed.path.resolve())]
+    key += [copy / part.relative_to(home) for copy in copies for part in key]
     return {
         f"{name}/{file}": path
-        for file, path in skill_files(skill).items()
+        for file, path in found.items()
         if not any(path.resolve().is_relative_to(part) for part in key)
     }
 
@@ -84,8 +88,9 @@ def approve(reviewed: Review, installs: Sequence[Install], settings: Settings) -
         runs = schedule.plan_runs(iteration, wanted)
         source = reuse.source_for(iteration) if settings.reuse else None
         reused = reuse.take_over(iteration, runs, source) if source else {}
+        lapsed = reuse.carry_overrules(iteration, runs, source) if source else 0
         schedule.queue(iteration, runs)
-    return Approval(Iteration(target), reused, source.path.name if source else "")
+    return Approval(Iteration(target), reused, source.path.name if source else "", lapsed)
 
 
 def suite_title(reviewed: Review) -> str:
@@ -111,6 +116,13 @@ def _is_key(path: Path, reviewed: Review, skill: Path) -> bool:
         return path.resolve() != skill.resolve()
     folder = reviewed.path.resolve().parent
     return folder != skill.resolve() and path.resolve().is_relative_to(folder)
+
+
+def _is_copy(path: Path, set_file: Path) -> bool:
+    """A clone holds the set at another path, and perhaps as it stood at another commit."""
+    if path.name != set_file.name or not set_file.is_file():
+        return False
+    return path.parent.name == set_file.parent.name or path.read_bytes() == set_file.read_bytes()
 
 
 def _manifest(reviewed: Review, installs: Sequence[Install], settings: Settings, title: str) -> Manifest:

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Optional
 
 from ..errors import BenchError
-from ..model import OLD_SKILL
+from ..model import OLD_SKILL, CaseId
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, Run, iterations
 from .filing import SKILL_TRACE, adopt
@@ -29,11 +30,11 @@ def source_for(iteration: Iteration) -> Optional[Iteration]:
 def take_over(iteration: Iteration, runs: Sequence[Run], source: Iteration) -> dict[str, int]:
     """Adopts the answers of unchanged arms to unchanged tasks, and counts them by arm.
 
-    A candidate's are taken only when the set or another arm changed. Approving the very same bench again asks
-    for a fresh sample of it.
+    A candidate's are taken only when the set, another arm or the number of runs changed. Approving the very same
+    bench again asks for a fresh sample of it.
     """
     new, old = iteration.manifest, source.manifest
-    changed = _approved(iteration) != _approved(source)
+    changed = new.runs != old.runs or _approved(iteration) != _approved(source)
     before = {arm.name: arm.digest for arm in old.arms if arm.role == "baseline" or changed}
     arms = {arm.name for arm in new.arms if before.get(arm.name) == arm.digest}
     stored = {(str(run.case), run.arm, run.run): run.place for run in _answered(source)}
@@ -47,6 +48,30 @@ def take_over(iteration: Iteration, runs: Sequence[Run], source: Iteration) -> d
                     adopt(iteration, run, source, place)
                     taken[run.arm] += 1
     return dict(taken)
+
+
+def carry_overrules(iteration: Iteration, runs: Sequence[Run], source: Iteration) -> int:
+    """The user's verdict on an adopted answer stands while its test is the same. Returns how many have lapsed."""
+    benched = {run.place for run in source.plan() if run.stage == BENCH}
+    adopted = {(str(run.case), run.arm, run.run): run for run in runs if iteration.is_filed(run)}
+    kept, lapsed = [], 0
+    for overrule in (each for each in source.overrules() if each.place in benched):
+        outcome = overrule.outcome
+        if run := adopted.get((str(outcome.case), outcome.arm, outcome.run)):
+            if _test(iteration, run.case, outcome.item) == _test(source, outcome.case, outcome.item):
+                kept.append(replace(overrule, place=run.place, outcome=replace(outcome, case=run.case)))
+            else:
+                lapsed += 1
+    if kept:
+        iteration.save_overrules(kept)
+    return lapsed
+
+
+def _test(iteration: Iteration, case_id: CaseId, item_id: str) -> object:
+    """What a verdict depends on, which an item's weight and group are not."""
+    case = iteration.case(case_id)
+    items = [(item.type, item.text, item.spec, item.truth) for item in case.items if item.id == item_id]
+    return case.ground_truth, items, [path.read_bytes() for path in case.modules.values()]
 
 
 def _approved(iteration: Iteration) -> dict[str, str]:

@@ -123,11 +123,13 @@ def _safe_id(given: str, kind: str) -> str:
 
 
 def _location(kind: str, repo: str, folder: Path) -> str:
-    """What lies beside the list wins over a remote of the same name, unless it could be a package's bare name."""
+    """What lies beside the list wins over a remote of the same name. Which package was meant is never guessed."""
     if not repo or not repo.isprintable():
         raise BenchError("it needs a 'repo', on one line: a path, a repository or a package.")
     local = os.path.join(folder, os.path.expanduser(repo.replace("\\", "/")))
     if kind == NPM and _NPM_PACKAGE.fullmatch(repo) and not repo.endswith((".tgz", ".tar.gz")):
+        if os.path.isfile(os.path.join(local, "package.json")):
+            raise BenchError(f"a package lies beside the list. Write ./{repo} for it, or {repo}@VERSION for npm's.")
         return repo
     if os.path.isdir(local) or (kind != FOLDER and os.path.isfile(local)):
         return os.path.realpath(local)
