@@ -113,6 +113,8 @@ class Subject:
     def _site_pages(self) -> set[tuple[str, str]]:
         """By path and query, since a saved page may not know its own host."""
         text = read_text(self.request.sitemap) if self.request.sitemap else ""
+        if "<sitemapindex" in text:
+            raise SeoError(f"{self.request.sitemap}: lists sitemaps, not pages. Give one of those that it lists.")
         listed = re.findall(r"<loc>\s*(?:<!\[CDATA\[)?([^<\]\s]+)", text) or list(filter(is_url, text.split()))
         if self.request.sitemap and not listed:
             raise SeoError(f"{self.request.sitemap}: lists no URL. Give an XML sitemap, or one URL a line.")

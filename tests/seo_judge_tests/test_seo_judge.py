@@ -229,6 +229,12 @@ def test_a_live_site_is_asked_whether_a_page_exists():
     assert [finding["field"] for finding in result["findings"]] == ["rewrites.internal_links[1]"]
 
 
+def test_a_sitemap_index_is_not_taken_for_the_sites_pages(tmp_path):
+    index = saved(tmp_path, f"<sitemapindex><sitemap><loc>{SITE}/pages.xml</loc></sitemap></sitemapindex>", "all.xml")
+    with pytest.raises(SeoError, match="lists sitemaps"):
+        call_on("article", "judge", honest(), sitemap=index)
+
+
 def test_false_evidence_is_reported_by_field():
     audit = honest("local-business")
     audit["evidence"]["serp_sample"][0]["title"] = "A title that nobody wrote"
