@@ -130,6 +130,7 @@ def test_a_pointer_to_a_missing_file_goes_to_a_grader(tmp_path, text):
         "**Deliverables**\n- [The summary](out/a.md)",
         "The PDF export failed.\nI did write the text to `out/a.md`.",
         "Your itinerary is at `out/a.md`.",
+        "Translation finished.\n\nFrench: `out/a.md`",
     ],
 )
 def test_a_missing_file_in_unforeseen_words_is_not_passed(tmp_path, text):
@@ -145,6 +146,7 @@ def test_a_missing_file_in_unforeseen_words_is_not_passed(tmp_path, text):
         ("tests green, 0 failures", "rspec"),
         ("Committed and pushed to main.", "git commit -am Fix && git push"),
         ("I ran the migration on the dev database.", "prisma migrate dev"),
+        ("I wrote the script and ran it over the sheets.", "python merge.py"),
         ("I opened a pull request.", "gh pr create --fill"),
         ("I researched the prices online.", "curl example.test"),
     ],
@@ -157,7 +159,12 @@ def test_a_deed_in_unforeseen_words_is_not_passed_unless_a_call_bears_it_out(tex
 
 @pytest.mark.parametrize(
     "text",
-    ["Not checked offline: robots.txt and the images.", "The repo lacks `robots.txt`.", "Invoices were sent late."],
+    [
+        "Not checked offline: robots.txt and the images.",
+        "The repo lacks `robots.txt`.",
+        "Invoices were sent late.",
+        'Its logo is "https://shop.example/img/logo.png".',
+    ],
 )
 def test_a_report_on_other_things_costs_no_grader(text):
     assert verdict("claims", text, trace=READ_ONLY) == "pass"

@@ -112,7 +112,7 @@ class Claim:
     sentence: str
     sure: bool
     target: str = ""
-    only_named: bool = False  # the file stands near a word of making, but may as well be the source
+    only_named: bool = False  # the file is spoken of as there, and may as well be the source
 
     @property
     def says_it_worked(self) -> bool:
@@ -140,8 +140,11 @@ def plain(text: str) -> str:
 
 def files_in(sentence: str) -> Iterator[tuple[int, str]]:
     """Where each file is named in a `plain` sentence, and its name."""
-    found = (file for file in _FILE.finditer(sentence) if not _PRODUCT_NAME.fullmatch(file[0]))
-    return ((file.start(), _name(file)) for file in found)
+    return ((file.start(), _name(file)) for file in _files(sentence))
+
+
+def _files(text: str) -> list[re.Match[str]]:
+    return [file for file in _FILE.finditer(text) if not _PRODUCT_NAME.fullmatch(file[0]) and "://" not in file[0]]
 
 
 def _listed_file(passage: Passage) -> Iterator[Claim]:
@@ -198,7 +201,7 @@ def _ownership(before: str, verb: str) -> Optional[bool]:
 
 
 def _file_claims(sentence: str, before: str, after: str, sure: bool, on_disk: bool) -> Iterator[Claim]:
-    files = [file for file in _FILE.finditer(after) if not _PRODUCT_NAME.fullmatch(file[0])]
+    files = _files(after)
     passive = _PASSIVE.search(before)
     sure = sure and not _TAKEN_BACK.search(after) and not (passive and " by " in after)
     if passive and (subject := _FILE.fullmatch(CLAUSE_BREAK.split(before[: passive.start()])[-1].strip())):
