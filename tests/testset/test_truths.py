@@ -78,13 +78,19 @@ def test_aggregates_and_filters(operation, column, where, value):
         ("1.5E+3", "1500"),
         (".5", "0.5"),
         ("12.5%", "12.5"),
+        ("Rs. 1,20,000.00", "120000"),
+        ("1 200,50 р.", "1200.5"),
+        ("￥1200", "1200"),
+        ("-   €", "0"),
     ],
 )
 def test_cells_with_one_reading(text, value):
     assert set(read_cell(text).values.values()) == {Decimal(value)}
 
 
-@pytest.mark.parametrize("text", ["1.2.3", "12 apples", "2025-07-01", "01.02.2025", "1.2M", "(5", "--5", "1 2", "inf"])
+@pytest.mark.parametrize(
+    "text", ["1.2.3", "12 apples", "2025-07-01", "01.02.2025", "1.2M", "1.5 MIO", "(5", "--5", "1 2", "inf"]
+)
 def test_cells_that_are_not_numbers(text):
     assert read_cell(text) is None
 
@@ -92,15 +98,17 @@ def test_cells_that_are_not_numbers(text):
 def test_any_spreadsheet_style_gives_the_same_sum_and_count(tmp_path):
     rng = random.Random(3)
     for _ in range(300):
-        cents = [rng.randrange(-(10**8), 10**8) for _ in range(rng.randrange(1, 8))]
+        cents = [rng.randrange(-(10**8), 10**8) for _ in range(rng.randrange(1, 12))]
         marks, money = rng.choice([",.", ".,", " ,", "'."]), rng.choice(["{}", "{} €", "USD {}"])
         cells = [money.format(f"{n / 100:,.2f}".translate(str.maketrans(",.", marks))) for n in cents]
         rows = [[rng.choice(["Köln", 'a "b"', "c;d,e", "two\nlines"]), cell] for cell in cells]
         rows.insert(rng.randrange(len(rows) + 1), rng.choice([[], ["", ""]]))
+        extra = rng.choice([[], ["Note"]])
+        rows = [[*row, rng.choice(["", "late"])] if any(row) and extra else row for row in rows]
         title = rng.choice([[], [["Amount"]], [["Third quarter", ""], []]])
         out = io.StringIO()
         writer = csv.writer(out, delimiter=rng.choice(",;\t|"), lineterminator=rng.choice(["\n", "\r\n"]))
-        writer.writerows([*title, ["Region", " Amount "], *rows])
+        writer.writerows([*title, ["Region", " Amount ", *extra], *rows])
         (tmp_path / "a.csv").write_bytes(out.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
         for query, value in ((Query("sum", "amount", {}), sum(cents) / 100), (Query("count", "*", {}), len(cents))):
             sheet = read_sheet(Input("a.csv", tmp_path / "a.csv"), query.columns)
@@ -130,7 +138,17 @@ def test_a_damaged_file_gives_a_value_or_a_message():
         ("region,amount\na,10\nb,n/a\n", 10, "taken as no value"),
         ('region,amount\na,"1,200"\n', 1200, "taken to mark thousands"),
         ("region,amount\na,1\nregion,amount\nb,2\n", 3, "the header again"),
-        ("day,region,amount\n1,a,1\nSource: the till\n", 1, "may be a footnote"),
+        ("region,amount\nTotal,42\na,10\nb,25\nc,7\n", 42, "line 2 (Total, 42) is a totals row"),
+        ("state,amount\nUSA,42\na,10\nb,25\nc,7\n", 84, "line 2 (USA, 42) may be a totals row"),
+        ("r,item,amount\nn,a,10\nn,b,25\n,,35\ns,a,7\ns,b,8\n,,15\n,,50\n", 50, "line 4 (35), like 2 more, is a"),
+        ("r;item;amount\nn;a;10\nn;b;25\nn Ergebnis;;35\ns;a;7\n", 77, "line 4 (n Ergebnis, 35) may be"),
+        ("r,item,amount\nn,a,10\nn,b,25\nn Total,,36\ns,a,7\n", 78, "line 4 (n Total, 36) may be"),
+        ("region,amount\na,10.4\nb,25.4\nc,7.4\n,43\n", 86.2, "line 5 (43) may be"),
+        ("region,amount\na,10\nb,25\n,35\nSource: the till,\n", 35, "line 4 (35) is a totals row"),
+        ("region,amount\na,10\nb,25\nTotal,35\nVAT,7\n", 42, "line 5 (VAT, 7) may be"),
+        ("region,amount\na,1.200\nb,950\n", 951.2, "taken to mark decimals"),
+        ("region,amount,note\na,1,200,\nb,950,\nc,1,\n", 952, "line 2 has 4 cells"),
+        ("region,amount\na,1.23457E+11\n", 123457e6, "may have lost digits"),
         ("region,amount\na,1\n\nSource: the till\n", 1, "a footnote"),
     ],
 )
@@ -147,6 +165,10 @@ def test_whatever_is_assumed_or_left_out_is_said(text, value, note):
         ("sep=;\nregion;amount\na;1.200\nb;2,5\n", 1202.5),
         ("amount\n1,5\n2,25\n", 3.75),
         ("region,amount\na,0.1\nb,0.2\n", 0.3),
+        ("region,amount\na,100\nb,200\nc,300\nd,400\n", 1000),
+        ("region,amount,note\na,5\nb,7\nc,1,late\n", 13),
+        ("region,amount\na, $ 12.50 \nb, $ -   \n", 12.5),
+        ("region,amount\na,\u200f12.50 ₪\nb,\u200f\u200e-3.00 ₪\n\x1a", 9.5),
     ],
 )
 def test_plain_files_get_no_remark(text, value):
@@ -189,8 +211,63 @@ def test_a_totals_row_is_not_counted_as_a_row():
 
 def test_a_filter_that_misses_says_so():
     assert "Did you mean 'north'" in compute(SALES, "count", "*", {"region": "nroth"})[1]
-    with pytest.raises(BenchError, match="not a date like"):
-        compute("day,amount\n03/04/2025,1\n", where={"day": {"min": "2025-01-01"}})
+    assert "no row contains 'ht'" in compute(SALES, "count", "*", {"region": {"contains": "ht"}})[1]
+    assert "no row has 21 in" in compute(SALES, "count", "*", {"amount": 21})[1]
+    assert "merged cells" in compute("region,amount\nn,1\n,5\ns,2\n,9\n", where={"region": "n"})[1]
+    assert "mixes $ and €" in compute("r,amount\na,$5\nb,€6\n", "count", "*", {"amount": {"min": 1}})[1]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ("7/31/2025", "8/1/2025"),
+        ("31/07/2025", "01/08/2025"),
+        ("01.07.2025", "01.08.2025"),
+        ("2025/7/31", "2025. 8. 1."),
+        ("2025-07-31T23:59:00", "2025-08-01 10:00"),
+    ],
+)
+def test_dates_are_read_in_the_order_that_their_column_shows(days):
+    text = "day,amount\n{},1\n{},2\n".format(*days)
+    assert compute(text, where={"day": {"min": "2025-08-01"}}) == (2, "")
+    assert compute(text, where={"day": "2025-08-01"}) == (2, "")
+
+
+@pytest.mark.parametrize("days", ["03/04/2025", "31/07/2025,1\n7/31/2025,1\n3/4/2025", "2025-31-07", "7/31/25"])
+def test_a_date_that_the_column_does_not_settle_is_refused(days):
+    with pytest.raises(BenchError, match="no sure date"):
+        compute(f"day,amount\n{days},1\n", where={"day": {"min": "2025-01-01"}})
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "note"),
+    [
+        ("Sales,Q3\nregion,amount\na,10\nb,25\n", "*", "line 2 (region, amount) does not look like data"),
+        ("region,amount\na,10\nb,25\n\nitem,units\nc,3\n", "region", "line 5 (item, units) does not look"),
+        ("day,region,amount\n1,a,1\nSource: the till\n", "*", "line 3 (Source: the till) does not look"),
+        ("a,10\nb,25\n", "*", "line 1 holds a number"),
+        ("region,amount\na,1\nb,n/a\n", "amount", "'n/a' in 'amount' was counted"),
+    ],
+)
+def test_a_count_names_what_may_not_be_data(text, column, note):
+    assert note in compute(text, "count", column)[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "region;amount;note\na;1,5;\nb;2,5;late\nc;3,5;\n",
+        "Sales, Q3\nBy Ann, Bo\nregion;amount\na;1,5\nb;2,5\nc;3,5\n",
+        "id,tags\n1,a;b\n2,c;d\n3,e;f\n",
+    ],
+)
+def test_a_count_finds_the_separator_without_a_column_to_look_for(text):
+    assert compute(text, "count", "*") == (3, "")
+
+
+def test_dropping_totals_names_the_doubtful_rows_that_go_with_them():
+    value, notes = compute("region,amount\na,10\nb,25\nTotal,35\nVAT,7\n", totals="drop")
+    assert (value, notes) == (35, "line 5 (VAT, 7) may be data, but was left out with the totals.")
 
 
 def test_values_that_nearly_match_are_pointed_out():

@@ -1,19 +1,18 @@
 """A true value from a CSV: one aggregate of one column, over the rows that a filter keeps."""
 
-import operator
 import re
 import statistics
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Optional
+from typing import Any
 
 from ..errors import BenchError
 from ..model import Truth
+from .cells import NO_VALUE, read_cell
 from .columns import numbers_in
-from .fields import did_you_mean, is_number
-from .spreadsheet import Row, Sheet, folded
+from .filters import Test, bare, row_test, worded
+from .spreadsheet import Row, Sheet, folded, is_remark
 from .totals import find_totals
 
 ALL_ROWS = "*"
@@ -25,24 +24,7 @@ _NUMERIC: Mapping[str, Callable[[Sequence[Decimal]], Decimal]] = {
     "max": max,
 }
 OPERATIONS = (*_NUMERIC, "count", "distinct")
-_BOUNDS: Mapping[str, Callable[[Any, Any], bool]] = {
-    "min": operator.ge,
-    "max": operator.le,
-    "above": operator.gt,
-    "below": operator.lt,
-}
-_OTHER_WORDS = {
-    **dict.fromkeys(("==", "eq", "equals", "in"), "is"),
-    **dict.fromkeys(("!=", "ne", "not_in"), "not"),
-    **dict.fromkeys((">=", "gte"), "min"),
-    **dict.fromkeys(("<=", "lte"), "max"),
-    **dict.fromkeys((">", "gt"), "above"),
-    **dict.fromkeys(("<", "lt"), "below"),
-}
-_COMPARISON = re.compile(r"[<>]|[!=]=")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-
-Test = Callable[[Row], bool]
+_SHORTENED = re.compile(r"\d[.,]\d{1,5}E\+1[1-9]")  # how Excel saves a long number in a narrow column
 
 
 @dataclass(frozen=True)
@@ -65,21 +47,23 @@ def aggregate(sheet: Sheet, query: Query, file_name: str) -> tuple[Truth, list[s
     value, used = _compute(sheet, query, rows, notes)
     subject = "rows" if query.column == ALL_ROWS else query.column
     source = f"{query.operation} of {subject} over {used:,} of {len(sheet.rows):,} rows of {file_name}"
-    conditions = " and ".join(f"{name} {_worded(condition)}" for name, condition in query.where.items())
-    return Truth(value, f"{source} where {conditions}" if conditions else source), notes
+    conditions = " and ".join(f"{name} {worded(condition)}" for name, condition in query.where.items())
+    return Truth(value, f"{source} where {conditions}" if conditions else source), list(dict.fromkeys(notes))
 
 
 def _selected(sheet: Sheet, query: Query, notes: list[str]) -> list[Row]:
-    tests = [_test(sheet, name, condition, query.decimal, notes) for name, condition in query.where.items()]
+    tests = [row_test(sheet, name, condition, query.decimal, notes) for name, condition in query.where.items()]
     if query.totals == "keep":
         return [row for row in sheet.rows if all(test(row) for test in tests)]
     indexes = [sheet.column(query.column)] if query.operation in _NUMERIC else range(len(sheet.header))
     totals = find_totals(sheet, tuple(indexes), query.decimal)
     dropped = {*totals.proven, *totals.unproven}
+    proven, unproven, doubtful = ([row for row in kind if _may_pass(row, tests)] for kind in totals)
     if query.totals == "drop":
+        if doubtful and dropped:  # the author may have meant only the others
+            notes.append(f"{_named(doubtful)} may be data, but was left out with the totals.")
         dropped.update(totals.doubtful)
     else:
-        proven, unproven, doubtful = ([row for row in kind if _may_pass(row, tests)] for kind in totals)
         remedy = 'Add "totals": "drop" or "totals": "keep" to the truth.'
         if unproven:
             raise BenchError(f"{_named(unproven)} looks like a totals row, but does not add up. {remedy}")
@@ -105,96 +89,45 @@ def _named(rows: Sequence[Row]) -> str:
 def _compute(sheet: Sheet, query: Query, rows: Sequence[Row], notes: list[str]) -> tuple[float, int]:
     """The value, and how many rows went into it. Blank cells go into nothing, as in a spreadsheet."""
     if query.column == ALL_ROWS:
+        notes += _stray_rows(sheet, rows, query.decimal)
         return float(len(rows)), len(rows)
     index = sheet.column(query.column)
+    rows = [row for row in rows if row.cells[index]]
+    texts = [row.cells[index] for row in rows]
+    if query.operation != "count" and (shortened := next(filter(_SHORTENED.fullmatch, texts), None)):
+        notes.append(f"{shortened!r} in {query.column!r} may have lost digits when the sheet was saved.")
     if query.operation in _NUMERIC:
         values = numbers_in(sheet, index, query.decimal).values(rows, notes)
         if not values:
             raise BenchError(" ".join([f"no row gives a number in {query.column!r}. Check 'where'.", *notes]))
         return float(_NUMERIC[query.operation](values)), len(values)
-    texts = [row.cells[index] for row in rows if row.cells[index]]
+    spellings = set(texts)
+    notes += _stray_rows(sheet, rows, query.decimal)
+    for text in sorted(text for text in spellings if text.casefold() in NO_VALUE):
+        notes.append(f"{text!r} in {query.column!r} was counted as a value. To skip it, use 'where'.")
     if query.operation == "count":
         return float(len(texts)), len(texts)
-    spellings = set(texts)
     distinct = {folded(text) for text in spellings}
     if len(distinct) < len(spellings):
         notes.append(f"values of {query.column!r} that differ only in case or spacing were counted as one.")
-    if len(set(map(_bare, distinct))) < len(distinct):
-        notes.append(f"values of {query.column!r} that differ only in accents or a full stop were counted apart.")
+    if len(set(map(bare, distinct))) < len(distinct):
+        notes.append(
+            f"values of {query.column!r} that differ only in accents, a full stop or zeros were counted apart."
+        )
     return float(len(distinct)), len(texts)
 
 
-def _bare(text: str) -> str:
-    """What is left of a value that was typed carelessly: "Köln." gives "Koln"."""
-    letters = unicodedata.normalize("NFD", text.rstrip("."))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+def _stray_rows(sheet: Sheet, rows: Sequence[Row], decimal: str) -> list[str]:
+    """A sum refuses a heading, a remark or a second table's header. A count would take each for a row of data."""
+    width = len(sheet.header)
+    columns = [numbers_in(sheet, index, decimal) for index in range(width)]
+    numeric = [index for index, column in enumerate(columns) if column.is_mostly_numbers]
 
+    def is_stray(row: Row) -> bool:
+        if any(row.cells[index].casefold() not in NO_VALUE for index in numeric):
+            return not any(map(read_cell, row.cells))
+        return is_remark(row) and (width > 2 or (width == 2 and row is sheet.rows[-1]))
 
-def _test(sheet: Sheet, name: str, condition: object, decimal: str, notes: list[str]) -> Test:
-    if not isinstance(condition, dict):
-        return _is_one_of(sheet, name, condition, decimal, notes)
-    tests = [_comparison(sheet, name, word, operand, decimal, notes) for word, operand in condition.items()]
-    return lambda row: all(test(row) for test in tests)
-
-
-def _comparison(sheet: Sheet, name: str, word: str, operand: object, decimal: str, notes: list[str]) -> Test:
-    index, word = sheet.column(name), _OTHER_WORDS.get(word, word)
-    if word == "is":
-        return _is_one_of(sheet, name, operand, decimal, notes)
-    if word == "not":
-        is_one_of = _is_one_of(sheet, name, operand, decimal, notes)
-        return lambda row: not is_one_of(row)
-    if word == "contains" and isinstance(operand, str):
-        part = folded(operand)
-        return lambda row: part in folded(row.cells[index])
-    if word in _BOUNDS and is_number(operand):
-        numbers, bound = numbers_in(sheet, index, decimal), Decimal(str(operand))
-        return lambda row: (value := numbers.value(row)) is not None and _BOUNDS[word](value, bound)
-    if word in _BOUNDS and isinstance(operand, str) and _ISO_DATE.fullmatch(operand):
-        return lambda row: (day := _day(row, index)) is not None and _BOUNDS[word](day, operand)
-    raise BenchError(
-        f"'where' cannot use {word!r}: {operand!r}. It takes 'not', 'contains' with text, "
-        f"and {', '.join(map(repr, _BOUNDS))} with a number or a date such as 2025-07-31."
-    )
-
-
-def _day(row: Row, index: int) -> Optional[str]:
-    """Only year-first dates are compared: 03/04/2025 is March in one country and April in another."""
-    text = row.cells[index]
-    day = re.sub("[/.]", "-", text[:10])
-    if text and not _ISO_DATE.match(day):
-        raise BenchError(f"line {row.line}: {text[:40]!r} is not a date like 2025-07-31. Use a Python function.")
-    return day or None
-
-
-def _is_one_of(sheet: Sheet, name: str, given: object, decimal: str, notes: list[str]) -> Test:
-    index = sheet.column(name)
-    choices = given if isinstance(given, list) else [given]
-    if any(isinstance(choice, (dict, list)) for choice in choices):
-        raise BenchError(f"'where' must give {name!r} a value, a list of values, or an object of comparisons.")
-    texts = {folded("" if choice is None else str(choice)) for choice in choices if not is_number(choice)}
-    present = frozenset(map(folded, {row.cells[index] for row in sheet.rows}))
-    for text in sorted(texts - present):
-        if _COMPARISON.match(text):  # taken as a value, it would match no row and give a count of 0
-            raise BenchError(f'no row has {text!r} in {name!r}. To compare, write {{"above": 60}} or {{"not": "x"}}.')
-        notes.append(f"no row has {text!r} in {name!r}.{did_you_mean(text, present)}")
-    meant = set(map(_bare, texts))
-    for text in sorted(text for text in present - texts if _bare(text) in meant):
-        notes.append(f"{text!r} in {name!r} is nearly a value in 'where', but did not match. List it if it should.")
-    values = {Decimal(str(choice)) for choice in choices if is_number(choice)}
-    if not values:
-        return lambda row: folded(row.cells[index]) in texts
-    numbers = numbers_in(sheet, index, decimal)
-    return lambda row: folded(row.cells[index]) in texts or numbers.value(row) in values
-
-
-def _worded(condition: object) -> str:
-    words = {"not": "is not", "contains": "contains", "min": ">=", "max": "<=", "above": ">", "below": "<"}
-    given = condition.items() if isinstance(condition, dict) else [("is", condition)]
-    parts = [(_OTHER_WORDS.get(word, word), operand) for word, operand in given]
-    return " and ".join(f"{words.get(word, word)} {_listed(operand)}" for word, operand in parts)
-
-
-def _listed(operand: object) -> str:
-    choices = operand if isinstance(operand, list) else [operand]
-    return " or ".join("blank" if choice in ("", None) else str(choice) for choice in choices)
+    strays = list(filter(is_stray, rows))
+    remedy = "If it is not, count a column that only data fills, or use 'where'."
+    return [f"{_named(strays)} does not look like data, but was counted. {remedy}"] if strays else []

@@ -7,7 +7,12 @@ from typing import NamedTuple, Optional
 
 NO_VALUE = frozenset({"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"})
 
-_UNIT = r"[A-Z]{0,3}[$€£¥₹₩₽₺₪฿]|[A-Z]{3}|kr\.?|zł|Kč|%"
+_CURRENCY = (
+    r"[A-Z]{0,3}[$£¥฿\u20a0-\u20bf]|(?!MIO|MIL|MLN|MRD|BLN|TSD)[A-Z]{3}"
+    r"|(?:kr|Rs|Rp|Fr|р|руб|грн|лв)\.?|zł|Kč|Ft|lei|RM?|[元円원]"
+)
+_UNIT = rf"{_CURRENCY}|%"
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) ?-|- ?({_CURRENCY})")
 _CELL = re.compile(
     rf"(?P<before>[-+( ]*(?P<prefix>{_UNIT})?[-+( ]*)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
@@ -15,7 +20,9 @@ _CELL = re.compile(
 )
 _PLAIN = re.compile(r"-?[0-9]+(?:([.,])[0-9]{1,2})?")  # most cells, which can skip the rest
 _LONGEST = 60
-_LOOK_ALIKES = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019０１２３４５６７８９．，－％", "--   '0123456789.,-%")
+_LOOK_ALIKES = str.maketrans(
+    "\u2212\u2013\u00a0\u202f\u2009\u2019０１２３４５６７８９．，－％￥￦", "--   '0123456789.,-%¥₩"
+)
 # For each decimal mark: digits in groups of three (or India's two), then a fraction.
 _SHAPES = {
     mark: re.compile(
@@ -41,7 +48,10 @@ def read_cell(text: str) -> Optional[Cell]:
         return None
     if plain := _PLAIN.fullmatch(text):
         return Cell(dict.fromkeys(plain[1] or _SHAPES, Decimal(text.replace(",", "."))))
-    found = _CELL.fullmatch(" ".join(text.translate(_LOOK_ALIKES).split()))
+    text = " ".join(text.translate(_LOOK_ALIKES).split())
+    if zero := _ACCOUNTING_ZERO.fullmatch(text):
+        return Cell(dict.fromkeys(_SHAPES, Decimal(0)), zero[1] or zero[2])
+    found = _CELL.fullmatch(text)
     if not found:
         return None
     signs = re.sub(r"[^-+()]", "", found["before"] + found["after"])

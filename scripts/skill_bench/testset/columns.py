@@ -9,6 +9,8 @@ from ..errors import BenchError
 from .cells import NO_VALUE, Cell, marks_shown, read_cell
 from .spreadsheet import Row, Sheet
 
+Cells = dict[str, Optional[Cell]]
+
 
 class Numbers:
     """One column. All its cells share a decimal mark, which `decimal` gives where they do not show it."""
@@ -18,6 +20,8 @@ class Numbers:
         self._index = index
         self._cells = {text: read_cell(text) for text in {row.cells[index] for row in sheet.rows}}
         shown = {decimal} if decimal else marks_shown(self._cells.values())
+        filled = [cell for text, cell in self._cells.items() if text.casefold() not in NO_VALUE]
+        self.is_mostly_numbers = filled.count(None) * 2 <= len(filled) > 0
         self._is_mixed = len(shown) > 1
         self._is_assumed = not shown and sheet.separator == ","
         self._mark = shown.pop() if len(shown) == 1 else "." if self._is_assumed else None
@@ -47,18 +51,38 @@ class Numbers:
 
     def values(self, rows: Sequence[Row], notes: list[str]) -> list[Decimal]:
         values = [value for row in rows if (value := self.value(row)) is not None]
-        cells = {row.cells[self._index]: self._cell(row) for row in rows}
-        units = sorted({cell.unit for cell in cells.values() if cell})
-        if len([unit for unit in units if unit]) > 1 or units == ["", "%"]:
-            listed = " and ".join(unit or "plain numbers" for unit in units)
-            raise BenchError(f"{self._title!r} mixes {listed}. Choose one with 'where', or convert them.")
+        cells = self._distinct(rows)
+        if mixture := self._mixture(cells):
+            raise BenchError(f"{mixture} Choose one with 'where', or convert them.")
         for text, cell in cells.items():
             if text and not cell:
                 notes.append(f"{text!r} in {self._title!r} was taken as no value, not as 0.")
-        grouped = next((text for text, cell in cells.items() if cell and cell.is_ambiguous and "," in text), None)
-        if self._is_assumed and grouped:
-            notes.append(f'the comma in {grouped!r} was taken to mark thousands. Add "decimal": "." to confirm.')
+        notes += self._assumption(cells)
         return values
+
+    def doubts(self, rows: Sequence[Row]) -> list[str]:
+        """For a filter, which may rightly hold several currencies to one bound."""
+        cells = self._distinct(rows)
+        return [*filter(None, [self._mixture(cells)]), *self._assumption(cells)]
+
+    def _distinct(self, rows: Sequence[Row]) -> Cells:
+        return {row.cells[self._index]: self._cell(row) for row in rows}
+
+    def _mixture(self, cells: Cells) -> str:
+        units = sorted({cell.unit for cell in cells.values() if cell})
+        if len([unit for unit in units if unit]) > 1 or units == ["", "%"]:
+            return f"{self._title!r} mixes {' and '.join(unit or 'plain numbers' for unit in units)}."
+        return ""
+
+    def _assumption(self, cells: Cells) -> list[str]:
+        doubtful = (text for text, cell in cells.items() if cell and cell.is_ambiguous)
+        text = next(doubtful, None) if self._is_assumed else None
+        if text is None:
+            return []
+        taken = (
+            "comma in {!r} was taken to mark thousands" if "," in text else "point in {!r} was taken to mark decimals"
+        )
+        return [f'the {taken.format(text)}. Add "decimal": "." to confirm.']
 
     def _cell(self, row: Row) -> Optional[Cell]:
         return self._cells[row.cells[self._index]]

@@ -19,8 +19,10 @@ from .files import size_of
 
 MAX_BYTES = 50 * 2**20
 HEADER_WITHIN = 50  # rows
+_SAMPLE = 2**20  # characters
 _ONE_COLUMN = "\x1f"  # a separator that no file uses
 _SEPARATORS = ("\t", ";", ",", "|")
+_INVISIBLE = re.compile("[\x1a\u061c\u200b\u200e\u200f\u202a-\u202e\ufeff]")  # end, direction and byte order marks
 
 
 class Row(NamedTuple):
@@ -43,7 +45,8 @@ class Sheet:
             raise BenchError(f"{len(matches)} columns are named {name!r}. Rename one.")
         if not matches:
             titles = ", ".join(self.header)[:200]
-            raise BenchError(f"no column {name!r} among: {titles}.{did_you_mean(name, frozenset(self.header))}")
+            hint = "" if name.isascii() or titles.isascii() else " If those look garbled, save the file as UTF-8."
+            raise BenchError(f"no column {name!r} among: {titles}.{did_you_mean(name, frozenset(self.header)) or hint}")
         return matches[0]
 
 
@@ -59,7 +62,7 @@ def read_sheet(file: Input, columns: Sequence[str]) -> Sheet:
     """`columns` are those that the caller will ask for: they tell the header from a title above it."""
     if size_of(file) > MAX_BYTES:
         raise BenchError(f"larger than the limit of {MAX_BYTES // 2**20} MB. Use a Python function for this value.")
-    text = decode(file.read())
+    text = _INVISIBLE.sub("", decode(file.read()))
     if "\0" in text:
         raise BenchError("this is not a CSV. Save the sheet as CSV, or use a Python function.")
     text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # Excel's hint; its line stays, so that line numbers hold
@@ -69,11 +72,20 @@ def read_sheet(file: Input, columns: Sequence[str]) -> Sheet:
     footnotes = _footnotes(body) if width > 1 else []
     left_out = {row.line: "a footnote" for row in footnotes}
     left_out.update({row.line: "the header again" for row in body if row.cells == header.cells})
-    rows = tuple(_fitted(row, width) for row in body if any(row.cells) and row.line not in left_out)
+    kept = [row for row in body if any(row.cells) and row.line not in left_out]
     notes = [f"line {line} is {what}, and was left out." for line, what in sorted(left_out.items())[:3]]
-    if width > 2 and rows and _is_remark(rows[-1]):
-        notes.append(f"line {rows[-1].line} may be a footnote, but was kept. If it is, put a blank row above it.")
-    return Sheet(header.cells[:width], rows, separator, tuple(notes))
+    if ragged := _ragged(kept, header):
+        notes.append(f"line {ragged.line} has {len(ragged.cells)} cells, so some may be under the wrong column.")
+    if not columns and any(map(read_cell, header.cells)):
+        notes.append(f"line {header.line} holds a number, but was taken as the header.")
+    return Sheet(header.cells[:width], tuple(_fitted(row, width) for row in kept), separator, tuple(notes))
+
+
+def _ragged(rows: Sequence[Row], header: Row) -> Optional[Row]:
+    """The first row with a separator too few or too many. Most rows may agree on leaving out the last cells."""
+    lengths = Counter(len(row.cells) for row in rows)
+    fitting = {len(header.cells), *(length for length, count in lengths.items() if count * 2 > len(rows))}
+    return next((row for row in rows if len(row.cells) not in fitting and not is_remark(row)), None)
 
 
 def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[Row]:
@@ -90,7 +102,7 @@ def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[Row]:
 
 
 def _top(text: str, separator: str) -> list[Row]:
-    return list(islice((row for row in _rows(text[: 2**20], separator) if any(row.cells)), HEADER_WITHIN))
+    return list(islice((row for row in _rows(text[:_SAMPLE], separator) if any(row.cells)), HEADER_WITHIN))
 
 
 def _named_header(text: str, columns: Sequence[str]) -> Optional[tuple[str, Row]]:
@@ -108,22 +120,23 @@ def _named_header(text: str, columns: Sequence[str]) -> Optional[tuple[str, Row]
 
 
 def _likely_header(text: str) -> tuple[str, Row]:
-    """The separator that cuts most rows alike, and the first row of words that spans the table."""
-    separator = max(_SEPARATORS, key=lambda candidate: _usual_width(_top(text, candidate))[1])
+    """The separator that cuts most rows, and the first row of words that spans the table."""
+    sample = re.sub(r"(?<=\d),(?=\d)", "", text[:_SAMPLE])  # a decimal comma may be in every row too
+    separator = max(_SEPARATORS, key=lambda candidate: sum(len(row.cells) > 1 for row in _top(sample, candidate)))
     top = _top(text, separator)
     if not top:
         raise BenchError("the file has no rows.")
-    width = _usual_width(top)[0]
+    width = _usual_width(top)
     spanning = next((row for row in top if _extent(row) >= width and sum(map(bool, row.cells)) > 1), None)
     if spanning and not all(read_cell(cell) for cell in spanning.cells):
         return separator, spanning
     return _ONE_COLUMN, _top(text, _ONE_COLUMN)[0]
 
 
-def _usual_width(rows: Sequence[Row]) -> tuple[int, int]:
-    """The commonest width above one, and how many rows have it."""
+def _usual_width(rows: Sequence[Row]) -> int:
+    """The commonest width above one."""
     widths = Counter(_extent(row) for row in rows if _extent(row) > 1)
-    return widths.most_common(1)[0] if widths else (1, 0)
+    return widths.most_common(1)[0][0] if widths else 1
 
 
 def _extent(row: Row) -> int:
@@ -138,14 +151,14 @@ def _footnotes(body: Sequence[Row]) -> list[Row]:
         if not any(row.cells):
             footnotes += unconfirmed
             unconfirmed = []
-        elif _is_remark(row):
+        elif is_remark(row):
             unconfirmed.append(row)
         else:
             break
     return footnotes
 
 
-def _is_remark(row: Row) -> bool:
+def is_remark(row: Row) -> bool:
     return _extent(row) == 1 and not read_cell(row.cells[0])
 
 

@@ -1,73 +1,115 @@
 """Totals rows, which would double a sum. They are known by their labels, and by whether they add up."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
 from .cells import read_cell
-from .columns import Numbers, numbers_in
+from .columns import numbers_in
 from .spreadsheet import Row, Sheet
 
-_TOTAL = r"(?:grand |sub[- ]?)?(?:total[es]?|totaal|sum|summ[ea]|somme|gesamt(?:summe)?|razem|итого|合[计計]|总计)"
-_SURE_LABEL = re.compile(rf"\W*(?:{_TOTAL}|average|mean)\W*", re.IGNORECASE)
+_TOTAL = (
+    r"(?:grand |sub[- ]?)?(?:total[est]?|totaal|sum|suma|(?:gesamt|zwischen)?summ[ea]|somme|(?:ins)?gesamt"
+    r"|gesamtergebnis|razem|celkem|toplam|итого|всего|[合小总総][计計]|합계)"
+)
+_SURE_LABEL = re.compile(rf"\W*(?:{_TOTAL}|average|avg|mean|median|count)\W*", re.IGNORECASE)
 _TOTAL_WORD = re.compile(rf"\b{_TOTAL}\b", re.IGNORECASE)
-_ROUNDING = Decimal("0.011")
+_CENT = Decimal("0.011")
+_ROUNDING = Decimal("0.005")  # of the value: a total may be shown with fewer digits than its parts
+_SMALL = 50  # a whole number up to this is often a sum by chance
+_FOOT = 5  # rows
+
+Entry = tuple[Row, Decimal]
 
 
 class Totals(NamedTuple):
     proven: list[Row]  # they look like totals, and add up
     unproven: list[Row]  # they look like totals, and do not add up
-    doubtful: list[Row]  # probably data: a shop named "Total Wine", or a sum by chance
+    doubtful: list[Row]  # perhaps data: a shop named "Total Wine", or a sum by chance
 
 
 @lru_cache(maxsize=16)
 def find_totals(sheet: Sheet, indexes: tuple[int, ...], decimal: str) -> Totals:
     """`indexes` are the columns in which a row may prove itself a total."""
     rows, totals = sheet.rows, Totals([], [], [])
-    columns = (numbers_in(sheet, index, decimal) for index in indexes)
-    if not rows:
-        return totals
-    labelled = {row.line for row in rows if _has_sure_label(row) or _TOTAL_WORD.search("\n".join(row.cells))}
-    last = rows[-1]
-    suspects = labelled | {last.line}
-    adding_up = {line for column in columns for line in _lines_that_add_up(rows, suspects, column)}
-    fullest = max(_filled(row) for row in rows)
-    for row in (row for row in rows if row.line in suspects):
-        is_labelled, adds_up, has_gaps = row.line in labelled, row.line in adding_up, _filled(row) < fullest
-        if adds_up and (is_labelled or (has_gaps and _is_wordless(row))):
+    labelled = {row.line for row in rows if _SURE_LABEL.fullmatch(_label(row)) or _has_total_word(row)}
+    usual = [index for index in range(len(sheet.header)) if sum(not row.cells[index] for row in rows) * 2 <= len(rows)]
+
+    def has_gaps(row: Row) -> bool:
+        return not all(row.cells[index] for index in usual)
+
+    parts: dict[int, int] = {}  # for each line that adds up, how many rows it adds; 0 if only roughly
+    for entries in _columns(sheet, indexes, decimal):
+        parts.update(_sums_above(entries, labelled, has_gaps))
+        parts.update(_sum_below(entries))
+    for row in (row for row in rows if row.line in labelled or row.line in parts):
+        is_sure, is_labelled = bool(_SURE_LABEL.fullmatch(_label(row))), row.line in labelled
+        is_marked = is_sure or (has_gaps(row) and (is_labelled or _is_wordless(row)))
+        is_in_foot = row is not rows[0] and row in rows[-_FOOT:]
+        if (is_marked or is_labelled) and parts.get(row.line, 0) >= (1 if is_marked else 2):
             totals.proven.append(row)
-        elif _has_sure_label(row) or (is_labelled and has_gaps and row is last):
+        elif is_sure or (is_labelled and is_marked and row is rows[-1]):
             totals.unproven.append(row)
-        elif row is last and (is_labelled or (adds_up and len(rows) > 2)):
+        elif row.line in parts or row is rows[-1] or ((is_marked or is_in_foot) and _TOTAL_WORD.search(_label(row))):
             totals.doubtful.append(row)
-    return totals
+    return totals._replace(doubtful=sorted({*totals.doubtful, *_after({*totals.proven, *totals.unproven}, rows)}))
 
 
-def _lines_that_add_up(rows: Sequence[Row], suspects: set[int], column: Numbers) -> Iterator[int]:
-    """A grand total equals all the data above it, and a subtotal the data since the last total."""
+def _after(totals: set[Row], rows: Sequence[Row]) -> Sequence[Row]:
+    """A few rows below the last total are often a mean, a tax or a remark."""
+    for count in range(min(_FOOT, len(rows) // 2 + 1, len(rows) - 1)):
+        if rows[-1 - count] in totals:
+            return rows[len(rows) - count :]
+    return ()
+
+
+def _columns(sheet: Sheet, indexes: Sequence[int], decimal: str) -> Iterator[list[Entry]]:
+    for index in indexes:
+        numbers = numbers_in(sheet, index, decimal)
+        entries = [(row, value) for row in sheet.rows if (value := numbers.lenient(row))]
+        is_numbering = len(indexes) > 1 and [value for _, value in entries[:3]] == [1, 2, 3]
+        if entries and not is_numbering:
+            yield entries
+
+
+def _sums_above(
+    entries: Sequence[Entry], labelled: set[int], has_gaps: Callable[[Row], bool]
+) -> Iterator[tuple[int, int]]:
+    """A grand total equals all the data above it, and a subtotal the data since the last total.
+
+    The less a row looks like a total, the more rows it must add, since 100, 200, 300 is often just data.
+    """
     everything = section = Decimal(0)
-    for row in rows:
-        value = column.lenient(row)
-        if not value:
-            continue
-        if row.line in suspects and min(abs(value - everything), abs(value - section)) < min(
-            _ROUNDING, abs(value) / 100
-        ):
-            section = Decimal(0)
-            yield row.line
-        else:
-            everything += value
-            section += value
+    in_all = in_section = 0
+    for row, value in entries:
+        miss, count = min((abs(value - everything), in_all), (abs(value - section), in_section))
+        if miss <= abs(value) * _ROUNDING:
+            is_last, is_odd = row is entries[-1][0], has_gaps(row)
+            least = 1 if row.line in labelled else 2 if is_last or is_odd else 3
+            is_chance = least == 3 and abs(value) <= _SMALL
+            if count >= least and not is_chance and (miss < _CENT or (is_odd and row.line not in labelled)):
+                section, in_section = Decimal(0), 0
+                yield row.line, count if miss < _CENT else 0
+                continue
+        everything, section = everything + value, section + value
+        in_all, in_section = in_all + 1, in_section + 1
 
 
-def _has_sure_label(row: Row) -> bool:
-    return bool(_SURE_LABEL.fullmatch(next(cell for cell in row.cells if cell)))
+def _sum_below(entries: Sequence[Entry]) -> Iterator[tuple[int, int]]:
+    """Some tables open with their total."""
+    (row, total), rest = entries[0], entries[1:]
+    if len(rest) > 1 and abs(total - sum(value for _, value in rest)) < min(_CENT, abs(total) * _ROUNDING):
+        yield row.line, len(rest)
 
 
-def _filled(row: Row) -> int:
-    return len(row.cells) - row.cells.count("")
+def _label(row: Row) -> str:
+    return next(cell for cell in row.cells if cell)
+
+
+def _has_total_word(row: Row) -> bool:
+    return bool(_TOTAL_WORD.search("\n".join(row.cells)))
 
 
 def _is_wordless(row: Row) -> bool:
