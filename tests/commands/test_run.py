@@ -181,6 +181,14 @@ def test_refused_grades_go_back_with_the_reason(tmp_path, log):
     assert ["were refused" in grader["prompt"] for grader in agent.starts(log)] == [False, True]
 
 
+def test_a_grader_may_write_its_grades_as_the_packet_asks(tmp_path, log):
+    iteration = approve(make_skill(tmp_path, cases(1, expectations=[LATE])))
+    answer_all(iteration)
+    obey = "Path('grades.json').write_text(grades(prompt)); print('I wrote grades.json.'); sys.exit()"
+    report = ask("run", iteration, "--grader-command", agent.command(log, obey))
+    assert (scores(report), len(agent.starts(log))) == ([1, pytest.approx(1 / 3, abs=0.001)], 1)
+
+
 def test_a_grader_that_crashes_twice_leaves_its_packet_pending(tmp_path, log):
     iteration = approve(make_skill(tmp_path, cases(1, expectations=[LATE])))
     answer_all(iteration)

@@ -47,6 +47,10 @@ def test_a_link_out_of_the_folder_and_a_pipe_are_not_read(tmp_path):
     assert (result.files, [flag.code for flag in result.flags]) == ({}, ["unsafe-output"] * 2)
 
 
+def test_colours_are_no_part_of_an_answer():
+    assert python("print('Total: \\033[1;32m412\\033[0m', end='')")(Task("Go")).text == "Total: 412"
+
+
 def test_an_agent_need_not_read_a_long_prompt():
     assert python("print('ok', end='')")(Task("x" * 3_000_000)).text == "ok"
 
@@ -55,6 +59,8 @@ def test_an_agent_need_not_read_a_long_prompt():
     ("code", "problem"),
     [
         ("print('half'); sys.exit('out of memory')", "the command exited with status 1: out of memory"),
+        ("print('Log in first'); sys.exit(2)", "the command exited with status 2: Log in first"),
+        ("sys.exit('\\033[31mNo key.\\033[0m\\nBye')", "the command exited with status 1: No key. Bye"),
         ("print()", "the command printed nothing and made no file"),
         ("while True: print('x' * 999)", "it printed more than 100,000 bytes"),
     ],

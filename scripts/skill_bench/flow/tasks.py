@@ -105,7 +105,8 @@ def file_grades(iteration: Iteration, packet: Packet, result: Result) -> Packet:
         )
         if result.status != "answered" or packet not in iteration.packets():
             return packet
-        files.write(iteration.grades_file(packet), result.text, sync=True)
+        path = iteration.grades_file(packet)  # the packet asks for that file, and for printing only as a last resort
+        files.write(path, result.files.get(path.name) or result.text, sync=True)
         return next((each for each in take_in_grades(iteration) if each.id == packet.id), packet)
 
 

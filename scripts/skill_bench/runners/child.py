@@ -2,6 +2,7 @@
 
 import os
 import queue
+import re
 import shutil
 import signal
 import subprocess
@@ -20,6 +21,7 @@ _CHUNK_BYTES = 65_536
 _KEPT_ERROR_BYTES = 20_000
 _MARK = "SBW_FAMILY"  # inherited by all that a child starts
 _GUARD = 'read word || { kill -s TERM -- "-$0" && sleep "$1" && kill -s KILL -- "-$0"; }'
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 _living: set["Child"] = set()
 
@@ -60,7 +62,7 @@ class Child:
     @property
     def errors(self) -> str:
         """The end of what it wrote to stderr."""
-        return self._errors.decode("utf-8", "replace").strip()
+        return plain(self._errors.decode("utf-8", "replace")).strip()
 
     def send(self, text: str) -> None:
         self._to_child.put(text.encode("utf-8", "replace"))
@@ -153,6 +155,11 @@ def end_all() -> None:
     deadline = time.monotonic() + GRACE_SECONDS
     for child in children:
         child.kill_by(deadline)
+
+
+def plain(text: str) -> str:
+    """Some programs colour their output even in a pipe."""
+    return _TERMINAL_CODE.sub("", text)
 
 
 def _drained(pipe: IO[bytes]) -> Iterator[bytes]:

@@ -13,10 +13,11 @@ from ..model import Trace
 from ..reading.documents import decode
 from ..workspace.layout import SKILLS_FOLDER
 from . import folders
-from .child import CannotStartError, Child
+from .child import CannotStartError, Child, plain
 from .protocol import Result, Status, Task
 
 NAME = "command"
+_QUOTED = 240  # characters of a failed command's last words
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,12 @@ class Command:
             with Child([self.argv[0], *argv], folder, env, task.timeout) as child:
                 child.send(task.prompt)
                 child.close_input()
-                text = decode(child.read())
+                text = plain(decode(child.read()))
         except CannotStartError as error:
             return Result("halt", Trace(NAME), problem=f"{error}. Correct the command; it goes through no shell.")
         seconds = round(time.monotonic() - child.started, 3)
         left = folders.collect(task, folder)
-        problem = child.problem or _problem(child, bool(text.strip() or left.produced))
+        problem = child.problem or _problem(child, text, bool(left.produced))
         trace = Trace(NAME, task.model, seconds, ending=None if problem else "done")
         status: Status = "fault" if problem else "answered"
         return Result(status, trace, text, problem, left.produced, child.errors, left.flags, str(folder))
@@ -80,8 +81,11 @@ def _located(word: str) -> Optional[str]:
     return option + equals + os.path.abspath(path) if os.path.isfile(path) or is_folder else None
 
 
-def _problem(child: Child, left_something: bool) -> str:
-    last_words = f": {child.errors.splitlines()[-1]}" if child.errors else ""
+def _problem(child: Child, text: str, made_files: bool) -> str:
+    said = " ".join((child.errors or text.strip())[-_QUOTED:].split())
+    last_words = f": {said}" if said else ""
+    if child.exit_code and child.exit_code < 0:
+        return f"the command was ended by signal {-child.exit_code}{last_words}"
     if child.exit_code != 0:
         return f"the command exited with status {child.exit_code}{last_words}"
-    return "" if left_something else f"the command printed nothing and made no file{last_words}"
+    return "" if text.strip() or made_files else f"the command printed nothing and made no file{last_words}"

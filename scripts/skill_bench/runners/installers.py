@@ -10,7 +10,7 @@ from pathlib import Path
 from ..errors import BenchError
 from ..skills.snapshot import find_skills
 from ..testset.entrants import GIT, NPM, SKILLS_CLI, Entrant
-from .child import CannotStartError, Child
+from .child import CannotStartError, Child, plain
 
 TIMEOUT_SECONDS = 600
 _CLONE = "../source"  # as seen from the empty project folder, in which every command runs
@@ -28,7 +28,6 @@ _SETTINGS = {
     "npm_config_audit": "false",
     "npm_config_update_notifier": "false",
 }
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ def _run(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> str:
     except CannotStartError as error:
         raise BenchError(f"{error}.") from None
     if child.problem or child.exit_code:
-        said = " ".join(_TERMINAL_CODE.sub("", f"{output}\n{child.errors}").split())[-400:]
+        said = " ".join(plain(f"{output}\n{child.errors}").split())[-400:]
         how = "ran too long or printed too much" if child.problem else f"exited with {child.exit_code}"
         raise BenchError(f"`{' '.join(argv)}` {how}: {said.rstrip('.') or 'it gave no reason'}.")
     return output
