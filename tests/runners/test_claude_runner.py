@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import sys
 import tempfile
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -71,6 +73,9 @@ def test_a_cluttered_home_reaches_neither_arm_but_its_login_works(claude_api, mo
     settings = {"apiKeyHelper": f"echo {KEY}", "model": "claude-sonnet-5-6", "hooks": {"SessionStart": [hook]}}
     write(home / ".claude/settings.json", json.dumps({**settings, "env": {"ANTHROPIC_BASE_URL": claude_api.url}}))
     monkeypatch.delenv("ANTHROPIC_API_KEY")
+    write(home / "plugin/.claude-plugin/plugin.json", '{"name": "own"}')
+    write(home / "plugin/skills/own/SKILL.md", "---\nname: own\ndescription: PRIVATE plugin\n---\nHelp.")
+    monkeypatch.setenv("CLAUDE_CODE_PLUGIN_DIRS", str(home / "plugin"))
     write(home / "app/.claude/skills/near/SKILL.md", "---\nname: near\ndescription: PRIVATE project skill\n---\n")
     monkeypatch.setattr(tempfile, "tempdir", str(home / "app"))  # the worst place that TMPDIR could name
 
@@ -191,8 +196,17 @@ def test_a_tool_that_does_not_exist_is_flagged(claude_api):
     assert flag == Flag("not-honoured", "Claude Code has no tool called Websearch, which the case names")
 
 
-def test_a_background_command_is_waited_for(claude_api):
-    claude_api.script = in_order(use("Bash", command="sleep 1", run_in_background=True), say("Soon."), say("Done."))
+def test_a_background_command_is_waited_for_and_its_output_is_the_runs_own(claude_api, monkeypatch):
+    def model(request):
+        output = re.search(r"written to: (\S+\.output)", request.text)
+        start, look = (
+            use("Bash", command="sleep 1", run_in_background=True),
+            use("Read", file_path=output and output[1]),
+        )
+        return in_order(start, look, say("Done."))(request)
+
+    monkeypatch.setattr(tempfile, "mkdtemp", partial(tempfile.mkdtemp, suffix="_1"))
+    claude_api.script = model
     result = claude.run(Task("Go"))
     assert (result.status, result.flags) == ("answered", ())
 

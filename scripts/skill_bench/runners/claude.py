@@ -29,7 +29,8 @@ _HEADLESS = (
     *("--replay-user-messages", "--no-session-persistence", "--strict-mcp-config"),
 )
 _ISOLATION = {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
-_HIDE_SKILLS = ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE")
+# Variables that would hide the arm's skills, or bring in the user's.
+_DROPPED = ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_PLUGIN_DIRS")
 _KEPT_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "model")
 _LISTED_AS = {"Agent": "Task"}
 _LOGIN_TRIES = 2  # one refusal can be a token that is about to be refreshed; Claude Code would try for minutes
@@ -61,7 +62,7 @@ class _Session:
     retrying: str = ""  # the API error that it is waiting out
     problem: str = ""
     offered: Optional[Sequence[str]] = None  # the tools that the model really has
-    background: Sequence[Event] = ()  # the tasks that are at work
+    background: frozenset[str] = frozenset()  # the kinds of task that are at work
     left_running: bool = False  # all is answered, and only background commands keep it from exiting
 
 
@@ -108,9 +109,6 @@ def _converse(task: Task, folder: Path, private: Path) -> _Session:
             if event.get("type") == "result" and not event.get("origin"):  # else a background task reported in
                 session.answers.append(str(event.get("result", "")))
                 _say_next(child, [] if event.get("is_error") else unsaid)
-            if event.get("type") in ("assistant", "user", "result"):
-                kinds = {each.get("task_type") for each in session.background}
-                session.left_running = event["type"] == "result" and kinds == {"local_bash"}
     session.left_running &= len(session.answers) > len(task.replies)
     if child.problem and not session.problem and not session.left_running:
         session.problem = child.problem + session.retrying
@@ -127,6 +125,8 @@ def _say_next(child: Child, unsaid: list[str]) -> None:
 
 
 def _note(session: _Session, event: Event) -> None:
+    if event.get("type") in ("assistant", "user", "result"):
+        session.left_running = event["type"] == "result" and session.background == {"local_bash"}
     if event.get("subtype") == "api_retry":
         session.login_failures += transcript.is_login_failure(event)
         session.retrying = f", while it retried the API after {event.get('error_status') or 'a failed connection'}"
@@ -137,7 +137,7 @@ def _note(session: _Session, event: Event) -> None:
         session.problem = f"the MCP server {', '.join(failed)} did not start" if failed else ""
         session.offered = event.get("tools")
     elif event.get("subtype") == "background_tasks_changed":
-        session.background = event.get("tasks", ())
+        session.background = frozenset(each.get("task_type") for each in event.get("tasks", ()))
     elif event.get("type") == "result":
         session.remedy = _REMEDIES.get(str(event.get("api_error"))) or _REMEDIES.get(event.get("api_error_status"), "")
 
@@ -216,7 +216,7 @@ def _user_settings() -> Mapping[str, Any]:
 
 def _environment(task: Task, settings: Mapping[str, Any]) -> dict[str, str]:
     configured = settings["env"] if isinstance(settings.get("env"), dict) else {}
-    env = {name: str(value) for name, value in {**os.environ, **configured}.items() if name not in _HIDE_SKILLS}
+    env = {name: str(value) for name, value in {**os.environ, **configured}.items() if name not in _DROPPED}
     if task.grading:
         env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # or "@/path" in an answer would fetch that file for the grader
     return {**env, **_ISOLATION}
@@ -239,5 +239,6 @@ def _flags(task: Task, session: _Session, heard: Transcript, private: Path) -> I
     if heard.denied:
         yield Flag("denied-tool", f"it was denied a use of {', '.join(heard.denied)}")
     inputs = json.dumps([call.input for call in heard.trace.tool_calls or ()])
-    if folders.SCRATCH_PREFIX in inputs.replace(private.name, ""):
+    own = private.name.replace("_", "-")  # as Claude Code spells it in the paths of a run's background output
+    if folders.SCRATCH_PREFIX in inputs.replace(private.name, "").replace(own, ""):
         yield Flag("touched-another-run", "one of its tool calls names another run's folder")
