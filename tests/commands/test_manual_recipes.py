@@ -47,6 +47,17 @@ def test_the_pull_request_gate(tmp_path, claude_api, edit, code):
     assert (tmp_path / "bench/iteration-2/confirm").exists() == bool(code)
 
 
+@pytest.mark.parametrize(("code", "answer"), [(0, "Größe 7.\n"), (41, "")])
+def test_the_gemini_wrapper_keeps_only_the_reply_and_the_exit_code(tmp_path, code, answer):
+    write(tmp_path / "gemini", f"""#!/bin/sh\necho '{{"response": "Größe 7.", "stats": {{}}}}'; exit {code}""").chmod(
+        0o755
+    )
+    (tmp_path / "python3").symlink_to(os.path.realpath(sys.executable))
+    script = printed("unattended.md", r"only its reply:\n\n```sh\n(.*?)```")
+    done = subprocess.run(["/bin/sh", "-c", script], env={"PATH": str(tmp_path)}, capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stdout) == (code, answer)
+
+
 def test_the_wrapper_names_the_skill_in_one_arm_only(tmp_path, api, monkeypatch):
     iteration = approve(make_skill(tmp_path, cases(1)), "--runs", 1)
     write(tmp_path / "with-skill.sh", printed("unattended.md", r"points any agent at the skill:\n\n```sh\n(.*?)```"))
