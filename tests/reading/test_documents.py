@@ -79,6 +79,42 @@ def test_a_title_row_is_no_header_and_a_placeholder_is_no_result():
     assert document_text("a.xlsx", data) == "# Q3\n\n2024\n\n| 1 | =A2 |\n| --- | --- |"
 
 
+def test_a_merged_cell_keeps_its_row_under_the_headers():
+    merged = f'<tc><tcPr><gridSpan val="2"/></tcPr>{paragraph("Total")}</tc><tc>{paragraph("9")}</tc>'
+    header = "".join(f"<tc>{paragraph(title)}</tc>" for title in "abc")
+    data = package(word(f"<tbl><tr>{header}</tr><tr>{merged}</tr></tbl>"))
+    assert document_text("a.docx", data).endswith("| Total |  | 9 |")
+
+
+def sheet_text(rows):
+    """`rows` maps row numbers to their cells' texts."""
+    cells = {number: "".join(f"<c><is><t>{text}</t></is></c>" for text in row) for number, row in rows.items()}
+    sheet = "".join(f'<row r="{number}">{row}</row>' for number, row in cells.items())
+    return document_text("a.xlsx", package({**WORKBOOK, "xl/s.xml": f"<worksheet>{sheet}</worksheet>"}))
+
+
+def test_tables_on_one_sheet_keep_their_own_headers():
+    rows = {1: ["Sales"], 3: ["Orders", "14"], 5: ["By region"], 6: ["Region", "Sum"], 7: ["N", "7"], 9: ["Total", "7"]}
+    assert sheet_text(rows).split("\n\n")[1:] == [
+        "Sales",
+        "| Orders | 14 |\n| --- | --- |",
+        "By region",
+        "| Region | Sum |\n| --- | --- |\n| N | 7 |\n| Total | 7 |",
+    ]
+
+
+def test_a_stored_line_break_is_a_space():
+    assert "| net sales | b |" in sheet_text({1: ["net_x000D_ sales", "b"]})
+
+
+@pytest.mark.parametrize(("code", "shown"), [("0 USD", "42"), ("0.0_h", "42"), ("d mmm yyyy", "1900-02-10")])
+def test_a_letter_in_a_number_format_makes_no_date(code, shown):
+    formats = f'<numFmts><numFmt numFmtId="164" formatCode="{code}"/></numFmts>'
+    styles = f'<s>{formats}<cellXfs><xf numFmtId="164"/></cellXfs></s>'
+    sheet = "<worksheet><row><c><v>42</v></c></row></worksheet>"
+    assert f"| {shown} |" in document_text("a.xlsx", package({**WORKBOOK, "xl/f.xml": styles, "xl/s.xml": sheet}))
+
+
 def test_slides_come_in_the_order_shown():
     order = '<sldIdLst><sldId r:id="slide2" id="9"/><sldId id="8" r:id="slide1"/></sldIdLst>'
     parts = {
@@ -88,6 +124,18 @@ def test_slides_come_in_the_order_shown():
         "ppt/2.xml": f'<sld><sp><nvSpPr><nvPr><ph type="title"/></nvPr></nvSpPr>{paragraph("First")}</sp></sld>',
     }
     assert document_text("a.pptx", package(parts)) == "# First\n\nLast"
+
+
+def test_a_chart_gives_its_title_and_values():
+    def points(tag, *values):
+        listed = "".join(f'<pt idx="{index}"><v>{value}</v></pt>' for index, value in enumerate(values))
+        return f"<{tag}><ref><cache>{listed}</cache></ref></{tag}>"
+
+    series = points("tx", "Sales") + points("cat", "East", "West") + points("val", 19.2, 7)
+    chart = f"<chartSpace><title>{paragraph('Q3')}</title><ser>{series}</ser></chartSpace>"
+    parts = {**word(""), "word/_rels/document.xml.rels": links(chart1="c.xml"), "word/c.xml": chart}
+    table = "| Category | Sales |\n| --- | --- |\n| East | 19.2 |\n| West | 7 |"
+    assert document_text("a.docx", package(parts)) == f"Q3\n\n{table}"
 
 
 @pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_TAGS", "MAX_CHARACTERS"])

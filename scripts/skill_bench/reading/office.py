@@ -16,9 +16,15 @@ MAX_CHARACTERS = 20_000_000
 
 _UNSEEN = ("del", "moveFrom", "Fallback", "rPh", "pPr")  # struck out, a second copy, a reading aid, or no text
 _BREAKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_WIDEST_IN_WORD = 63  # columns
+_ESCAPED = re.compile(r"_x(00[0-9A-F]{2})_")  # how Excel stores a control character
+_DECORATION = re.compile(r'"[^"]*"|\[[^\[\]]*\]|[\\_*].')  # of a number format: text, colours and padding
+_VALUE_START = re.compile(r"[-=\d]")
 _BUILT_IN_FORMATS = {"9": "%", "10": "%", **dict.fromkeys(("14", "15", "16", "17", "22"), "d")} | dict.fromkeys(
     ("18", "19", "20", "21"), "h"
 )
+
+Rows = list[list[str]]
 
 
 class _Unreadable(Exception):
@@ -109,6 +115,7 @@ class _Package:
 
 def _document(package: _Package, name: str, root: Element) -> Iterator[str]:
     yield from _blocks(root)
+    yield from _charts(package, name)
     for kind in ("footnotes", "endnotes", "header", "footer"):
         for part in package.related(name, kind).values():
             yield from _blocks(package.xml(part))
@@ -118,8 +125,28 @@ def _presentation(package: _Package, name: str, root: Element) -> Iterator[str]:
     slides = package.related(name, "slide")
     for entry in root.iterfind("sldIdLst/sldId"):
         slide = slides[entry.attrib["id"]]
-        for part in (slide, *package.related(slide, "notesSlide").values()):
+        yield from _blocks(package.xml(slide))
+        yield from _charts(package, slide)
+        for part in package.related(slide, "notesSlide").values():
             yield from _blocks(package.xml(part))
+
+
+def _charts(package: _Package, name: str) -> Iterator[str]:
+    """Each chart's titles, and the values that it plots: a row for each category, a column for each series."""
+    for chart in map(package.xml, package.related(name, "chart").values()):
+        yield from _blocks(chart)
+        plotted = list(chart.iter("ser"))
+        categories = next(filter(None, (_points(series, "cat") for series in plotted)), {})
+        package.spend(3 * len(plotted) * len(categories))
+        values = [_points(series, "val") for series in plotted]
+        rows = [[label, *(points.get(index, "") for points in values)] for index, label in categories.items()]
+        yield _table([["Category", *(series.findtext("tx//v", "") for series in plotted)], *rows])
+
+
+def _points(series: Element, tag: str) -> dict[str, str]:
+    """Categories may have several levels, and the first is the finest."""
+    first = next((level for level in series.iterfind(f"{tag}//*") if level.find("pt") is not None), Element(tag))
+    return {point.get("idx", ""): point.findtext("v", "") for point in first.iterfind("pt")}
 
 
 def _blocks(parent: Element, marker: str = "") -> Iterator[str]:
@@ -129,11 +156,23 @@ def _blocks(parent: Element, marker: str = "") -> Iterator[str]:
             text = _text(element)
             yield _marker(element, marker) + text if text.strip() else ""
         elif element.tag == "tbl":
-            yield _table([_text(cell) for cell in _within(row, "tc")] for row in _within(element, "tr"))
+            yield _table([_row(row) for row in _within(element, "tr")])
         elif element.tag == "sp":
             yield from _shape(element)
         elif element.tag not in _UNSEEN:
             yield from _blocks(element, marker)
+
+
+def _row(row: Element) -> list[str]:
+    """Word stores a merged cell once. The columns that it spans are put back, so that values stay under headers."""
+    cells = [""] * _columns(row.find("trPr/gridBefore"), 0)
+    for cell in _within(row, "tc"):
+        cells += [_text(cell)] + [""] * (_columns(cell.find("tcPr/gridSpan"), 1) - 1)
+    return cells
+
+
+def _columns(setting: Optional[Element], default: int) -> int:
+    return default if setting is None else min(int(setting.get("val", default)), _WIDEST_IN_WORD)
 
 
 def _within(parent: Element, tag: str) -> Iterator[Element]:
@@ -172,15 +211,14 @@ def _text(parent: Element) -> str:
     return "".join(pieces)
 
 
-def _table(rows: Iterable[Sequence[str]]) -> str:
-    lines = []
-    for row in rows:
-        cells = [" ".join(cell.split()).replace("|", "\\|") for cell in row]
-        if any(cells):
-            lines.append(f"| {' | '.join(cells)} |")
-            if len(lines) == 1:
-                lines.append("|" + " --- |" * len(cells))
-    return "\n".join(lines)
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    tidy = ([" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows)
+    filled = [cells for cells in tidy if any(cells)]
+    if not filled:
+        return ""
+    width = max(map(len, filled))
+    lines = [(filled[0] + [""] * width)[:width], ["---"] * width, *filled[1:]]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def _workbook(package: _Package, name: str, root: Element) -> Iterator[str]:
@@ -189,10 +227,27 @@ def _workbook(package: _Package, name: str, root: Element) -> Iterator[str]:
     for sheet in root.iterfind("sheets/sheet"):
         yield f"# {sheet.get('name', '')}"
         if sheet.attrib["id"] not in charts:
-            rows = [cells.row(row) for row in package.xml(sheets[sheet.attrib["id"]]).iter("row")]
-            header = next((index for index, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
-            yield from ("".join(title) for title in rows[:header])
-            yield _table(rows[header:])
+            for rows in _stacked_tables(cells.islands(package.xml(sheets[sheet.attrib["id"]]))):
+                header = _header_at(rows)
+                yield from ("".join(title) for title in rows[:header])
+                yield _table(rows[header:])
+
+
+def _stacked_tables(islands: Iterable[Rows]) -> list[Rows]:
+    """Below a blank row a new table starts, if a row of words heads it. A totals row stays with its own."""
+    tables: list[Rows] = []
+    for rows in islands:
+        header, *body = rows[_header_at(rows) :]
+        is_headed = body and sum(map(bool, header)) > 1 and not any(map(_VALUE_START.match, header))
+        if not tables or (is_headed and any(sum(map(bool, row)) > 1 for row in tables[-1])):
+            tables.append([])
+        tables[-1] += rows
+    return tables
+
+
+def _header_at(rows: Rows) -> int:
+    """Rows of one cell above it are titles. A list of one column has none."""
+    return next((index for index, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
 
 
 class _Cells:
@@ -205,9 +260,7 @@ class _Cells:
         self.formats: dict[str, str] = {}
         for styles in map(package.xml, package.related(name, "styles").values()):
             codes = _BUILT_IN_FORMATS | {
-                custom.get("numFmtId", ""): re.sub(
-                    r'"[^"]*"|\[[^\[\]]*\]|\\.', "", custom.get("formatCode", "")
-                ).lower()
+                custom.get("numFmtId", ""): _DECORATION.sub("", custom.get("formatCode", "")).lower()
                 for custom in styles.iterfind("numFmts/numFmt")
             }
             for index, style in enumerate(styles.iterfind("cellXfs/xf")):
@@ -216,11 +269,24 @@ class _Cells:
         self.day_zero = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
         self.uncalculated = any(setting.get("fullCalcOnLoad") in ("1", "true") for setting in workbook.iter("calcPr"))
 
+    def islands(self, sheet: Element) -> list[Rows]:
+        """The runs of rows between blank ones, which are mostly not stored."""
+        islands: list[Rows] = []
+        number, last_filled = 0, -1
+        for row in sheet.iter("row"):
+            number = int(row.get("r", number + 1))
+            if any(shown := self.row(row)):
+                if number > last_filled + 1 or not islands:
+                    islands.append([])
+                islands[-1].append(shown)
+                last_filled = number
+        return islands
+
     def row(self, row: Element) -> list[str]:
         """Empty cells are not stored, and are put back so that each value stays under its header."""
         shown: list[str] = []
         for cell in row.iterfind("c"):
-            if text := self.cell(cell):
+            if text := _ESCAPED.sub(lambda code: chr(int(code[1], 16)), self.cell(cell)):
                 gap = max(0, _column(cell.get("r", "")) - 1 - len(shown))
                 self.package.spend(len(text) + 3 * gap)
                 shown += [""] * gap + [text]
@@ -242,7 +308,7 @@ class _Cells:
     def number(self, value: float, code: str) -> str:
         if "%" in code:
             return f"{value * 100:.15g}%"
-        if re.search("[dyh]", code) and 0 <= value < 2_900_000:
+        if re.search("[dyh]", code) and not re.search("#|general|(?<![s.0])0", code) and 0 <= value < 2_900_000:
             moment = str(self.day_zero + timedelta(seconds=round(value * 86400)))
             return moment[11:] if value < 1 else moment.removesuffix(" 00:00:00")
         return f"{value:.15g}"

@@ -112,7 +112,7 @@ def _compute(sheet: Sheet, query: Query, rows: Sequence[Row], notes: list[str]) 
         notes.append(f"values of {query.column!r} that differ only in case or spacing were counted as one.")
     if len(set(map(bare, distinct))) < len(distinct):
         notes.append(
-            f"values of {query.column!r} that differ only in accents, a full stop or zeros were counted apart."
+            f"values of {query.column!r} that differ only in accents, spaces, marks or zeros were counted apart."
         )
     return float(len(distinct)), len(texts)
 

@@ -35,10 +35,10 @@ Test = Callable[[Row], bool]
 
 
 def bare(text: str) -> str:
-    """What is left of a value that was typed carelessly: "Köln." gives "Koln", and "1.0" gives "1"."""
+    """What is left of a value that was typed carelessly: "**Köln.**" gives "Koln", and "1.0" gives "1"."""
     if cell := read_cell(text):
         return f"{min(cell.values.values()).normalize()}{cell.unit}"
-    letters = unicodedata.normalize("NFD", text.rstrip("."))
+    letters = unicodedata.normalize("NFD", re.sub(r"[ *_`]", "", text).rstrip("."))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
