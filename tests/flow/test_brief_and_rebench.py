@@ -126,6 +126,40 @@ def test_a_guard_may_add_a_case(old, tmp_path):
     cli("rebench", old, bench(edited(tmp_path, cases(3)), right, options=["--no-reuse"]))
 
 
+def test_an_added_guard_cannot_be_weakened_after_the_brief_is_verified(old, tmp_path):
+    def guarded(most):
+        return edited(tmp_path, cases(2, checks=[COUNT, TONE, {"id": "short", "type": "length", "max": most}]))
+
+    guarded(5)
+    file_brief(old, {**FIX, "guard": [{"case": 1, "item": "short", "risk": "More words"}]})
+    new = bench(guarded(500), right)
+    assert "case 1, short has changed since the brief" in cli("rebench", old, new, expect=1).out
+    cli("brief", old)
+    cli("rebench", old, new)
+
+
+def test_a_guard_whose_id_has_passed_to_another_expectation_is_refused(tmp_path):
+    old = bench(make_skill(tmp_path, cases(1, expectations=[LATE])), wrong_at(1, f"{WRONG} Some were late."))
+    fix = {**FIX, "guard": [{"case": 1, "item": "e1", "risk": "Needless warnings"}]}
+    edited(tmp_path, cases(1, expectations=["Gives no needless warning", LATE]))
+    assert "was another expectation" in file_brief(old, fix, expect=1).out
+    edited(tmp_path, cases(1, expectations=[LATE, "Gives no needless warning"]))
+    file_brief(old, fix)
+
+
+@pytest.mark.parametrize("critical", [False, True])
+def test_a_confirming_run_that_breaks_a_guard_or_a_critical_item_blocks(tmp_path, critical):
+    evals = cases(2, checks=[COUNT, {**TONE, "critical": critical}])
+    old = bench(make_skill(tmp_path, evals), wrong_at(1, runs=[1]))
+    file_brief(old, {**FIX, "guard": [{"case": 2, "item": "count", "risk": "Drops parcels"}]} if critical else FIX)
+    result, _, _ = settle(
+        old, bench(edited(tmp_path, evals), right), lambda run: BOASTFUL if run["arm"] == "with_skill" else RIGHT
+    )
+    assert result["verdict"] == "fail" and [(each["case"], each["item"]) for each in result["regressions"]] == [
+        (1, "tone")
+    ]
+
+
 def test_a_brief_counts_only_as_verified(old, tmp_path):
     file_brief(old, FIX)
     new = bench(edited(tmp_path), wrong_at(1))

@@ -2,8 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Optional
 
@@ -13,13 +13,13 @@ from ..model import BY_CODE, DECIDED, WITH_SKILL, WITHOUT_SKILL, RunResult, Suit
 from ..reading import loose_json
 from ..render import brief as views
 from ..render.text import command
-from ..results.brief import Brief, Key, key, read_brief
+from ..results.brief import Brief, Key, Line, key, read_brief
 from ..results.brief_draft import Record, draft
 from ..results.brief_rules import Facts, cautions, verify
 from ..results.patch import Files, make_patch
 from ..results.set_changes import Test
 from ..workspace import codec, files
-from ..workspace.iteration import Iteration, now
+from ..workspace.iteration import Iteration, digest_of, now
 from ..workspace.layout import BENCH
 from .collect import collect, has_deferred
 from .grade import take_in_grades
@@ -30,10 +30,15 @@ SOURCE, PAGE, PATCH, STAMP = "brief.json", "brief.md", "brief.patch", "brief.ver
 
 @dataclass(frozen=True)
 class Stamp:
-    """A brief as it was when it passed verification."""
+    """A brief as it was when it passed verification, with a digest of each test that was added for its lines."""
 
     brief: Brief
     when: str
+    added: Mapping[str, str] = field(default_factory=dict)
+
+    def altered_in(self, suite: Suite) -> list[str]:
+        digests = {str(Line(*name)): _digest(test) for name, test in _tests(suite).items()}
+        return [line for line, digest in self.added.items() if digests.get(line, digest) != digest]
 
 
 @dataclass(frozen=True)
@@ -135,11 +140,17 @@ def _record(test: Test, with_skill: Sequence[RunResult], without_skill: Sequence
     )
 
 
-def _facts(skill: Files, records: Sequence[Record], upcoming: Collection[Key]) -> Facts:
+def _facts(skill: Files, records: Sequence[Record], upcoming: Mapping[Key, Test]) -> Facts:
     benched = {key(record.case.id, record.item.id): record for record in records}
     failed = {name: record for name, record in benched.items() if record.failed}
     truths = {name: record.item.truth.value for name, record in failed.items() if record.item.truth}
-    return Facts(skill, benched, failed, upcoming, truths)
+    worded = {(case, test.item.text) for (case, _), test in upcoming.items()}
+    renumbered = {
+        name
+        for name, record in benched.items()
+        if name in upcoming and upcoming[name].item.text != record.item.text and (name[0], record.item.text) in worded
+    }
+    return Facts(skill, benched, failed, upcoming, truths, renumbered)
 
 
 def _upcoming(iteration: Iteration) -> tuple[dict[Key, Test], list[str]]:
@@ -150,15 +161,25 @@ def _upcoming(iteration: Iteration) -> tuple[dict[Key, Test], list[str]]:
         suite, warnings = reviewed.suite, [f"{path}: {problem.message}" for problem in reviewed.errors[:1]]
     except (BenchError, OSError) as error:
         suite, warnings = iteration.suite, [f"the test set cannot be read now, so its frozen copy stands in: {error}"]
-    return {key(case.id, item.id): Test(case, item) for case in suite.cases for item in case.items}, warnings
+    return _tests(suite), warnings
+
+
+def _tests(suite: Suite) -> dict[Key, Test]:
+    return {key(case.id, item.id): Test(case, item) for case in suite.cases for item in case.items}
+
+
+def _digest(test: Test) -> str:
+    return digest_of([test.case.prompt, test.item.type, test.item.spec or test.item.text])
 
 
 def _publish(iteration: Iteration, sheet: views.Sheet) -> None:
     files.write(iteration.view(PAGE), views.markdown(sheet))
     files.write(iteration.view(PATCH), make_patch(sheet.brief.defects, sheet.files))
+    named = {line.key for fix in sheet.brief.defects for line in (*fix.acceptance, *fix.guard)}
+    added = {str(Line(*name)): _digest(sheet.upcoming[name]) for name in sorted(named - _tests(iteration.suite).keys())}
     stamp = stamp_of(iteration)
-    if stamp is None or stamp.brief != sheet.brief:
-        codec.save(iteration.view(STAMP), Stamp(sheet.brief, now()))
+    if stamp is None or (stamp.brief, stamp.added) != (sheet.brief, added):
+        codec.save(iteration.view(STAMP), Stamp(sheet.brief, now(), added))
 
 
 def _withdraw(iteration: Iteration) -> None:

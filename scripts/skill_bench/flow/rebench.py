@@ -85,6 +85,10 @@ def _judge(before: Bench, after: Bench, confirm: bool) -> Rebench:
     gaps = list(doubts.gaps(before, after, confirming))
     if unverified:
         gaps.append(f"The {briefs.SOURCE} in {old.path.name} has not been verified as it now stands")
+    for line in stamp.altered_in(new.suite) if stamp else ():
+        gaps.append(
+            f"The test for {line} has changed since the brief was verified. If the user agrees, run `brief` again"
+        )
     settling = confirm and not gaps  # runs are not spent on a bar that cannot be met
     comparison = compare(evidence, confirm=settling)
     if comparison.requests:

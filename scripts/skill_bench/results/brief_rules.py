@@ -23,6 +23,7 @@ class Facts:
     failed: Collection[Key]  # those that failed a run with the skill
     upcoming: Collection[Key]  # every item of the test set as it now stands, which the re-bench will evaluate
     truths: Mapping[Key, float] = field(default_factory=dict)
+    renumbered: Collection[Key] = ()  # ids that one expectation had when benched, and another has now
 
 
 def verify(brief: Brief, facts: Facts) -> list[str]:
@@ -120,6 +121,8 @@ def _line_faults(fix: Fix, brief: Brief, facts: Facts) -> Iterator[str]:
     for line in (*fix.acceptance, *fix.guard):
         if line.key not in facts.upcoming:
             yield f"{line} is no item of the test set. Add it there first.{_choices(line, facts.upcoming)}"
+        elif line.key in facts.renumbered and line.key not in own:
+            yield f'{line} was another expectation when benched. Put new ones last in their case, or give them an "id".'
         elif line.key in facts.benched and (issue := brief.excuse(line.case, line.item)):
             yield f"{line} cannot vouch for a fix while {issue.id} classes it as a test-set issue. Name another item."
 

@@ -183,12 +183,18 @@ def _beyond_luck(held: Promise, row: Row, after: Tally, evidence: Evidence, conf
 
 
 def _requests(rows: Sequence[Row], promises: Sequence[Promise], evidence: Evidence) -> list[Request]:
-    """One request a case, since a run serves all of its items. Runs without a verdict are made up for."""
+    """One request a case, since a run serves all of its items. Runs without a verdict are made up for.
+
+    The case's guards and critical items are judged too: an answer that breaks one cannot count towards a pass.
+    """
+    watched = [row.test for row in rows if row.test.item.critical and row.standing != "removed"]
+    watched += [promise.test for promise in promises if promise.kind == "guard" and promise.test]
     asked = [(row.test, row.wanted) for row in rows] + [(promise.test, promise.wanted) for promise in promises]
     requests: dict[CaseId, Request] = {}
     for test, wanted in asked:
         if test and wanted:
-            known = requests.get(test.case.id, Request(test.case.id, (), 0, 0))
+            along = tuple(each.item.id for each in watched if each.case.id == test.case.id)
+            known = requests.get(test.case.id, Request(test.case.id, along, 0, 0))
             requests[test.case.id] = Request(
                 test.case.id,
                 tuple(dict.fromkeys((*known.items, test.item.id))),
