@@ -157,6 +157,11 @@ def test_a_grader_may_leave_ungraded_what_turns_on_an_input_that_was_not_shown(t
     assert [(arm["ungraded"], arm["score"]) for arm in arms.values()] == [(3, 1.0), (3, 0.5)]
 
 
+def test_a_command_that_a_baseline_gives_too_is_not_scrubbed(tmp_path):
+    packet = packet_of(checked(tmp_path, lambda run: "Run `parcel-notes --late`."))
+    assert set(answers_in(packet).values()) == {"Run `parcel-notes --late`."}
+
+
 def test_a_quote_may_come_from_a_produced_file(tmp_path):
     iteration = checked(tmp_path, files=[("memo.txt", "Nine came after noon")])
     cli("blind", iteration)

@@ -65,6 +65,18 @@ def test_an_unfaithful_or_empty_quote_is_not(quote):
     assert not Source([ANSWER]).holds(quote)
 
 
+@pytest.mark.parametrize(
+    ("answer", "quote"),
+    [
+        ("1. First do a\n2. Then do b", "First do a Then do b"),
+        ("Tom &amp; Jerry win", "Tom & Jerry win"),
+        ("\ud569\uacc4\ub294 7315\uc6d0\uc785\ub2c8\ub2e4", "7315\uc6d0"),
+    ],
+)
+def test_a_quote_may_give_the_answer_as_it_reads(answer, quote):
+    assert Source([answer]).holds(quote)
+
+
 def test_any_run_of_whole_words_is_found_however_it_is_wrapped():
     rng, words = random.Random(1), [word for word in ANSWER.split() if any(map(str.isalnum, word))]
     text = " ".join(words)
@@ -93,6 +105,8 @@ FILES = [
         ("# Sales summary\nSee README.md and out.csv", None),
         ("Saved as sales-summary.md and q3-sales-summary.csv", "Saved as [redacted].md and q3-[redacted].csv"),
         ("With _sales-summary_ and __tally_rows.py__", "With [redacted] and [redacted]"),
+        (r"I ran tally\_rows.py", "I ran [redacted]"),
+        ("Skill(sales-summary) was loaded", "[redacted] was loaded"),
         ("presales-summary, my_tally_rows", None),
         ("Total:  1,200\n\n  - a_b", None),
     ],

@@ -29,6 +29,7 @@ def changed(**fields):
         changed(verdict="pass-with-note"),
         f"Here are my grades:\n{SOUND}\ndone",
         f"Here:\n```JSON\n{SOUND}\n```",
+        f"It says:\n```\nThere are two rows.\n```\nSo:\n```json\n{SOUND}\n```",
     ],
 )
 def test_a_slip_of_form_costs_no_second_grader(text):
@@ -41,6 +42,11 @@ def test_a_slip_of_form_costs_no_second_grader(text):
 def test_what_is_in_doubt_is_still_refused(text):
     with pytest.raises(grades.Refusal):
         read(text)
+
+
+def test_a_grader_that_corrects_itself_is_not_taken_at_its_first_word():
+    with pytest.raises(grades.Refusal, match="disagree"):
+        read(f"```json\n{SOUND}\n```\nWait, I misread:\n```json\n{changed(verdict='fail')}\n```")
 
 
 def test_an_id_that_could_be_either_of_two_is_neither():

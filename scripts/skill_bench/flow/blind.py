@@ -12,7 +12,7 @@ from ..errors import BenchError
 from ..grading import packets as sheets
 from ..grading import tells
 from ..grading.packets import LENSES, Sheet, Shown
-from ..grading.scrub import Scrubber, case_wording, renamed
+from ..grading.scrub import Scrubber, case_wording, commands_in, renamed
 from ..model import BY_CODE, BY_USER, EXPECTATION, QUESTION, Case, Example, RunResult
 from ..reading.documents import document_text
 from ..workspace import codec, packet_folders
@@ -155,9 +155,10 @@ class _Builder:
     def shown(self) -> dict[str, Shown]:
         iteration, manifest = self.iteration, self.iteration.manifest
         answers = {place: iteration.answer(place) for place in self.results}
+        unaided = (answers[place].text for place, each in self.results.items() if not iteration.arm(each.arm).skills)
         scrubber = Scrubber(
             (name for arm in manifest.arms for name in iteration.skill_files(arm.name)),
-            keep=case_wording(self.case),
+            keep=f"{case_wording(self.case)}\n{commands_in(unaided)}",
             arms=(arm.name for arm in manifest.arms if arm.skills),
             made=(name for answer in answers.values() for name in answer.files),
         )

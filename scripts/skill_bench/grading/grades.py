@@ -34,7 +34,7 @@ def read(submission: bytes, case: Case, shown: Mapping[str, Shown], asked: Mappi
     """The grades that were asked for. Any others are ignored."""
     items = {item.id: item for item in case.items}
     rows: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
-    for row in _rows(submission):
+    for row in (row for block in _json_in(submission) for row in _rows(block)):
         label = str(row.get("answer")).upper().removeprefix("ANSWER").strip()
         rows.setdefault((label, _item_id(row, items)), []).append({**row, "answer": label})
     grades, problems, inputs_cut = [], [], not shown_whole(input_texts(case))
@@ -67,9 +67,9 @@ def check_controls(grades: Sequence[Grade], controls: Mapping[str, Example]) -> 
         )
 
 
-def _rows(submission: bytes) -> list[Mapping[str, Any]]:
+def _rows(block: bytes) -> list[Mapping[str, Any]]:
     try:
-        document = loose_json.parse(_json_in(submission), "the grades")
+        document = loose_json.parse(block, "the grades")
     except BenchError as error:
         raise Refusal(str(error)) from None
     rows = document.get("grades") if isinstance(document, dict) else document
@@ -78,13 +78,13 @@ def _rows(submission: bytes) -> list[Mapping[str, Any]]:
     return rows
 
 
-def _json_in(submission: bytes) -> bytes:
-    """A grader that prints its grades often says a few words before or after them."""
-    if fenced := _FENCED.search(submission):
-        return fenced[1]
+def _json_in(submission: bytes) -> list[bytes]:
+    """A grader that prints its grades often says a few words around them, and may go on to give others."""
+    if fenced := [block for block in _FENCED.findall(submission) if b"answer" in block]:
+        return fenced
     start = _AMID_PROSE.search(submission)
     end = submission.rfind(b"}") + 1
-    return submission[start.start() : end] if start and start.start() < end else submission
+    return [submission[start.start() : end] if start and start.start() < end else submission]
 
 
 def _item_id(row: Mapping[str, Any], items: Collection[str]) -> str:

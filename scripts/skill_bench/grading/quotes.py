@@ -4,6 +4,7 @@ Both are compared word by word, so white space, case, Markdown marks and the sty
 do not matter, while a changed word, digit or sign does.
 """
 
+import html
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -11,9 +12,9 @@ from collections.abc import Sequence
 MAX_FRAGMENTS = 6
 MIN_WORDS_IF_CUT = 4
 _ELLIPSIS = re.compile(r"\[?(?:\.\s?){2}\.\]?")
-# What a reader passes over: a link's target, a simple tag, and a line break as JSON or code spells it.
-_UNREAD = re.compile(r"\]\([^()\s]{0,2000}\)|</?[a-z]{1,10} ?/?>|\\[nrt]")
-_UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff"  # scripts that put no space between words
+# What a reader passes over: a link's target, a simple tag, a line break as JSON or code spells it, a list's numbers.
+_UNREAD = re.compile(r"\]\([^()\s]{0,2000}\)|</?[a-z]{1,10} ?/?>|\\[nrt]|^ {0,12}\d{1,3}[.)] ", re.M)
+_UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af"  # scripts that join words or particles with no space
 _TOKEN = re.compile(
     rf"(?<![\w%])-?\d+(?:[.,]\d+)*|[{_UNSPACED}]|[^\W_{_UNSPACED}]+|[$%\u20a0-\u20cf\u00a3\u00a5\u2190-\u21ff\u2600-\u27bf\U0001f000-\U0001faff]"
 )
@@ -25,7 +26,7 @@ class Source:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
-        self._forms = [_words(form) for text in texts for form in {text, _UNREAD.sub(" ", text)}]
+        self._forms = [_words(form) for text in texts for form in {text, html.unescape(_UNREAD.sub(" ", text))}]
 
     def holds(self, quote: str) -> bool:
         whole = _words(quote)

@@ -11,6 +11,7 @@ MASK = "[redacted]"
 _EVERYDAY_FILE = re.compile(
     r"(readme|license|licence|changelog|index|main|package|requirements|setup|config|__init__)(\.\w+)?|\..*", re.I
 )
+_COMMAND = re.compile(r"`([\w.-]+) [^`\n]{1,300}`|^(?:```(?:ba|z)?sh\n|\$ )([\w.-]+) ", re.M)
 
 
 def case_wording(case: Case) -> str:
@@ -18,6 +19,11 @@ def case_wording(case: Case) -> str:
     parts = [case.prompt, *case.replies, case.ground_truth, *(each.name for each in case.inputs)]
     parts += [f"{item.text} {dict(item.spec)}" for item in case.items]
     return "\n".join(parts).lower()
+
+
+def commands_in(answers: Iterable[str]) -> str:
+    """The programs that answers tell the user to run. One that a baseline knows is no secret of the skill's."""
+    return "\n".join(found[1] or found[2] for text in answers for found in _COMMAND.finditer(text)).lower()
 
 
 class Scrubber:
@@ -48,8 +54,9 @@ class Scrubber:
         spoken = "|".join(r"[-_ ]".join(map(re.escape, re.split("[-_]", skill))) for skill in sorted(skills)) or "(?!)"
         patterns = [
             rf"[`*\"']{{0,2}}\b(?:{spoken})[`*\"']{{0,2}} skill\b",
+            rf"\bskill(?:\(|: ?| [`\"'])[`*\"']{{0,2}}(?:{spoken})\b[`*\"')]{{0,3}}",
             r"(?<![\w.])(?:\./)?\.(?:claude/)?skills/[\w./-]*\w",
-            *(rf"(?<![\w-])_{{0,2}}{re.escape(name)}_{{0,2}}(?![\w-]|\.\w)" for name in self.names),
+            *(rf"(?<![\w-])_{{0,2}}{_escaped_or_not(name)}_{{0,2}}(?![\w-]|\.\w)" for name in self.names),
         ]
         self._pattern = re.compile("|".join(patterns), re.I)
         joined = (skill for skill in sorted(skills) if "-" in skill and skill.lower() in self.names)
@@ -58,7 +65,7 @@ class Scrubber:
 
     def traces(self, text: str) -> list[str]:
         """The names that occur in a text."""
-        lowered = text.lower()
+        lowered = text.lower().replace("\\", "")
         if "skill" not in lowered and not any(name in lowered for name in self.names):
             return []
         return list(dict.fromkeys(match.strip("`*\"'") for match in self._pattern.findall(text)))
@@ -83,6 +90,11 @@ def renamed(files: Mapping[str, Optional[str]], scrub: Callable[[str], str]) -> 
         masked = scrub(name)
         found[f"{masked} ({len(found) + 1})" if masked in found else masked] = text and scrub(text)
     return found
+
+
+def _escaped_or_not(name: str) -> str:
+    """Markdown may put a backslash before a name's marks."""
+    return "".join(rf"\\?{re.escape(char)}" if char in "-_" else re.escape(char) for char in name)
 
 
 def _any_slashes(path: str) -> str:
