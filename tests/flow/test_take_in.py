@@ -27,7 +27,9 @@ def test_a_run_that_has_not_started_uses_up_no_try(iteration):
     assert ask("status", iteration)["runs"] == before
 
 
-@pytest.mark.parametrize("answer", [None, "BLOCKED: Bash"])
+@pytest.mark.parametrize(
+    "answer", [None, "BLOCKED: Bash", "`BLOCKED: Bash`", "**BLOCKED:** Bash\n\nIt was denied.", "BLOCKED: the shell"]
+)
 def test_a_failed_run_is_rerun_once_in_a_clean_folder_and_the_first_try_kept(iteration, answer):
     run = first(iteration)
     scrap = write(Path(run["folder"]) / "__pycache__/scrap", "x")
@@ -83,13 +85,25 @@ def test_a_transcript_gives_the_true_total_and_shows_a_look_at_the_key(iteration
     assert flags(iteration, "touched-outside") == ["case 1, with_skill run 1: a tool call touched the test set"]
 
 
-def test_a_denial_that_a_late_transcript_shows_is_flagged(iteration, tmp_path):
+@pytest.mark.parametrize("told_by", ["transcript", "host"])
+def test_a_denial_that_is_learnt_late_is_still_a_harness_error(iteration, tmp_path, told_by):
     run = answer_all(iteration)[0]
     cli("check", iteration)
+    cli("overrule", iteration, "--case", 1, "--run", 1, "--item", "count", "--verdict", "fail", "--reason", "Guessed")
     denial = json.dumps({"type": "system", "subtype": "permission_denied", "tool_name": "Bash"})
-    write(tmp_path / "logs/a.jsonl", f"{transcript(run)}\n{denial}")
-    cli("check", iteration, "--ran", run["id"], "--transcripts", tmp_path / "logs")
-    assert flags(iteration, "denied-tool") == ["case 1, with_skill run 1: it was denied Bash, and answered without"]
+    log = write(tmp_path / "a.jsonl", f"{transcript(run)}\n{denial}")
+    told = ("--ran", f"{run['id']},,,{log}") if told_by == "transcript" else ("--blocked", run["id"])
+    for _ in range(2):
+        cli("check", iteration, *told, expect=3)
+    assert run["id"] in (iteration / "faults" / run["id"] / "outputs/answer.md").read_text("utf-8")
+    assert [(again["arm"], again["run"]) for again in answer_all(iteration)] == [("with_skill", 1)]
+    cli("check", iteration)
+    assert ask("report", iteration)["arms"]["with_skill"]["score"] == 1
+
+
+def test_a_status_report_that_starts_like_the_marker_is_an_answer(iteration):
+    answer_all(iteration, lambda run: f"BLOCKED: 3 tickets await review.\n\nDONE: {RIGHT}")
+    assert ask("check", iteration)["taken_in"] == 4
 
 
 @pytest.mark.parametrize("word", ["nobody", "{id},fast", "{id},-1", "{id},nan", "{id},1,1,missing.jsonl"])

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ..model import Flag, Trace
 from ..reading.documents import decode
-from ..workspace import folders
+from ..workspace import files, folders
 from ..workspace.iteration import Filed, Iteration
 from ..workspace.layout import ANSWER, Run
 from . import schedule
@@ -33,6 +33,15 @@ def recover(iteration: Iteration, returned: Collection[str]) -> dict[str, Filed]
         elif run.id not in returned and not iteration.is_laid_out(run):
             schedule.restart(iteration, run)
     return filed
+
+
+def reopen(iteration: Iteration, run: Run, fault: str) -> Run:
+    """Makes a filed run a harness error after all. What was stored of it is kept beside its failed try's transcript."""
+    _forget_verdicts(iteration, run)
+    kept = iteration.transcript_file(run, failed=True).with_suffix("")
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    files.replace(iteration.path / run.place, kept)
+    return schedule.restart(iteration, run, fault)
 
 
 def _was_rewritten(iteration: Iteration, run: Run) -> bool:

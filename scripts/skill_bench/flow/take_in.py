@@ -1,5 +1,6 @@
 """Taking in the runs that sub-agents have finished."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Optional, Union
 
 from ..errors import BenchError
-from ..model import Flag, Trace
+from ..model import Trace
 from ..reading import transcript
 from ..reading.documents import decode
 from ..workspace import files, folders, watch
@@ -15,9 +16,10 @@ from ..workspace.iteration import Filed, Iteration
 from ..workspace.layout import ANSWER, Run
 from . import cores, schedule
 from .filing import file_answer
-from .recover import recover
+from .recover import recover, reopen
 
 SUBAGENTS = "subagents"
+_BLOCKED = re.compile(rf"[\s`*#>]{{0,20}}{schedule.BLOCKED}(.*)")
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def take_in(iteration: Iteration, returned: Mapping[str, Returned]) -> Intake:
         for run in iteration.plan():
             if run.id in returned and iteration.is_filed(run):
                 intake.filed.pop(run.place, None)
-                _add_usage(iteration, run, returned[run.id])
+                intake.faulted += filter(None, [_learn_late(iteration, run, returned[run.id])])
         ended = [run for run in iteration.open_runs() if run.id in returned or iteration.has_answer(run)]
         if ended:
             watch.update(iteration)  # first, or a kill after the last run is filed would lose what it finds
@@ -104,27 +106,37 @@ def _take(iteration: Iteration, run: Run, known: Returned) -> Union[Filed, str]:
     produced = dict(gathered.produced)
     content = produced.pop(ANSWER, None)
     text = decode(content or b"")
-    if known.blocked or denied or text.lstrip().startswith(schedule.BLOCKED):
-        fault = f"it was denied {', '.join(denied) or text.partition(schedule.BLOCKED)[2].strip()[:80] or 'a tool'}"
-    else:  # an empty answer is the model's doing, and leaving it out would flatter its arm
-        fault = f"it left no readable {ANSWER}" if content is None else ""
+    # An empty answer is no fault: it is the model's doing, and leaving it out would flatter its arm.
+    fault = _denial(known, denied, text) or (f"it left no readable {ANSWER}" if content is None else "")
     if log:
         files.write(iteration.transcript_file(run, failed=bool(fault)), log)
     return fault or file_answer(iteration, run, text, produced, trace, flags=gathered.flags, workdir=str(folder))
 
 
-def _add_usage(iteration: Iteration, run: Run, known: Returned) -> None:
-    """What the host learns after a run was filed is still recorded, unless a transcript has told it already."""
+def _denial(known: Returned, denied: Sequence[str], text: str = "") -> str:
+    """A real answer may begin with the task's marker too, as a status report does. It goes on to say more."""
+    marked = _BLOCKED.match(text)
+    said = marked[1].strip("`*. \r") if marked else ""
+    is_marked = bool(marked) and (len(said.split()) <= 1 or "\n" not in text.strip())
+    if known.blocked or denied or is_marked:
+        return f"it was denied {', '.join(denied) or (is_marked and said[:80]) or 'a tool'}"
+    return ""
+
+
+def _learn_late(iteration: Iteration, run: Run, known: Returned) -> Optional[Run]:
+    """What the host learns after a run was filed still counts. Returns the run as restarted, if it was blocked."""
     filed = iteration.filed(run.place)
     trace, denied, log = _usage(iteration, run, known)
-    if filed.has_calls or (not log and trace.seconds is None and trace.tokens is None):
-        return
-    if log:
-        files.write(iteration.transcript_file(run), log)
-    answer = iteration.answer(run.place)
-    produced = {name: path.read_bytes() for name, path in answer.files.items()}
-    flags = [*filed.flags, *(Flag("denied-tool", f"it was denied {tool}, and answered without") for tool in denied)]
-    file_answer(iteration, run, answer.text, produced, trace, flags=flags, workdir=filed.workdir)
+    fault = _denial(known, denied)
+    if log and (fault or not filed.has_calls):
+        files.write(iteration.transcript_file(run, failed=bool(fault)), log)
+    if fault:
+        return reopen(iteration, run, fault)
+    if not filed.has_calls and (log or trace.seconds is not None or trace.tokens is not None):
+        answer = iteration.answer(run.place)
+        produced = {name: path.read_bytes() for name, path in answer.files.items()}
+        file_answer(iteration, run, answer.text, produced, trace, flags=filed.flags, workdir=filed.workdir)
+    return None
 
 
 def _usage(iteration: Iteration, run: Run, known: Returned) -> tuple[Trace, Sequence[str], bytes]:
