@@ -87,6 +87,11 @@ def test_globs(tmp_path, glob, matches):
     assert verdict("file", "", files=files, path=glob, absent=True) == ("fail" if matches else "pass")
 
 
+@pytest.mark.parametrize("spec", [{"path": "node_modules/**", "absent": True}, {"path": ".git/hooks/pre-commit"}])
+def test_a_file_where_nothing_is_collected_is_unknown(spec):
+    assert verdict("file", "Done.", **spec) == "ungraded"
+
+
 def test_one_file_must_hold_all_the_contents(tmp_path):
     files = produce(tmp_path, {"a.csv": "Region,total\r\n", "b.csv": "north", "c.pdf": PDF})
     assert verdict("file", "", files=files, path="*.csv", contains=["region", "tot"], pattern="total$") == "pass"

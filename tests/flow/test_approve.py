@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -154,6 +155,14 @@ def test_changed_checks_rescore_stored_answers(tmp_path):
     second = approve(make_skill(tmp_path, cases(1, checks=[{**COUNT, "truth": 900}])))
     assert arms_pending(second) == []
     assert ask("report", second)["lift"]["estimate"] == -1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no executable bit")
+def test_a_script_made_executable_is_a_changed_skill(tmp_path):
+    bench(make_skill(tmp_path, cases(1)))
+    skill = make_skill(tmp_path, cases(1, expectations=["Is polite"]))
+    (skill / "scripts/count_boxes.py").chmod(0o755)
+    assert [run["arm"] for run in ask("status", approve(skill))["runs"]] == ["with_skill"] * 3
 
 
 def test_the_same_bench_again_samples_the_skill_afresh(tmp_path):

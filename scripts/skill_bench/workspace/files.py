@@ -10,13 +10,10 @@ from pathlib import Path
 from typing import BinaryIO, Union
 
 from ..errors import BenchError
+from ..reading.litter import LITTER
 
 Location = Union[str, Path]  # what is done once for each run uses strings: pathlib is slow
 TEMPORARY = ".tmp-"
-_LITTER = frozenset({
-    ".git", ".venv", "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".next",
-    ".nuxt", ".turbo", ".DS_Store",
-})  # fmt: skip
 _PATIENCE_SECONDS = 300
 _BUFFER = 8192  # naming a size spares `open` from asking whether the file is a terminal
 _BUSY_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()
@@ -30,7 +27,7 @@ def is_litter(parts: Iterable[str]) -> bool:
 
 
 def is_litter_name(name: str) -> bool:
-    return name in _LITTER or name.startswith(TEMPORARY)
+    return name in LITTER or name.startswith(TEMPORARY)
 
 
 def encoded(content: Union[str, bytes]) -> bytes:

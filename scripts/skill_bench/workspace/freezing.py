@@ -123,7 +123,8 @@ class _Freezer:
     def arm(self, arm: Arm, skill_files: Mapping[str, Path]) -> Arm:
         hashes = {}
         for name, path in skill_files.items():
-            hashes[name] = self.hashes[self.put(f"skill/{arm.name}/{name}", path.read_bytes(), path).as_posix()]
+            frozen = self.put(f"skill/{arm.name}/{name}", path.read_bytes(), path)
+            hashes[name] = self.hashes[frozen.as_posix()] + " executable" * os.access(path, os.X_OK)
         names = tuple(dict.fromkeys(name.split("/")[0] for name in skill_files))
         return replace(arm, skills=names, digest=digest_of(hashes) if hashes else "")
 
