@@ -148,6 +148,8 @@ class Trace:
     ending: Optional[Ending] = None
     fired: Optional[bool] = None
     tool_calls: Optional[tuple[ToolCall, ...]] = None
+    deleted: tuple[str, ...] = ()  # inputs that were gone when it ended
+    command: str = ""  # a digest of the agent's command line, which may hold a secret
 
 
 @dataclass(frozen=True)

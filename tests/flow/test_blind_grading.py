@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -160,6 +161,21 @@ def test_a_grader_may_leave_ungraded_what_turns_on_an_input_that_was_not_shown(t
 def test_a_command_that_a_baseline_gives_too_is_not_scrubbed(tmp_path):
     packet = packet_of(checked(tmp_path, lambda run: "Run `parcel-notes --late`."))
     assert set(answers_in(packet).values()) == {"Run `parcel-notes --late`."}
+
+
+def test_a_grader_is_told_of_deleted_inputs(tmp_path):
+    def tidy(run):
+        if run["arm"] == "with_skill":
+            Path(run["folder"], "old.txt").unlink()
+        return RIGHT
+
+    iteration = approve(
+        make_skill(tmp_path, cases(1, expectations=[LATE], files=[{"path": "old.txt", "content": "x"}]))
+    )
+    answer_all(iteration, tidy)
+    cli("check", iteration)
+    text = Path(packet_of(iteration)["file"]).read_text("utf-8")
+    assert len(re.findall(r"Inputs deleted by \w: 'old.txt'", text)) == 3
 
 
 def test_a_quote_may_come_from_a_produced_file(tmp_path):

@@ -28,6 +28,8 @@ def changed(**fields):
         changed(verdict="Pass with note"),
         changed(verdict="pass-with-note"),
         f"Here are my grades:\n{SOUND}\ndone",
+        f"{SOUND}\nI read {{all}} of it.",
+        f"My grades: {json.dumps([ROW])}. That is all.",
         f"Here:\n```JSON\n{SOUND}\n```",
         f"It says:\n```\nThere are two rows.\n```\nSo:\n```json\n{SOUND}\n```",
     ],

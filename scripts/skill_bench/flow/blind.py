@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Optional
@@ -168,7 +168,8 @@ class _Builder:
             scrub = scrubber.for_run(iteration.filed(place).workdir, hidden)
             texts = {name: document_text(name, path.read_bytes()) for name, path in answer.files.items()}
             hints = {item: scrub(hint) for item, hint in _deferred(self.results[place]).items()}
-            shown[place] = sheets.fit(scrub(answer.text), renamed(texts, scrub), hints)
+            fitted = sheets.fit(scrub(answer.text), renamed(texts, scrub), hints)
+            shown[place] = replace(fitted, deleted=answer.trace.deleted[: sheets.MAX_FILES])
         return shown
 
     def _packet(self, grader: _Grader, asked: Mapping[str, tuple[str, ...]]) -> Packet:

@@ -103,7 +103,7 @@ def _take(iteration: Iteration, run: Run, known: Returned) -> Union[Filed, str]:
     if not folder.is_dir():
         return "its folder is gone"
     gathered = folders.gather(folder, iteration.case(run.case), iteration.skill_hashes(run.arm))
-    produced = dict(gathered.produced)
+    produced, trace = dict(gathered.produced), replace(trace, deleted=gathered.deleted)
     content = produced.pop(ANSWER, None)
     text = decode(content or b"")
     # An empty answer is no fault: it is the model's doing, and leaving it out would flatter its arm.
@@ -135,6 +135,7 @@ def _learn_late(iteration: Iteration, run: Run, known: Returned) -> Optional[Run
     if not filed.has_calls and (log or trace.seconds is not None or trace.tokens is not None):
         answer = iteration.answer(run.place)
         produced = {name: path.read_bytes() for name, path in answer.files.items()}
+        trace = replace(trace, deleted=filed.trace.deleted)
         file_answer(iteration, run, answer.text, produced, trace, flags=filed.flags, workdir=filed.workdir)
     return None
 

@@ -136,7 +136,7 @@ class _RunJob:
         iteration, folder = self.iteration, self.iteration.folder(self.run)
         hashes = iteration.skill_hashes(self.run.arm)
         left = gather(folder, iteration.case(self.run.case), hashes) if folder.is_dir() else None
-        if left is None or left.produced or left.flags:
+        if left is None or left.produced or left.flags or left.deleted:
             self.run = schedule.restart(iteration, self.run)
         files.write(_start_mark(iteration, self.run), "")
         return iteration.folder(self.run)

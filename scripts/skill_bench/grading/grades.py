@@ -1,17 +1,21 @@
 """Reading a grader's submission, and refusing one that cannot be trusted."""
 
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Optional
 
 from ..errors import BenchError
 from ..model import DECIDED, QUESTION, Case, Example, Item, Verdict
 from ..reading import loose_json
+from ..reading.documents import decode
 from .packets import Shown, input_texts, shown_whole
 from .quotes import Source
 
 _FENCED = re.compile(rb"^```(?:json)?[ \t]*\r?\n(.*?)^```", re.S | re.M | re.I)
+_ROWS = re.compile(r'\[\s*\{\s*"answer"')
 _AMID_PROSE = re.compile(rb'\{\s*"grades"')
 
 
@@ -82,6 +86,11 @@ def _json_in(submission: bytes) -> list[bytes]:
     """A grader that prints its grades often says a few words around them, and may go on to give others."""
     if fenced := [block for block in _FENCED.findall(submission) if b"answer" in block]:
         return fenced
+    text = decode(submission)
+    openings = list(_ROWS.finditer(text))
+    if len(openings) == 1:  # of several, none is surely the one meant
+        with suppress(ValueError, RecursionError):
+            return [text[openings[0].start() : json.JSONDecoder().raw_decode(text, openings[0].start())[1]].encode()]
     start = _AMID_PROSE.search(submission)
     end = submission.rfind(b"}") + 1
     return [submission[start.start() : end] if start and start.start() < end else submission]

@@ -58,6 +58,7 @@ class Shown:
     cut: tuple[str, ...] = ()
     unreadable: tuple[str, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)
+    deleted: tuple[str, ...] = ()
 
     @property
     def size(self) -> int:
@@ -66,7 +67,7 @@ class Shown:
     @property
     def parts(self) -> list[str]:
         """What a quote may come from."""
-        return [self.text, *self.files.values(), *self.files, *self.unreadable]
+        return [self.text, *self.files.values(), *self.files, *self.unreadable, *self.deleted]
 
 
 def fit(text: str, files: Mapping[str, Optional[str]], hints: Mapping[str, str]) -> Shown:
@@ -178,6 +179,8 @@ class Sheet:
             sections.append(f"Cut short for length: {', '.join(map(repr, shown.cut))}")
         if shown.unreadable:
             sections.append(f"Made by {name} but not readable as text: {', '.join(map(repr, shown.unreadable))}")
+        if shown.deleted:
+            sections.append(f"Inputs deleted by {name}: {', '.join(map(repr, shown.deleted))}")
         hints = [f"{item}: {shown.hints[item]}" for item in self.asked[name] if shown.hints.get(item)]
         if hints:
             sections.append(

@@ -172,6 +172,8 @@ def run_flags(results: Sequence[RunResult]) -> list[Flag]:
     for what, used in (("models", models), ("runners", runners)):
         if len(used) > 1:
             flags.append(Flag(f"mixed-{what}", f"the runs used different {what}: {', '.join(sorted(used))}"))
+    if len({result.trace.command for result in results} - {""}) > 1:
+        flags.append(Flag("mixed-runners", "the runs used different agent commands. Approve again with --no-reuse"))
     return flags
 
 

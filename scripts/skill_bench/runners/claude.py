@@ -84,7 +84,8 @@ def run(task: Task) -> Result:
     answers = [*session.answers[:-1], heard.answer]  # a result that met a limit holds no text
     files = {**left.produced, CONVERSATION: _conversation(task, answers)} if task.replies else left.produced
     flags = (*left.flags, *_flags(task, session, heard, private))
-    return Result(status, replace(heard.trace, runner=NAME), heard.answer, problem, files, log, flags, str(folder))
+    trace = replace(heard.trace, runner=NAME, deleted=left.deleted)
+    return Result(status, trace, heard.answer, problem, files, log, flags, str(folder))
 
 
 def _lies_in_a_project(folder: Path) -> bool:

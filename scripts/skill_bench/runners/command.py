@@ -11,6 +11,7 @@ from typing import Optional
 from ..errors import BenchError
 from ..model import Trace
 from ..reading.documents import decode
+from ..workspace.iteration import sha
 from ..workspace.layout import SKILLS_FOLDER
 from . import folders
 from .child import CannotStartError, Child, plain
@@ -46,8 +47,9 @@ class Command:
             return Result("halt", Trace(NAME), problem=f"{error}. Correct the command; it goes through no shell.")
         seconds = round(time.monotonic() - child.started, 3)
         left = folders.collect(task, folder)
-        problem = child.problem or _problem(child, text, bool(left.produced))
-        trace = Trace(NAME, task.model, seconds, ending=None if problem else "done")
+        problem = child.problem or _problem(child, text, bool(left.produced or left.deleted))
+        line = sha(" ".join(self.argv))[:8]
+        trace = Trace(NAME, task.model, seconds, ending=None if problem else "done", deleted=left.deleted, command=line)
         status: Status = "fault" if problem else "answered"
         return Result(status, trace, text, problem, left.produced, child.errors, left.flags, str(folder))
 

@@ -21,6 +21,7 @@ MAX_ANSWER_BYTES = 20_000_000
 class Gathered:
     produced: Mapping[str, bytes]
     flags: tuple[Flag, ...]
+    deleted: tuple[str, ...]
 
 
 def lay_out(folder: Path, case: Case, skill_files: Mapping[str, Path]) -> None:
@@ -55,7 +56,8 @@ def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str]) -> Gathere
     changed = sorted(name for name in {*skills, *skill_hashes} if skills.get(name) != skill_hashes.get(name))
     if changed:
         flags.insert(0, Flag("changed-skill", f"its copy of the skill changed: {', '.join(changed[:5])}"))
-    return Gathered(produced, tuple(flags[:10]))
+    deleted = tuple(name for name in inputs if not os.path.lexists(folder / name))
+    return Gathered(produced, tuple(flags[:10]), deleted)
 
 
 def walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
