@@ -139,3 +139,11 @@ def test_a_failure_that_code_defers_is_left_to_test_the_graders(tmp_path):
     examples = [{"answer": "Churn is 73.4%.", "fails": ["c1"]}]
     found = review_case(tmp_path, checks=[{"type": "grounded"}], examples=examples)
     assert "example-undecided" not in codes(found.warnings) and not found.errors
+
+
+@pytest.mark.parametrize(("borrowed", "warnings"), [(12, 0), (20, 1)])
+def test_a_few_chinese_words_in_common_are_no_leak(tmp_path, borrowed, warnings):
+    method = "先用粗体写出总额然后按从大到小的顺序列出每个地区"
+    files = {"SKILL.md": f"---\nname: ledger-digest\ndescription: Sums.\n---\n{method}"}
+    found = review_set(tmp_path, [{**PLAIN_CASE, "prompt": f"你好 {method[:borrowed]}"}], files)
+    assert [method[:borrowed] in message for message in messages(found, "prompt-leak")] == [True] * warnings

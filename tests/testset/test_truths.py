@@ -213,6 +213,7 @@ def test_a_filter_that_misses_says_so():
     assert "Did you mean 'north'" in compute(SALES, "count", "*", {"region": "nroth"})[1]
     assert "no row contains 'ht'" in compute(SALES, "count", "*", {"region": {"contains": "ht"}})[1]
     assert "no row has 21 in" in compute(SALES, "count", "*", {"amount": 21})[1]
+    assert "taken as 0.5%" in compute("rate,amount\n12%,1\n60%,2\n", where={"rate": {"min": 0.5}})[1]
     assert "merged cells" in compute("region,amount\nn,1\n,5\ns,2\n,9\n", where={"region": "n"})[1]
     assert "mixes $ and €" in compute("r,amount\na,$5\nb,€6\n", "count", "*", {"amount": {"min": 1}})[1]
 

@@ -1,15 +1,15 @@
 """`python`: the author's own function decides."""
 
 import json
-import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Optional
 
-from ..model import DECIDED, Answer, Case, Item, Verdict
+from ..model import DECIDED, Answer, Case, Input, Item, Verdict
 from ..testset import user_code
+from ..testset.files import write_inputs
 from .protocol import Finding
 
 FIELDS = frozenset({"module", "function", "args", "timeout"})
@@ -49,8 +49,8 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     with tempfile.TemporaryDirectory(prefix="skill-bench-") as scratch:
         offered = {
             "prompt": case.prompt,
-            "inputs": _copy_inputs(case, Path(scratch, "inputs")),
-            "outputs": _copy_outputs(answer, Path(scratch, "outputs")),
+            "inputs": _copied(case.inputs, Path(scratch, "inputs")),
+            "outputs": _copied([Input(name, path) for name, path in answer.files.items()], Path(scratch, "outputs")),
             "args": dict(spec.get("args", {})),
             "tool_calls": None if calls is None else [asdict(call) for call in calls],
         }
@@ -61,25 +61,11 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     return _finding(result, f"{returned}.") or Finding("error", f"{returned}. It must return {_SHAPES}.")
 
 
-def _copy_inputs(case: Case, folder: Path) -> Path:
+def _copied(files: Sequence[Input], folder: Path) -> Path:
     """The function gets copies, so it cannot change the approved inputs or a run's record."""
     folder.mkdir()
-    for given in case.inputs:
-        _place(folder, given.name).write_bytes(given.read())
+    write_inputs(files, folder)
     return folder
-
-
-def _copy_outputs(answer: Answer, folder: Path) -> Path:
-    folder.mkdir()
-    for name, path in answer.files.items():
-        shutil.copy(path, _place(folder, name))
-    return folder
-
-
-def _place(folder: Path, name: str) -> Path:
-    path = folder / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
 
 
 def _as_dict(result: object) -> dict[str, Any]:

@@ -11,7 +11,8 @@ _ALIKE = 0.8  # of the words in either prompt, the share that is in both
 _BINS = 24
 _BINS_IN_A_KEY = 3
 _RIVALS = 4  # compared for each key, which is what keeps the time linear
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanese put no space between words
+UNSPACED = re.compile(r"[\u3040-\u9fff]")  # Chinese and Japanese put no space between words
+_WORD = re.compile(rf"{UNSPACED.pattern}|[^\W\u3040-\u9fff]+")
 
 
 def words_of(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from ..model import Case
 from ..reading.numbers import figures, shown
 from ..skills.frontmatter import SKILL_FILE, Skill
 from ..testset.fields import Log
-from .duplicates import words_of
+from .duplicates import UNSPACED, words_of
 
 _BORROWED_WORDS = 10  # in a row
 _SMALL = 12  # a whole number up to this is in many a prompt by chance
@@ -37,7 +37,7 @@ def find_leaks(case: Case, secrets: Secrets, log: Log) -> None:
             "prompt-leak", f"the prompt names the skill ({named[0]!r}). Ask as a user who never heard of it would."
         )
     if secrets.phrases and (borrowed := next((run for run in _phrases(text) if run in secrets.phrases), None)):
-        log.warn("prompt-leak", f"the prompt borrows the skill's words ({' '.join(borrowed)!r}). Reword it.")
+        log.warn("prompt-leak", f"the prompt borrows the skill's words ({_joined(borrowed)!r}). Reword it.")
     for item_id, value in _stated_truths(case, text):
         log.warn("prompt-leak", f"the prompt states {shown(value)}, the true value of {item_id}. Leave it out.")
     own_page = (secrets.skill.folder / SKILL_FILE).resolve() if secrets.skill else None
@@ -55,8 +55,16 @@ def _name_pattern(name: str) -> "re.Pattern[str]":
 
 
 def _phrases(text: str) -> Iterator[tuple[str, ...]]:
+    """A Chinese or Japanese word is about two characters, so a phrase takes twice as many of those."""
     words = words_of(text)
-    return zip(*(words[start:] for start in range(_BORROWED_WORDS)))
+    for start, word in enumerate(words):
+        end = start + _BORROWED_WORDS * (2 if UNSPACED.match(word) else 1)
+        if end <= len(words):
+            yield tuple(words[start:end])
+
+
+def _joined(words: tuple[str, ...]) -> str:
+    return "".join(word if UNSPACED.match(word) else f" {word}" for word in words).strip()
 
 
 def _stated_truths(case: Case, text: str) -> Iterator[tuple[str, float]]:

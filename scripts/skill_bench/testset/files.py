@@ -1,6 +1,7 @@
 """The files that a set names: finding them, keeping them inside their folders, and naming them for a run."""
 
 import os
+import shutil
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -111,7 +112,10 @@ def write_inputs(inputs: Sequence[Input], folder: Path) -> None:
     """Copies, so that a set's code cannot spoil the originals by accident."""
     for given in inputs:
         (folder / given.name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / given.name).write_bytes(given.read())
+        if given.path:
+            shutil.copy(given.path, folder / given.name)  # with its mode, so that a script still runs
+        else:
+            (folder / given.name).write_bytes(given.read())
 
 
 def relative_name(written: str) -> str:

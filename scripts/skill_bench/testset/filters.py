@@ -64,6 +64,8 @@ def _comparison(sheet: Sheet, name: str, word: str, operand: object, decimal: st
     if word in _BOUNDS and is_number(operand):
         numbers, bound = numbers_in(sheet, index, decimal), Decimal(str(operand))
         notes += numbers.doubts(sheet.rows)
+        if 0 < bound < 1 and any(row.cells[index].endswith("%") for row in sheet.rows):
+            notes.append(f"{name!r} is in percent, so the bound {bound} was taken as {bound}%.")
         return lambda row: (value := numbers.value(row)) is not None and _BOUNDS[word](value, bound)
     if word in _BOUNDS and isinstance(operand, str) and _ISO_DATE.fullmatch(operand):
         return _day_test(sheet, index, lambda day: _BOUNDS[word](day, operand))

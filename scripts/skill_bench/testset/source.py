@@ -7,12 +7,12 @@ from typing import Optional
 
 from ..errors import BenchError
 from ..reading import loose_json
-from . import manifest
+from ..skills.frontmatter import SKILL_FILE
+from . import manifest, plugin_eval
 from .fields import Log
 from .files import Roots
 
-_SKILL_FILE = "SKILL.md"
-_STAND_FOR_THEIR_FOLDER = (_SKILL_FILE, "case.yaml", "prompt.md")
+_STAND_FOR_THEIR_FOLDER = (SKILL_FILE, *plugin_eval.CASE_FILES)
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,7 @@ def _from_file(path: Path, skill: Optional[Path], log: Log) -> Source:
 
 
 def _from_case_folders(folder: Path, skill: Optional[Path], log: Log) -> Source:
-    from . import plugin_eval  # only these sets need the YAML reader
-
-    is_skill = (folder / _SKILL_FILE).is_file()  # whose own prompt.md is no test
+    is_skill = (folder / SKILL_FILE).is_file()  # whose own prompt.md is no test
     cases = list(plugin_eval.find_cases(folder)) if folder.is_dir() and not is_skill else []
     if not cases:
         raise BenchError(f"{folder}: no test set here. Write evals/evals.json, as references/test-sets.md describes.")
@@ -63,12 +61,12 @@ def _from_case_folders(folder: Path, skill: Optional[Path], log: Log) -> Source:
 def _skill(named: Optional[Path], set_folder: Path) -> Optional[Path]:
     """Unless it is named: the skill that holds the set, or the only skill of the plugin that does."""
     if named is not None:
-        folder = named.parent if named.name == _SKILL_FILE else named
+        folder = named.parent if named.name == SKILL_FILE else named
         if not folder.is_dir():
-            raise BenchError(f"{named}: no such folder. Give --skill the folder that holds {_SKILL_FILE}.")
+            raise BenchError(f"{named}: no such folder. Give --skill the folder that holds {SKILL_FILE}.")
         return Path(os.path.abspath(folder))
     home = next((folder.parent for folder in (set_folder, *set_folder.parents) if folder.name == "evals"), set_folder)
-    if (home / _SKILL_FILE).is_file():
+    if (home / SKILL_FILE).is_file():
         return home
-    in_plugin = [path for path in home.glob(f"skills/*/{_SKILL_FILE}") if path.resolve().is_relative_to(home.resolve())]
+    in_plugin = [path for path in home.glob(f"skills/*/{SKILL_FILE}") if path.resolve().is_relative_to(home.resolve())]
     return in_plugin[0].parent if len(in_plugin) == 1 and home != set_folder else None
