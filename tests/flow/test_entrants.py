@@ -198,6 +198,12 @@ def test_a_corrected_key_rescores_every_stored_run_and_fetches_nothing(tmp_path,
     assert [each["changed_since"] for each in afresh["entrants"]] == [None, "iteration-2", None]
 
 
+def test_a_mistyped_group_does_not_drop_the_rubric_silently(key):
+    write(key, key.read_text("utf-8").replace('"id": "roof"', '"id": "roof", "group": "detecton"'))
+    (warning,) = (each for each in ask("validate", key)["warnings"] if each["code"] == "no-rubric")
+    assert "detection" in warning["message"]
+
+
 def test_more_runs_add_to_the_stored_ones(tmp_path, key):
     roster = make_roster(tmp_path, "one")
     play(enter(key, roster), {"one": (6, 7, 8), "without_skill": (1, 2, 3)})

@@ -15,7 +15,7 @@ from ..flow import approve, unattended
 from ..flow.pending import pending
 from ..lint.review import Review, review
 from ..lint.route import agent_settings
-from ..model import Problem
+from ..model import DEFAULT_RUNS, Problem
 from ..render import validation
 from ..render.progress import ProgressLine
 from ..render.text import plural, printable
@@ -109,7 +109,8 @@ def _approved_now(args: argparse.Namespace, options: unattended.Options) -> Unio
     """The set's Python runs only after the yes, so the set is reviewed again then."""
     runner = command.NAME if options.agent else claude.NAME
     # Behind the same command there may now be another agent, so its stored answers are not reused.
-    settings = approve.Settings(args.workspace, args.runs or 3, runner, args.model, reuse=options.agent is None)
+    runs = args.runs or DEFAULT_RUNS
+    settings = approve.Settings(args.workspace, runs, runner, args.model, reuse=options.agent is None)
     found = _reviewed(args, settings.runs, run_code=args.yes)
     if not found.errors:
         installs = approve.skill_arms(found)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
-from ..model import Case, Problem, Suite
+from ..model import DEFAULT_RUNS, Case, Problem, Suite
 from ..skills.frontmatter import read_skill
 from ..testset.fields import Log
 from ..testset.load import load
@@ -48,7 +48,7 @@ def prepare(set_path: Path, skill: Optional[Path], *, run_code: bool) -> Review:
     return Review(suite, tuple(log.problems), source.path, source.skill, modules)
 
 
-def review(set_path: Path, skill: Optional[Path], *, run_code: bool, runs: int = 3) -> Review:
+def review(set_path: Path, skill: Optional[Path], *, run_code: bool, runs: int = DEFAULT_RUNS) -> Review:
     """`prepare`, and then the tests of the tests."""
     if runs < 1:
         raise BenchError(f"--runs is {runs}, and must be at least 1.")

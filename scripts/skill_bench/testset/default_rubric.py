@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..model import EXPECTATION, QUESTION, Case, Item, Rubric
+from .fields import Log, did_you_mean
 
 VERSION = "default-1"  # raise it with any change below: boards under two rubrics cannot be compared
 GROUPS = {"detection": 40.0, "trap_avoidance": 25.0, "judgment": 25.0, "execution": 10.0}
@@ -14,9 +15,17 @@ EXECUTION_ITEMS = (
 _GROUP_OF_TYPE = {"defect": "detection", "trap": "trap_avoidance", QUESTION: "judgment", EXPECTATION: "judgment"}
 
 
-def applies(cases: Sequence[Case]) -> bool:
+def applies(cases: Sequence[Case], log: Log) -> bool:
     """Not where an item names a group of the author's own, whose weight nobody could guess."""
-    return any(map(_has_key, cases)) and all(item.group in ("", *GROUPS) for case in cases for item in case.items)
+    if not any(map(_has_key, cases)):
+        return False
+    own = sorted({item.group for case in cases for item in case.items} - {"", *GROUPS})
+    if own:
+        hint = did_you_mean(own[0], frozenset(GROUPS)) or " Give each group a weight in 'rubric.groups'."
+        log.warn(
+            "no-rubric", f"the default rubric has no group {own[0]!r}, so all items are scored as one group.{hint}"
+        )
+    return not own
 
 
 def applied(cases: Sequence[Case], version: str) -> tuple[list[Case], Rubric]:

@@ -27,7 +27,7 @@ def load(source: Source, log: Log, *, run_code: bool) -> tuple[Suite, tuple[Path
     truths = Truths(roots, run_code=run_code)
     cases = list(_cases(entries, roots, log))
     site, rubric = _site(top, roots), _rubric(top, cases)
-    if not rubric.groups and default_rubric.applies(cases):
+    if not rubric.groups and default_rubric.applies(cases, log):
         cases, rubric = default_rubric.applied(cases, rubric.version)
     suite = Suite(" ".join(top.text("skill_name", "skill").split()), (), rubric)
     top.allow("version", "schema_version", *_REMARKS)
