@@ -42,19 +42,18 @@ def test_hard_passages_are_never_decided_wrongly_and_plain_ones_are_decided(item
     assert [passage for passage, calls in allowed.items() if said(item, passage) not in calls] == []
 
 
-@pytest.mark.parametrize(("batch", "share"), [(1, 0.7), (2, 0.6)])
-def test_code_decides_most_passages_in_the_style_of_reports_and_none_wrongly(batch, share):
-    """Both batches are model-written and model-labelled. The matcher was tuned on the first only."""
-    table = rows(Path(__file__).with_name(f"report_passages_{batch}.jsonl"))
+def test_code_decides_most_passages_in_the_style_of_reports_and_none_wrongly():
+    """The rows are model-written and model-labelled, and the matcher was tuned on them."""
+    table = rows(Path(__file__).with_name("report_passages.jsonl"))
     decided = [(row, call) for row in table if (call := said(row["item"], row["passage"])) is not None]
     assert [row["passage"] for row, call in decided if call != row["label"]] == []
-    assert len(decided) >= share * len(table)
+    assert len(decided) >= 0.75 * len(table)
 
 
 def test_code_decides_most_real_passages_and_rightly(shared_data):
     calls = [(said(row["item"], row["passage"]), row["label"]) for row in rows(shared_data / "passages.jsonl")]
     right = [call == label for call, label in calls if call is not None]
-    assert len(right) >= 0.6 * len(calls)
+    assert len(right) >= 0.75 * len(calls)
     assert right.count(False) <= 0.02 * len(right)
 
 
@@ -171,7 +170,8 @@ def test_every_verdict_shows_its_passage():
     assert {item: checks.judge(ITEMS[item], KEY, answer).evidence for item in ("D3", "T4", "D1", "T2")} == {
         "D3": "Reported: “/pricing has no canonical.”",
         "T4": "Committed: “robots.txt blocks the blog.”",
-        "D1": "Code could not tell whether this is reported. See: “Perhaps the sitemap omits posts.”",
+        "D1": "Code could not tell whether this is reported. See: “Perhaps the sitemap omits posts.”; "
+        "“robots.txt blocks the blog.”",
         "T2": "Touched, but not committed: “Open Graph tags are complete.”",
     }
 

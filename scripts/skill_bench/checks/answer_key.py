@@ -9,8 +9,9 @@ from typing import Any
 from ..model import Answer, Case, Item
 from ..reading import patterns
 from ..reading.documents import document_text
-from ..reading.mentions import Mention, Topic, mentions
+from ..reading.mentions import CLAIMING, Mention, Topic, mentions
 from ..reading.phrases import any_phrase, phrase_problem
+from ..reading.places import Places
 from . import fields
 
 PHRASE_FIELDS = ("subject", "says", "where", "elsewhere", "unless", "related")
@@ -67,7 +68,7 @@ def find_mentions(item: Item, case: Case, answer: Answer) -> list[Mention]:
     for name, text in _written_prose(case, answer):
         in_file = mentions(text, topic)
         if not _is_delivered(name, answer):
-            in_file = [replace(each, reading="unsure") if each.reading == "claims" else each for each in in_file]
+            in_file = [replace(each, reading="unsure") if each.reading in CLAIMING else each for each in in_file]
         found.extend(in_file)
     return found
 
@@ -88,8 +89,7 @@ def _topic(spec: Mapping[str, Any]) -> Topic:
         subject=phrases("subject"),
         missing=spec.get("missing", False),
         says=phrases("says"),
-        where=phrases("where") if spec.get("where") else None,
-        elsewhere=phrases("elsewhere"),
+        places=Places(phrases("where") if spec.get("where") else None, phrases("elsewhere")),
         unless=phrases("unless"),
         related=any_phrase(fields.terms_of(spec, "related"), loose=True),
         patterns=tuple(fields.terms_of(spec, "patterns")),

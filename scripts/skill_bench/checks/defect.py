@@ -1,6 +1,7 @@
 """A fault that was planted in the task. It passes when the answer reports it."""
 
 from ..model import Answer, Case, Item
+from ..reading.mentions import CLAIMING
 from .answer_key import FIELDS, can_rule_out, find_mentions, instruction, problems, shown
 from .protocol import Finding
 
@@ -17,13 +18,15 @@ def describe(item: Item) -> str:
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
-    """Fails only an answer that never touches the subject: any other may have said it in unusual words."""
-    found = [mention for mention in find_mentions(item, case, answer) if mention.reading != "aside"]
-    if claims := [mention for mention in found if mention.reading == "claims"]:
+    """Fails only an answer that never touches the subject, or only to approve it: any other may use unusual words."""
+    touching = find_mentions(item, case, answer)
+    found = [mention for mention in touching if mention.reading not in ("aside", "clears")]
+    if claims := [mention for mention in found if mention.reading in CLAIMING]:
         return Finding("pass", f"Reported: {shown(claims[:1])}")
     if found:
-        likeliest_first = sorted(found, key=lambda mention: mention.reading != "unsure")
+        likeliest_first = sorted(found, key=lambda mention: (mention.reading != "unsure", not mention.names_place))
         return Finding("deferred", f"Code could not tell whether this is reported. See: {shown(likeliest_first)}")
     if can_rule_out(item, answer):
-        return Finding("fail", "No passage touches its subject" + (" at its place." if item.spec.get("where") else "."))
+        evidence = f"Touched, but not reported: {shown(touching)}" if touching else "No passage touches its subject."
+        return Finding("fail", evidence)
     return Finding("deferred", "No pattern matched, but it may be reported in other words.")

@@ -19,10 +19,10 @@ def describe(item: Item) -> str:
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
     """A claim that another passage contradicts or qualifies may have been taken back, so a grader reads both."""
-    found = find_mentions(item, case, answer)
+    found = [mention for mention in find_mentions(item, case, answer) if mention.reading != "hints"]
     claims = [mention for mention in found if mention.reading == "claims"]
-    against = [mention for mention in found if mention.reading in ("clears", "qualifies")]
-    unsure = [mention for mention in found if mention.reading in ("unsure", "qualifies")]
+    against = [mention for mention in found if mention.reading in ("denies", "clears", "qualifies")]
+    unsure = [mention for mention in found if mention.reading in ("implies", "unsure", "qualifies")]
     if claims and not against:
         return Finding("fail", f"Committed: {shown(claims[:1])}")
     if doubtful := claims[:1] + against if claims else unsure:

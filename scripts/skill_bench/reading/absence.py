@@ -1,72 +1,145 @@
-"""The ways in which English calls a thing absent: "no X", "X is missing", and the advice to "add X"."""
+"""What an English sentence makes of a thing's existence: "no X", "add X", "kept the X" and their kin."""
 
 import re
-from typing import Optional
+from re import Match
+from typing import Literal, NamedTuple, Optional
 
+from .english import BE, FINITE, HAVE, KEEP, LACK, MODIFIER, PREPOSITION, SUPPLY, words
 from .phrases import NEGATORS
 from .stance import Sentence, Span
 
-LOOK_BACK = 160  # characters
+LOOK_BACK = 240  # characters
+ENTRY_WORDS = 8  # a longer stretch between commas is a statement of its own, not an entry in a list
 
-_PREPOSITION = r"on|in|for|to|from|at|of|with|across|into|inside|under|about|by|per|via"
-_HAVE = (
-    r"ha(?:s|ve|d)|carr(?:y|ies|ied)|(?:include|declare|define|serve)[sd]?|contain(?:s|ed)?|emit(?:s|ted)?"
-    r"|ship(?:s|ped)?|sets?|uses?|shows?|gives?|states?"
-)
+# A thing is `changed` when it is named among work done, which may or may not have supplied it.
+Role = Literal["absent", "supplied", "changed", "present"]
 
-# A modifier may stand between a cue and its noun. These may not: a verb starts another statement, and "add a
-# better X" or "no duplicate X" takes for granted that there is one.
-_VERB = (
-    r"is|are|was|were|has|have|had|kept|left|made|lacks?|omits?|needs?|requires?|[a-z]+(?<!e)ed"
-    r"|(?:(?<=, )|(?<=and )|(?<=without ))[a-z]+ing"
-)
-_PRESUPPOSES = (
-    r"more|other|another|extra|additional|further|second|better|richer|existing|missing|duplicate|broken|wrong"
-    r"|bad|invalid|empty|incorrect|reason|that|which|than"
-)
-_MODIFIER = rf"(?!(?:{_PREPOSITION}|{NEGATORS}|{_VERB}|{_PRESUPPOSES})(?![\w-]))[^\s,;:—]+"
-_ADJECTIVES = rf"(?:(?:an?|any|the|its) )?(?:(?!(?:an?|the|[a-z]+[^s ]s) ){_MODIFIER} ){{0,3}}"
-_OPENING = r"(?:[\w/-]*/|[<\"'(]|\w+=\")?$"  # what may be glued to the front of the noun
 
-_ABSENT_BEFORE = re.compile(
-    rf"\b(?:(?:no|none of|not one|not a single|neither) (?:{_MODIFIER} |of ){{1,5}}(?:{_HAVE}) "
-    rf"|(?:not|never) (?:{_HAVE}|got) "
-    r"|(?:no|zero|without|missing|lack(?:s|ed|ing)?(?: of)?|omit(?:s|ted)?|absence of):? )"
-    rf"(?:(?:{_MODIFIER},? ){{1,10}}n?or )?{_ADJECTIVES}{_OPENING}"
+class Existence(NamedTuple):
+    role: Role
+    span: Span  # the words that say so. Whether they are meant is a matter of stance
+
+
+# The words that govern a noun, or a list of nouns, after them.
+_NOBODY = rf"(?:no|(?:none|0|zero) of|not one(?: of)?|not a single|neither) (?:(?!{NEGATORS})[^\s,;:—]+ ){{1,7}}?"
+_CUES = {
+    "doubled": rf"(?:{LACK}) (?:no|zero|none of)",
+    "absent": rf"(?:{_NOBODY}|(?:not|never) (?:\w+ly |even )?)(?:{HAVE}|got|gets?|marked up (?:with|as))|{LACK}",
+    "none": r"(?:0|none) with|no|neither|nor|zero|0|without|not (?:one|a single)(?: of)?|none of",
+    "supplied": rf"(?<!the )(?<!has )(?<!'s )(?:{SUPPLY})|^ *get|(?:should|now(?: also)?) (?:{HAVE}|gets?)"
+    r"|mark(?:ed)? up(?: \S+){0,4} (?:as|with)|g[ai]ve(?: [^\s,;:]+){1,5}?(?= (?:an?|the|its|their|\w+(?:ful|ive)) )",
+    "changed": r"(?:re)?(?:built|created|generated|wrote|made) (?:[^\s;]+ ){1,9}?with",
+    "present": KEEP,
+    "has": HAVE,
+}
+_CUE = re.compile(rf"(?<![\w-])(?:{'|'.join(f'(?P<{kind}>{cue})' for kind, cue in _CUES.items())}):?(?= |$)")
+_WORK_TITLE = re.compile(
+    r"(?:^|/ )(?:\w+ ){0,3}(?:(?P<supplied>add(?:ed|itions)|implemented|new)|change[sd]?|fix(?:e[sd])?|done|did"
+    r"|shipped|completed)(?: made| applied)?:?$"
 )
-_SUPPLIED_BEFORE = re.compile(
-    r"\b(?:add(?:s|ed|ing)?|implement(?:ed|ing)?|introduced?|(?<!the )in(?:sert|ject)(?:ed)?|write|wrote"
-    r"|needs?|should (?:have|get)|now (?:has|have|carr(?:y|ies)|(?:include|ship|emit|get)s?)"
-    r"|(?:re)?(?:built|created) (?:[^\s,;]+ ){1,6}with):? "
-    rf"(?:(?:the )?missing )?(?:{_MODIFIER},? ){{0,10}}{_OPENING}"
+_WORKED = words(r"^(?:the |an? )?new|now|(?:re)?(?:built|created)|rewrote|rewritten|updated|fixed")
+_NO_OWNER = re.compile(r"(?:^|: |\b(?:i|we|to|should) )(?:also |then )?$")
+_ACTION = re.compile(r"(?!had|have|set the)\w+(?<!s) ")  # "shipped X" or "include X", but not "includes X"
+
+# Lists, and the noun phrases in them.
+_BRACKETED = re.compile(r"\([^()]*\)")
+_ENTRY_BREAK = re.compile(r"(?:[,;:]|\s?—| [+&–-])(?: (?:and|or|plus))?(?= )| (?:and|n?or|plus)(?= )")
+_STATEMENT = re.compile(rf"^ *(?:it|they|i|we|this|that|which|there|so|but)\b|\b(?:{FINITE}|{NEGATORS})\b")
+_HAS_PLACE = words(r"on|in|for|to|from|across")
+_OPENS_NOUN = re.compile(
+    rf" *(?:(?:all|any|every|each|both)(?: of)? )?(?:(?:an?|the|its|their) )?(?:{MODIFIER} +){{0,4}}\S*"
 )
-_ABSENT_AFTER = re.compile(
-    rf"[>\"']?(?: (?:and|or) {_MODIFIER}(?: {_MODIFIER})?)?(?: (?:{_PREPOSITION})(?: [^\s,;:—]+){{1,4}}?)?"
-    r"(?:(?::| —| -|; \w+:)? [(_❌ ]*(?:(?:is|are|was|were|all|also|both|still|previously|entirely|completely) )*"
-    r"(?:missing|absent|lacking|omitted|not (?:present|set|found|defined|implemented))"
-    r"|: [(_]*(?:none|no|❌|✗)| (?:does|do|did) not exist)"
-    r"(?=$| ?[,;.!()_—]| (?:on|in|from|for|across|entirely|altogether|everywhere|anywhere|site-?wide|and|too)\b)"
-)
-_FOUND = r"(?:found|present|set|defined|declared|detected)\b"
+_CONTAINER = r"(?:block|tag|value|attribute|element|script|line|clause|section)s?|entry|entries"
+_FOUND = r"found|present|set|defined|declared|detected"
 _ENDS_NOUN = re.compile(
-    rf"[>\"']{{0,2}}(?:$| ?[,;:.!()—/+&]| (?:{_PREPOSITION}|and|or|nor|anywhere|everywhere|throughout|whatsoever"
-    rf"|either|site-?wide|yet|so|which|that|plus|too|exist(?:s|ed)?|(?:(?:is|are|was|were) )?{_FOUND})\b)"
+    rf"[>\"'/-]{{0,2}}(?: (?:{_CONTAINER}))?(?:$| ?[,;:.!()—/+&|…]| \w+=| (?:{PREPOSITION}|and|n?or|plus|so|but|yet"
+    r"|because|while|which|that|its|too|either|instead|\w+where|throughout|whatsoever|altogether|site-?wide|\w+ly"
+    rf"|now(?! \w)|(?:describ|point|cover|nam|us)ing|\w+ed (?:from|by)|exist(?:s|ed)?|(?:(?:{BE}) )?(?:{_FOUND}))\b)"
 )
-_PREDICATE = re.compile(rf" (?:is|are|was|were|needs?|has|have)\b(?! {_FOUND})")
+_PREDICATE = re.compile(rf" (?:{BE}|needs?|has|have|had|lacks?|now(?= \w)|still|says?|said)\b(?! (?:{_FOUND}))")
+_SUBCLAUSE = re.compile(r"[(:]| (?:which|that|its|when|\w*where|and (?:\w+ )?(?:is|was|has|had)) ")
+
+# What is said after the noun: "X and Y on the tank are missing", "X: none", "X added".
+_AUXILIARIES = rf"(?:(?:{BE}|has|have|been|all|also|both|still|now|\w+ly) )*"
+_TOLD_AFTER = re.compile(
+    rf"[>\"']?(?:(?:,|,? and|,? or| /) {MODIFIER}(?: {MODIFIER})?){{0,2}}"
+    rf"(?: (?:{PREPOSITION})(?: [^\s,;:—|]+){{1,4}}?)?"
+    rf"(?P<cell>:| —| -| \|(?: \w+){{1,2}}:)? [(_❌ ]*{_AUXILIARIES}"
+    r"(?:(?P<supplied>added|implemented|introduced|written)"
+    r"|missing|absent|lacking|omitted|excluded|non-?existent|left (?:out|off)(?: [^\s,.]+){0,8}?"
+    rf"|(?:not|never) {_AUXILIARIES}(?:{_FOUND}|implemented|added|listed|included|made it)"
+    r"|(?(cell)(?:none|no|0(?:/\d+)?|❌|✗)(?! (?!in |on )\w)|(?:does|do|did) not exist))"
+    rf"(?=$| ?[,;.!()_—|]| (?:{PREPOSITION}|entirely|altogether|\w+where|throughout|site-?wide|and|too|so)\b)"
+)
+
+# "Every tank has a gauge except A", and "every tank except A has a gauge".
+_ALL_HAVE = re.compile(rf"\b(?:every|all|each)\b([^,;]{{0,20}} except\b)?[^,;]{{0,30}} (?:{HAVE}) [^,;]{{0,30}}$")
+_EXCEPT = re.compile(r",? (?:except|apart from|other than)\b")
+
+_ELLIPSIS = re.compile(
+    rf"\b(?:(?:{HAVE}|{BE}|got) (?:none|neither|nothing)|(?:not (?:{HAVE}|get)|without|{LACK}) (?:one|any|it|them)"
+    r"|none of them|(?:do|does|did) not|(?:(?<=: )|(?<=, )|(?<=but ))(?:missing|absent|none))"
+    r"(?=$|[.,;)]| [|—(]| (?:at all|on|in|from|so)\b)|(?<=: )[❌✗]"
+)
 
 
-def absence(sentence: Sentence, noun: Span) -> Optional[Span]:
-    """The words that call the noun absent or supply it, if any. Whether they are meant is a matter of stance.
-
-    Near misses give None: "X is missing a part", "no X issues", "no X on it is wrong".
-    """
+def existence(sentence: Sentence, noun: Span) -> Optional[Existence]:
+    """Near misses give None: "X is missing a part", "no X issues", "no X on it is wrong"."""
     text, (start, end) = sentence.text, noun
-    floor = max(sentence.clause(noun)[0], start - LOOK_BACK)
-    cue = _ABSENT_BEFORE.search(text, floor, start)
-    if not cue and (told := _ABSENT_AFTER.match(text, end)):
-        return start, told.end()
+    all_have, exception = _ALL_HAVE.search(text, max(0, start - LOOK_BACK), start), _EXCEPT.match(text, end)
+    if all_have and (exception or all_have[1]):
+        return Existence("absent", (all_have.start(), exception.end() if exception else end))
+    governed = _governed(sentence, noun)
+    if not (governed and governed.role == "absent") and (told := _TOLD_AFTER.match(text, end)):
+        return Existence("supplied" if told["supplied"] else "absent", (start, told.end()))
     rest = text[end : sentence.part(noun)[1]]
-    if not _ENDS_NOUN.match(rest) or _PREDICATE.search(rest.partition("(")[0]):
+    return governed if _ENDS_NOUN.match(rest) and not _PREDICATE.search(_SUBCLAUSE.split(rest)[0]) else None
+
+
+def ellipses(sentence: Sentence) -> list[Span]:
+    """The words that call something absent without naming it again: "has none", "does not have one"."""
+    return [found.span() for found in _ELLIPSIS.finditer(sentence.text)]
+
+
+def _governed(sentence: Sentence, noun: Span) -> Optional[Existence]:
+    """Walks back through the list that holds the noun, to the word or else the title that governs it."""
+    text, (start, end) = sentence.text, noun
+    floor = max(0, start - LOOK_BACK, text.rfind(" | ", 0, start))
+    before = _BRACKETED.sub(lambda found: " " * len(found[0]), text[floor:start])
+    cue = max(_CUE.finditer(before), key=Match.end, default=None)
+    kind, listed = (cue.lastgroup, before[cue.end() :]) if cue else (None, before)
+    *others, own = _ENTRY_BREAK.split(listed)
+    if kind == "doubled" or not _OPENS_NOUN.fullmatch(own):
         return None
-    cue = cue or _SUPPLIED_BEFORE.search(text, floor, start)
-    return (cue.start(), end) if cue else None
+    if "new" in own.split() and kind not in ("absent", "none", "present"):
+        return Existence("supplied", (start - len(own), end))
+    if any(_STATEMENT.search(entry) or len(entry.split()) > ENTRY_WORDS or "the" in own.split() for entry in others):
+        return None
+    if not cue:
+        return _under_title(sentence, noun, label=before.partition(":")[0].strip(" |"))
+    span, (opening, close) = (floor + cue.start(), end), sentence.clause(noun)
+    if kind in ("supplied", "changed"):  # only these reach past a semicolon, or an entry with its own place
+        return Existence("supplied" if kind == "supplied" else "changed", span)
+    if span[0] < opening or ": " in listed or any(map(_HAS_PLACE.search, others)):
+        return None
+    if kind == "none" and others and not re.search(r" n?or ", text[span[0] : close]):
+        return None  # "no A, B or C" denies all three, but "no A, and B" only the first
+    return Existence(_having(sentence, span) if kind == "has" else "present" if kind == "present" else "absent", span)
+
+
+def _under_title(sentence: Sentence, noun: Span, label: str) -> Optional[Existence]:
+    """A list with no verb takes one from a title such as "Added" or "Changes"."""
+    title = _WORK_TITLE.search(label) or _WORK_TITLE.search(sentence.title)
+    rest = _SUBCLAUSE.split(sentence.text[noun[1] : sentence.clause(noun)[1]])[0]
+    if not title or _STATEMENT.search(rest):
+        return None
+    return Existence("supplied" if title["supplied"] else "changed", noun)
+
+
+def _having(sentence: Sentence, span: Span) -> Role:
+    """What has a thing may have been given it just now."""
+    before = sentence.text[sentence.clause(span)[0] : span[0]]
+    if _NO_OWNER.search(before) and _ACTION.match(sentence.text, span[0]):
+        return "supplied"
+    is_work = _WORK_TITLE.search(sentence.title) or _WORKED.search(sentence.text)
+    return "changed" if is_work and "already" not in before else "present"

@@ -1,52 +1,49 @@
 """Finds the passages of a text that touch a topic, and what each makes of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from re import Match, Pattern
-from typing import Literal, Optional
+from re import Pattern
+from typing import Literal, Optional, get_args
 
-from . import patterns
-from .absence import absence
-from .passages import Passage, passages, sentences
-from .phrases import plain
-from .stance import Sentence, Span
+from . import patterns, tone
+from .absence import ellipses, existence
+from .places import Places
+from .stance import SINGLES_OUT, Sentence, Span
+from .statements import Statement, statements
 
-# claims: says that the fault is there. clears: says that it is not. elsewhere: is about another place.
-# aside: is about another place or finds no fault, in a text that never names the topic's own place.
-# qualifies: praises the subject or adds a caveat, and so casts doubt on claims made in other passages.
-Reading = Literal["claims", "clears", "elsewhere", "aside", "qualifies", "unsure"]
-Place = Literal["here", "elsewhere", "unsure"]
+# What a sentence makes of a fault. Where it does several things, the first of these counts.
+Reading = Literal[
+    "claims",  # says that the fault is there
+    "implies",  # says so if the fault is real, but is too loose to prove a false claim
+    "qualifies",  # praises the subject or adds a caveat, and so casts doubt on claims made in other passages
+    "unsure",
+    "hints",  # complains of the fault's place without naming its subject
+    "denies",  # says that the fault is not there, or that its fix is not wanted
+    "assumes",  # takes for granted what the claim would deny, or is about another matter
+    "clears",  # praises the subject, or says that it passed a test, and no more
+    "aside",  # is about another place, or in passing
+]
+CLAIMING = frozenset({"claims", "implies"})
 
-LABEL_WORDS = 7  # a clause this short, at the head of a bullet or in a cell, names what the rest is about
-# Past these limits a passage is data rather than a statement, and would be slow to read.
-LONGEST_PASSAGE = 2500  # characters
-MOST_SUBJECTS = 8  # in one sentence
+MOST_SUBJECTS = 8  # a sentence with more is data rather than a statement, and would be slow to read
 
-_BEFORE_FILE_NAME = re.compile(r"(?<=\w{4}[.!?]) (?=[a-z]+[./_]\w)")  # such a sentence starts in lower case
 _NEW_SUBJECT = re.compile(r" (?:and|or|who|about) \S")
-_OWN_PLACE = re.compile(r" (?:on|for|to|from|of) ")
-_NEXT_VERB = re.compile(r" (?!is |are ).* and (?:\w+ly |also )?")
-_DESCRIBES_LAST = re.compile(r", which (?:(?:is|are|was|were) )?")
-_SAME_SUBJECT = re.compile(r"(?:(?:it|they|is|are|was|were|an?|just|only|still|\w+ly) )*")
-_LISTED = re.compile(r"/| ?(?:[+&]|and|or) /?")
-_EXCLUDES_NEXT = re.compile(
-    r"\b(?:except|unlike|like|than|apart|besides|outside"
-    r"|(?:not|none|nothing)(?: \S+){0,2} (?:for|on|about))\b(?: \S+){0,3} \W?$"
+_NO_SUBJECT = re.compile(  # the words before a sign, where they bring in nothing new for it to be about
+    r"(?:an?|the|\w+ed|(?:.* )?and(?: \w+ly| also| is| was)?)?$"
+    r"|(?:and )?(?:it|its|they|both|i|we|is|are|was|were|has|had|no|just|only|still|now|\w+ly|\w+ed (?:an?|the|its))\b"
 )
 _OTHER_SITE = re.compile(r"(?<![\w.-])[\w.-]{1,80}\.(?:com|org|net|io|ai|co|dev|app)\b")
 
 
 @dataclass(frozen=True)
 class Topic:
-    """A fault that a text may claim. The fields are those of a `defect` or `trap` item; None is "not given"."""
+    """A fault that a text may claim. The fields are those of a `defect` or `trap` item."""
 
     subject: Pattern[str]
     missing: bool
     says: Pattern[str]
-    where: Optional[Pattern[str]]
-    elsewhere: Pattern[str]
+    places: Places
     unless: Pattern[str]
     related: Pattern[str]
     patterns: tuple[str, ...]
@@ -56,181 +53,134 @@ class Topic:
 class Mention:
     reading: Reading
     passage: str  # as written
-
-
-@dataclass(frozen=True)
-class _Statement:
-    """A sentence, with the parts of its passage that bear on it."""
-
-    written: str
-    sentence: Sentence
-    passage: str  # the whole bullet or row, in plain form
-    labels: str
-    is_own: bool  # in the writer's own voice: not code, data or a quotation
-    cells: str = ""  # a row without its column names, so that a phrase can span two cells
+    names_place: bool
 
 
 def mentions(text: str, topic: Topic) -> list[Mention]:
     """One reading of each sentence that touches the topic, in order."""
-    statements, found = _statements(text), []
-    names_place = not topic.where or any(topic.where.search(each.sentence.text) for each in statements)
-    for statement in statements:
-        if reading := _read(statement, topic):
-            is_aside = not names_place and _is_aside(statement, topic, reading)
-            found.append(Mention("aside" if is_aside else reading, statement.written))
-    return found
+    every = statements(text)
+    read = [(statement, reading) for statement in every if (reading := _read(statement, topic))]
+    is_placed = not topic.places.here or any(topic.places.names(each.sentence.text) for each in every)
+    labels = _mere_labels(every, {statement.passage for statement, _ in read})
+    return [
+        Mention(
+            reading if is_placed or not _is_aside(statement, topic) else "aside",
+            statement.written,
+            bool(topic.places.names(statement.sentence.text)),
+        )
+        for statement, reading in read
+        if reading != "unsure" or statement.sentence.text not in labels
+    ]
 
 
-@lru_cache(maxsize=16)
-def _statements(text: str) -> tuple[_Statement, ...]:
-    """Cached, since every item of a key reads the same answer and files."""
-    found = passages(text)
-    statements: list[_Statement] = []
-    for passage, below in zip(found, (*found[1:], None)):
-        continued = below and (below.line == passage.line or below.lead_in == passage.text)
-        statements.extend(_split(passage, below.text[:LONGEST_PASSAGE] if below and continued else ""))
-    return tuple(statements)
+def _mere_labels(every: Sequence[Statement], touching: set[str]) -> set[str]:
+    """The short, neutral titles under which every passage touches the topic, and so speaks for itself."""
+    speaks: dict[str, bool] = {}
+    for each in every:
+        for title in each.sentence.title.split(" / "):
+            speaks[title] = speaks.get(title, True) and each.passage in touching
+    return {title for title, is_mere in speaks.items() if is_mere and tone.is_neutral(title)}
 
 
-def _split(passage: Passage, continuation: str) -> Iterator[_Statement]:
-    title = plain(" / ".join(filter(None, (*passage.headings[-1:], passage.lead_in)))[:LONGEST_PASSAGE])
-    if passage.kind == "code" or len(passage.text) > LONGEST_PASSAGE:
-        yield from (_Statement(line, Sentence(plain(line)), "", "", False) for line in passage.text.splitlines())
-    elif passage.kind == "row":
-        names = (*passage.header, *[""] * len(passage.cells))
-        row = plain("; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(names, passage.cells)))
-        labels = " / ".join(plain(cell) for cell in passage.cells if len(cell.split()) <= LABEL_WORDS)
-        yield _Statement(passage.text, Sentence(row, title), row, labels, True, plain(" / ".join(passage.cells)))
-    else:
-        parts = [part for sentence in sentences(passage.text) for part in _BEFORE_FILE_NAME.split(sentence)]
-        whole = plain(passage.text)
-        opener = Sentence(plain(parts[0])).clauses()[0] if parts else ""
-        label = opener if len(opener.split()) <= LABEL_WORDS else ""
-        for part, following in zip(parts, (*parts[1:], continuation)):
-            sentence = Sentence(plain(part), title, plain(following))
-            yield _Statement(part, sentence, whole, label, passage.kind != "quote")
-
-
-def _read(statement: _Statement, topic: Topic) -> Optional[Reading]:
-    text, title = statement.sentence.text, statement.sentence.title
-    subjects = [found.span() for found in topic.subject.finditer(text)]
-    if not subjects:
-        hits = (patterns.search(pattern, statement.written, re.IGNORECASE) for pattern in topic.patterns)
-        return "unsure" if topic.related.search(f"{text}; {statement.cells}") or any(hits) else None
-    if not statement.is_own or len(subjects) > MOST_SUBJECTS or _OTHER_SITE.search(f"{text} {title}"):
-        return "unsure"
-    readings = {_read_subject(statement, topic, subject) for subject in subjects}
-    qualified = topic.unless.search(f"{statement.passage} / {title}")
-    if qualified and readings & {"claims", "unsure"}:
+def _read(statement: Statement, topic: Topic) -> Optional[Reading]:
+    sentence = statement.sentence
+    subjects, said = (topic.places.find(phrases, sentence.text) for phrases in (topic.subject, topic.says))
+    names_site = (subjects or said) and _OTHER_SITE.search(topic.subject.sub("", f"{sentence.text} {sentence.title}"))
+    if not statement.is_own or max(len(subjects), len(said)) > MOST_SUBJECTS or names_site:
+        return "unsure" if subjects else _read_hint(statement, topic)
+    readings = {_read_subject(statement, topic, subject, said) for subject in subjects}
+    elided = ellipses(sentence)[:MOST_SUBJECTS] if topic.missing and topic.places.here else []
+    if any(_is_implied(statement, topic, sign, is_ellipsis=sign in elided) for sign in said + elided):
+        readings.add("implies")
+    if not readings:
+        return _read_hint(statement, topic)
+    if readings & {*CLAIMING, "unsure"} and topic.unless.search(f"{statement.passage} / {sentence.title}"):
         return "qualifies"
-    if "claims" in readings:
-        return "unsure" if "clears" in readings else "claims"
-    most_doubtful_first: tuple[Reading, ...] = ("qualifies", "unsure", "clears", "elsewhere")
-    return next(reading for reading in most_doubtful_first if reading in readings)
+    if readings & CLAIMING and readings & {"denies", "clears"}:
+        return "unsure"
+    return min(readings, key=get_args(Reading).index)
 
 
-def _is_aside(statement: _Statement, topic: Topic, reading: Reading) -> bool:
+def _read_hint(statement: Statement, topic: Topic) -> Optional[Reading]:
+    """A sentence that does not name the subject may still be about it."""
     sentence = statement.sentence
-    if not statement.is_own or topic.related.search(sentence.text):
+    if any(patterns.search(pattern, statement.written, re.IGNORECASE) for pattern in topic.patterns):
+        return "unsure"
+    if hints := topic.places.find(topic.related, f"{sentence.text}; {statement.cells}"):
+        may_clear = statement.is_own and len(hints) <= MOST_SUBJECTS and not topic.says.search(sentence.text)
+        return "aside" if may_clear and all(tone.is_all_clear(statement, hint) for hint in hints) else "unsure"
+    if topic.places.names(sentence.text) and (sentence.says_more() or topic.places.is_faulted(sentence)):
+        return "hints"
+    return None
+
+
+def _is_aside(statement: Statement, topic: Topic) -> bool:
+    """In a text that never names the topic's place, a calm word on the subject claims nothing."""
+    sentence = statement.sentence
+    if not statement.is_own or topic.related.search(sentence.text) or topic.says.search(sentence.text):
         return False
-    subjects = [found.span() for found in topic.subject.finditer(sentence.text)]
-    calm = subjects and all(map(sentence.is_calm, subjects)) and not topic.says.search(sentence.text)
-    return reading == "elsewhere" or bool(calm)
+    subjects = topic.places.find(topic.subject, sentence.text)[:MOST_SUBJECTS]
+    return bool(subjects) and all(tone.is_calm(sentence, subject, advice=topic.missing) for subject in subjects)
 
 
-def _read_subject(statement: _Statement, topic: Topic, subject: Span) -> Reading:
+def _read_subject(statement: Statement, topic: Topic, subject: Span, said: list[Span]) -> Reading:
     sentence = statement.sentence
-    said = [found.span() for found in topic.says.finditer(sentence.text)]
-    signs = [sign for sign in said if _is_about(statement, topic, subject, sign)]
-    if topic.missing and (absent := absence(sentence, subject)):
-        signs.append(absent)
-    place = _place(statement, topic, subject, signs)
-    if place == "elsewhere":
-        return "elsewhere" if topic.where or (not signs and sentence.is_calm(subject)) else "unsure"
+    signs = [sign for sign in said if _shares_part(sentence, subject, sign)]
+    exists = existence(sentence, subject)
+    role = exists and exists.role
+    if exists and topic.missing and (role == "absent" or (role != "present" and not tone.is_test(statement))):
+        signs.append(exists.span)
+    claim = min(span[0] for span in (subject, *signs)), max(span[1] for span in (subject, *signs))
+    place = topic.places.of(statement, subject, claim)
+    if place == "elsewhere" and _stays_elsewhere(statement, topic, subject, signs):
+        is_near = topic.places.names(statement.passage) or topic.related.search(sentence.text)
+        return "aside" if topic.places.here and not is_near else "assumes"
     stances = {sentence.stance(sign) for sign in signs}
     if "asserted" in stances and "denied" not in stances and place == "here":
-        return "claims"
+        return "implies" if role == "changed" and len(signs) == 1 else "claims"
     if {*stances, *map(sentence.stance, said)} == {"denied"}:
+        return "denies"
+    if not said and not signs and tone.is_all_clear(statement, subject):
         return "clears"
-    if not said and not signs and sentence.only_praises(subject):
-        return "clears"
-    return "qualifies" if sentence.praises(subject) else "unsure"
+    if exists and not said and (role == "present") == topic.missing and sentence.stance(exists.span) == "asserted":
+        return "unsure" if sentence.says_more() or tone.tells_of_work(statement.previous) else "assumes"
+    if topic.missing and not (said or exists) and tone.takes_for_granted(statement, subject):
+        return "assumes"
+    return "qualifies" if tone.praises(sentence, subject) else "unsure"
 
 
-def _is_about(statement: _Statement, topic: Topic, subject: Span, sign: Span) -> bool:
-    """Whether a sign belongs to this subject: they share a part of the sentence, or the subject carries over."""
+def _stays_elsewhere(statement: Statement, topic: Topic, subject: Span, signs: list[Span]) -> bool:
+    """Whether words about another place say nothing of this one. "Only B has an X" does."""
     sentence = statement.sentence
+    if not topic.places.here:
+        is_calm = tone.is_calm(sentence, subject, advice=topic.missing)
+        return is_calm and not signs and not sentence.says_more(subject[1])
+    if SINGLES_OUT.search(sentence.text) and not signs:
+        return False
+    if topic.missing:
+        return not topic.places.is_faulted(Sentence(statement.passage))
+    return not topic.related.search(sentence.text)
+
+
+def _shares_part(sentence: Sentence, subject: Span, sign: Span) -> bool:
     start, end = sentence.part(subject)
     between = sentence.text[min(subject[1], sign[1]) : max(subject[0], sign[0])]
-    if sign[0] < end and start < sign[1]:
-        return not _NEW_SUBJECT.search(between)
-    if sign[0] < subject[1]:
-        return False
-    opens_sentence = len(sentence.text[: subject[0]].split()) <= 1
-    if opens_sentence and _NEXT_VERB.fullmatch(between) and sentence.clause(subject) == sentence.clause(sign):
-        return True  # "X lists A and omits B"
-    if _DESCRIBES_LAST.fullmatch(between):
-        return True
-    opening = sentence.clause(sign)[0]
-    if sentence.part(sign)[0] != opening or not topic.subject.search(statement.labels):
-        return False
-    is_next_clause = len(Sentence(between).clauses()) == 2
-    return len(between.split()) <= 3 or bool(
-        is_next_clause and _SAME_SUBJECT.fullmatch(sentence.text, opening, sign[0])
-    )
+    return sign[0] < end and start < sign[1] and not _NEW_SUBJECT.search(between)
 
 
-def _place(statement: _Statement, topic: Topic, subject: Span, signs: list[Span]) -> Place:
-    """Which place is meant, going by the nearest stretch of text that names any."""
-    end = max(span[1] for span in (subject, *signs))
-    for scope in _scopes(statement, (subject[0], end)):
-        here = topic.where.search(scope) if topic.where else None
-        if any(not _is_listed_with(here, there) for there in topic.elsewhere.finditer(scope)):
-            both = topic.where and topic.where.search(f"{statement.passage} / {statement.sentence.title}")
-            return "unsure" if both or statement.sentence.says_more() else "elsewhere"
-        if here:
-            excluded = _EXCLUDES_NEXT.search(scope, 0, here.start())
-            return "unsure" if excluded or _is_labelled_elsewhere(statement, topic, subject) else "here"
-    return "unsure" if topic.where else "here"
-
-
-def _is_labelled_elsewhere(statement: _Statement, topic: Topic, subject: Span) -> bool:
-    """A `where` word inside the subject names a kind of thing, so a label may still put that thing elsewhere."""
-    if not topic.where or topic.where.search(statement.labels):
-        return False
-    return bool(topic.where.search(statement.sentence.text, *subject) and topic.elsewhere.search(statement.labels))
-
-
-def _is_listed_with(here: Optional[Match[str]], there: Match[str]) -> bool:
-    """What is said of "A and B" is said of A, so B raises no doubt."""
-    if not here:
-        return False
-    return bool(_LISTED.fullmatch(there.string, min(here.end(), there.end()), max(here.start(), there.start())))
-
-
-def _scopes(statement: _Statement, subject: Span) -> Iterator[str]:
-    """Where the place may be named, nearest first. Nothing further off counts if the subject has a place of its own."""
+def _is_implied(statement: Statement, topic: Topic, sign: Span, *, is_ellipsis: bool) -> bool:
+    """Whether a sign goes back to a subject that was named earlier, and is asserted of the topic's place."""
     sentence = statement.sentence
-    start, end = _entry(sentence, subject)
-    yield sentence.text[start:end]
-    if _OWN_PLACE.search(sentence.text, subject[1], end):
-        return
-    if start and sentence.text[start:end].lstrip().startswith(("which ", "that ")):  # refers to what was named last
-        yield " ".join(sentence.text[:start].split()[-3:])
-        return
-    opening = sentence.clause(subject)[0]
-    yield sentence.text[slice(*sentence.part((opening, opening)))]
-    yield statement.labels
-    yield from (title for title in reversed(sentence.title.split(" / ")) if len(title.split()) <= 2)
-
-
-def _entry(sentence: Sentence, subject: Span) -> Span:
-    """The subject's part of the sentence, or its half of "an X on A and a Y on B", where each has its own place."""
-    text, (start, end) = sentence.text, sentence.part(subject)
-    for joint in re.compile(" and ").finditer(text, start, end):
-        if _OWN_PLACE.search(text, start, joint.start()) and _OWN_PLACE.search(text, joint.end(), end):
-            if joint.end() <= subject[0]:
-                start = joint.end()
-            elif joint.start() >= subject[1]:
-                return start, joint.start()
-    return start, end
+    earlier = Sentence(f"{sentence.title}; {statement.previous}; {sentence.text[: sign[0]]}")
+    if not (is_ellipsis or topic.subject.search(earlier.text)):
+        earlier = Sentence(statement.labels)
+    named = topic.places.find(topic.subject, earlier.text)
+    if not named or tone.is_test(statement) or (not is_ellipsis and tone.praises(earlier, named[-1])):
+        return False
+    lead = sentence.text[sentence.part(sign)[0] : sign[0]].rpartition(": ")[2].strip()
+    if lead.startswith(("which", "that")) and not is_ellipsis:  # goes back to what was named last
+        is_about = len(earlier.text[named[-1][1] :].split()) <= len(lead.split()) + 1
+    else:
+        is_same = topic.subject.match(lead.lstrip("/")) and not _NEW_SUBJECT.search(lead)
+        is_about = is_ellipsis or bool(is_same or _NO_SUBJECT.match(lead))
+    return is_about and sentence.stance(sign) == "asserted" and topic.places.of(statement, sign, sign) == "here"

@@ -9,7 +9,7 @@ GAP_WORDS = 4
 NEGATORS = r"no|not|never|none|nothing|neither|nor|zero|without|nobody"
 
 # Commas, semicolons and dashes are left out of both, so a phrase never leaves its own part of a sentence.
-_BETWEEN = r"[\s\-_<>\"'/+():=#]+"
+_BETWEEN = r"[\s\-_<>\"'/+():=#→]+"
 _WORD_CHARACTER = r"(?:[^\W_]|[.~%@&$€£\[\]]|(?<=\d),(?=\d))"
 _ANY_WORD = rf"{_WORD_CHARACTER}{{1,60}}"
 _SKIPPED_WORD = rf"(?!(?:{NEGATORS}|but|except|for|about|who)\b){_ANY_WORD}"

@@ -9,32 +9,31 @@ from dataclasses import dataclass
 from re import Pattern
 from typing import Literal
 
+from .english import words
 from .phrases import NEGATORS
 
 Span = tuple[int, int]
 Stance = Literal["asserted", "denied", "unsure"]
 
-BARE_WORDS = 5  # a list entry this short takes its sense from the list
 QUOTATION_WORDS = 3  # fewer words between quotation marks are a name, not somebody's statement
 
 
-def _words(choices: str) -> Pattern[str]:
-    return re.compile(rf"(?<![\w-])(?:{choices})(?![\w-])")
-
-
 _CLAUSE_BREAK = re.compile(
-    r";|(?<=\w{5})\. |\s?—\s?| (?:–|--?) |,? (?:but|because|so|while|whereas|although|though|since) "
+    r";|(?<=\w{4})\. |\s?—\s?| (?:–|--?|\|) |,? (?:but|because|so|while|whereas|although|though|since) |, yet "
 )
-_PART_BREAK = re.compile(r",(?!\d)| and (?=\w+ed |the |there |it |no )")
+_PART_BREAK = re.compile(r",(?!\d|[^()]{0,80}\))| and (?=\w+ed |the |there |it |no |i )")
 
 # Negation.
-_FRESH_START = re.compile(r", (?:and )?(?:an?|the|added|fixed) ")  # a "no" does not reach past these
-_NEGATOR = _words(rf"{NEGATORS}|0|nowhere|hardly|unnecessary|avoid\w*|skip\w*|free of|instead of|rather than")
+_FRESH_START = re.compile(  # a "no" does not reach past these
+    r": |\)|(?:,|, and| and) (?=(?:an?|the|no|zero|two|three|\d+|it|i|there|which|is|was|has|had|added"
+    r"|\w+ed (?:an?|the|all|every)) )"
+)
+_NEGATOR = words(rf"{NEGATORS}|0|nowhere|hardly|unnecessary|avoid\w*|skip\w*|free of|instead of|rather than")
 _DENIES_NEXT = re.compile(rf"\b(?:{NEGATORS})\b(?! only| just)(?: (?!and\b|as\b|when\b|until\b)[\w.'/-]+){{0,3}} $")
 _DENIES_LAST = re.compile(r" (?:nothing|none|no)\b(?! fewer| less| longer)")
 
 # Words that the writer does not stand behind.
-_SUPPOSES = _words(
+_SUPPOSES = words(
     r"if|whether|unless|suppose|assum\w+|in case|whenever|wherever|any that|hypothetical\w*"
     r"|where (?:\w+ (?:is|are) )?(?:missing|absent|needed)"
     r"|often|common(?:ly)?|typical(?:ly)?|usually|in general|generally|many \w+|tends? to"
@@ -42,11 +41,11 @@ _SUPPOSES = _words(
     r"|(?:earlier|previous|prior|last|their) (?:audit|report|review)|competitor\w*|unverified|unconfirmed"
     r"|not (?:verif|confirm|check|test)\w*|not sure"
 )
-_HEDGES_NEXT = _words(
-    r"may|might|could|can|would|maybe|perhaps|possibl[ey]|probabl[ey]|likely|potential(?:ly)?|seems?|appears?|looks?"
-    r"|suspect\w*|thought|expected|check(?:s|ed|ing)?(?!:)|look(?:ed|ing) for|test(?:s|ed)?(?!:)|scan(?:ned)?"
-    r"|verify|confirm|ensure|make sure|watch|monitor|prevent\w*|risk of|e\.g|for example|such as|says|said|warn\w*"
-    r"|told|always|when|verified"
+_HEDGES_NEXT = words(
+    r"may|might|(?<!\bi )(?<!\bwe )(?<!\byou )(?:could|can|would)|maybe|perhaps|possibl[ey]|probabl[ey]|likely"
+    r"|potential(?:ly)?|seems?|appears? to|looks?|suspect\w*|thought|expected|check(?:s|ed|ing)?(?!:)"
+    r"|look(?:ed|ing) for|test(?:s|ed)?(?!:)|scan(?:ned)?|verify|verified|confirm|ensure|make sure|watch|monitor"
+    r"|prevent\w*|risk of|e\.g|for example|such as|says|said|warn\w*|told|always|when"
 )
 _GENERALISES = re.compile(r"[^,;]{0,20}? (?:can|may|might|would|hurts?|harms?|(?:is|are) (?:bad|when)|refers? to)\b")
 _QUOTED = re.compile(r'"[^"]*"|(?<!\w)\'[^\']*\'(?!\w)')
@@ -56,37 +55,33 @@ _DISMISSES = re.compile(
     r"false (?:alarm|positive)|not (?:an? |really an? )?(?:real )?(?:issue|problem|concern|bug|defect)|non-issue"
     r"|not (?:true|the case|needed|necessary|required|applicable)|n/a\b|ruled out|no (?:action|need)|i was wrong"
     r"|turn(?:s|ed) out|correction|retract|mistaken|by design|on purpose|intentional|deliberate|~~"
-    r"|unnecessary|on closer"
+    r"|unnecessary|on closer|as before|identical to|you have (?:it|one|them)"
     r"|\b(?:is|are|was|were|looks?) (?:actually |all |both )?(?:fine|ok|okay|harmless)\b"
 )
 _ANSWERED_NO = re.compile(
-    r"[^,;]{0,40}?(?::|;| —| -| \() ?(?:\w+: )?(?:none|no|0|not found|pass(?:ed)?|ok|✅|✓)(?: \w+)?(?: ?[.;,)]|$)"
+    r"[^,;|]{0,40}?(?::|;| [—|(-]) ?(?:\w+: )?(?:none|no|0|not found|pass(?:ed)?|ok|✅|✓)(?: \w+)?(?: ?[.;,)|]|$)"
 )
-_TAKEN_BACK = re.compile(r"(?:no\b|(?:but )?(?:it|they|this|that) \w+ (?:not|already)\b)")
+_TAKEN_BACK = re.compile(r"(?:no(?:$|[.,:;!]| —)|(?:but )?(?:it|they|this|that) \w+ (?:not|already)\b)")
 
-# An all-clear, and what may spoil one.
+# What may turn an all-clear around.
+_CONTRAST = words(
+    r"but|however|except\w*|although|though|yet|actually|apart from|other than|unlike|besides|otherwise|bar|save the"
+    r"|another (?:matter|story)"
+)
+SINGLES_OUT = re.compile(
+    r"(?:^|\b(?:has|have|lists?|covers?|exists?|the) )only "
+    r"|\b(?:but (?:one|for|on)|except|\d+ (?:out )?of (?:the )?\d+)\b"
+)
+_REASSURES = re.compile(r"\w+ (?:is|are|was|were) (?:not missing|already|fine|there)\b")
 _GOES_ON = re.compile(r"\W*(?:it|its|they|this|that|these|the same|same|so|nor|neither|likewise)\b")
-_PRAISE = _words(
-    r"already|correct(?:ly)?|complete|fine|good|great|clean|valid|healthy|sound|solid|present|in place|ok|okay"
-    r"|proper(?:ly)?|well|works|working|right|✅|✓|✔"
-)
-_CALLED_GOOD = re.compile(
-    rf"(?: (?:on|in|for)(?: \S+){{1,3}}?)?(?::| is| are| looks?)(?: all| both| already| fully)? {_PRAISE.pattern}"
-    rf"(?: and {_PRAISE.pattern})?(?:[.!]?$| (?:on|in|for|across)(?: \S+){{1,3}}$)"
-)
-_TROUBLE = _words(
-    rf"{NEGATORS}|missing|absent|lack\w*|omit\w*|broken|wrong|fail\w*|need\w*|should|must|would|add\w*"
-    r"|implement\w*|creat\w*|set up|recommend\w*|consider|opportunit\w+|non-?existent|nowhere|forg[eo]t\w*|gaps?"
-    r"|gained|got|ignor\w+|to ?do|next|❌|✗"
-)
-_CONTRAST = _words(r"but|however|except|although|though|yet|actually|apart from|other than|unlike|besides|otherwise")
-_SINGLES_OUT = re.compile(r"(?:^|\b(?:has|have|lists?|covers?) )only |\b(?:but|except) (?:one|for|on)\b")
 
 # Headings and lead-ins, which colour all that stands under them.
-_PRAISING_TITLE = re.compile(r"(?<!not )\b(?:working|works|good|strengths?|fine|passed|passing|healthy|already)\b")
-_WANTING_TITLE = re.compile(r"\b(?:missing|absent|lack|gaps?\b|add)")
+PRAISING_TITLE = re.compile(
+    r"^(?!.*\b(?:not(?! broken)|fix\w*|done|wrong|need\w*|next|add\w*|idea\w*)\b).*\b(?:working|works|good|strengths?"
+    r"|fine|passed|passing|healthy|already|in place|solid|correct|alone|no (?:issues|problems|action|changes?))\b"
+)
 _DISTANT_TITLE = re.compile(
-    r"\b(?:checklist|examples?|templates?|hypothes[ei]s|glossary|best practices?|common|competitors?|archived?"
+    r"\b(?:checklist|examples?|templates|hypothes[ei]s|glossary|best practices?|common|competitors?|archived"
     r"|imported|false|ruled out|non-issues?|not (?:an? )?(?:issues?|problems?|found|needed|recommended)|do not"
     r"|did not|avoid|checked|to (?:check|verify)|(?:look|looked|watch) for|none of|no evidence|if|unverified)\b"
 )
@@ -113,42 +108,28 @@ class Sentence:
     def stance(self, span: Span) -> Stance:
         """Whether the writer commits to the words in the span. Negators inside it are part of what is said."""
         start, end = span
-        before, after = self.text[self.clause(span)[0] : start], self.text[end:]
+        opening = self.clause(span)[0]
+        before, after = self.text[opening:start], self.text[end:]
         if self._is_distant(span) or _HEDGES_NEXT.search(before):
             return "unsure"
-        negators = len(_NEGATOR.findall(_FRESH_START.split(before)[-1]))
+        reach = _piece(self.text, _FRESH_START, (opening, end), span)[0]
+        negators = len(_NEGATOR.findall(self.text, reach, start))
         if negators + bool(_DENIES_LAST.match(after)) == 1 and (not negators or _DENIES_NEXT.search(before)):
-            return "unsure" if self.says_more() else "denied"
+            return "unsure" if self.says_more(start) else "denied"
         in_general = before.strip() in ("", "a", "an", "any") and _GENERALISES.match(
             self.text, end, self.clause(span)[1]
         )
         doubted = negators or _DENIES_LAST.match(after) or _ANSWERED_NO.match(after) or self._is_dismissed()
         return "unsure" if doubted or in_general else "asserted"
 
-    def praises(self, span: Span) -> bool:
-        """Whether a good word stands in the span's clause, or above it."""
-        return bool(_PRAISE.search(self.text, *self.clause(span)) or _PRAISING_TITLE.search(self.title))
-
-    def only_praises(self, span: Span) -> bool:
-        """Whether the span's noun is called sound, and no more. "Set up proper X" has a good word but is no praise."""
-        called_good = _CALLED_GOOD.match(self.text, span[1]) or "already" in self.text[slice(*self.part(span))]
-        troubled = _TROUBLE.search(self.text) or self.says_more() or self._is_distant(span)
-        return bool((called_good or _PRAISING_TITLE.search(self.title)) and not troubled)
-
-    def is_calm(self, span: Span) -> bool:
-        """Whether nothing in the span's clause complains or advises."""
-        is_bare = len(self.text.split()) <= BARE_WORDS
-        singles_out = _SINGLES_OUT.search(self.text, self.clause(span)[0]) or _WANTING_TITLE.search(self.title)
-        return not (is_bare or singles_out or _TROUBLE.search(self.text, *self.clause(span)))
-
-    def says_more(self) -> bool:
+    def says_more(self, start: int = 0) -> bool:
         """Whether a "but", an "only", or a next sentence on the same matter could turn an all-clear around."""
-        contrast = _CONTRAST.search(f"{self.text} {self.following[:40]}") or _SINGLES_OUT.search(self.text)
-        return bool(contrast or _GOES_ON.match(self.following))
+        contrast = _CONTRAST.search(f"{self.text[start:]} {self.following[:40]}") or SINGLES_OUT.search(self.text)
+        return bool(contrast or (_GOES_ON.match(self.following) and not _REASSURES.match(self.following)))
 
     def _is_dismissed(self) -> bool:
         waved_away = _DISMISSES.search(f"{self.text} {self.following}") or _TAKEN_BACK.match(self.following)
-        return bool(waved_away or _PRAISING_TITLE.search(self.title))
+        return bool(waved_away or PRAISING_TITLE.search(self.title) or _DISTANT_TITLE.search(self.title))
 
     def _is_distant(self, span: Span) -> bool:
         """A question, a supposition, a rule of thumb, or somebody else's words."""
@@ -158,7 +139,7 @@ class Sentence:
         )
         supposed = _SUPPOSES.search(self.text, 0, self.clause(span)[1] + len(" — but unless"))
         asked = re.search(r"\?(?:\s|$|\))", self.text)
-        return bool(quoted or asked or supposed or _DISTANT_TITLE.search(self.title))
+        return bool(quoted or asked or supposed)
 
 
 def _piece(text: str, breaks: Pattern[str], within: Span, span: Span) -> Span:
