@@ -1,6 +1,8 @@
 """Packs a finished iteration's answers and grades into one recording, unedited but for paths.
 
-python tests/benchmarks/record.py ITER fixtures/NAME/recording.json
+python tests/benchmarks/record.py ITER fixtures/NAME/recording.json [--fresh]
+
+--fresh leaves out the answers that were reused, for a recording that is replayed after their own.
 """
 
 import json
@@ -29,9 +31,9 @@ def submissions(iteration, packet):
     return tuple(iteration.grading_file(packet, f"try-{n}").read_text("utf-8") for n in range(1, count + 1))
 
 
-def record(iteration):
+def record(iteration, fresh):
     manifest = iteration.manifest
-    places = sorted(run.place for run in iteration.plan())
+    places = sorted(run.place for run in iteration.plan() if not (fresh and iteration.filed(run.place).reused_from))
     return Recording(
         model=manifest.model,
         date=manifest.created[:10],
@@ -44,5 +46,6 @@ def record(iteration):
 
 
 if __name__ == "__main__":
-    source, target = map(Path, sys.argv[1:])
-    target.write_text(json.dumps(codec.plain(record(Iteration(source))), indent=1, ensure_ascii=False) + "\n", "utf-8")
+    source, target = map(Path, sys.argv[1:3])
+    recording = record(Iteration(source), "--fresh" in sys.argv)
+    target.write_text(json.dumps(codec.plain(recording), indent=1, ensure_ascii=False) + "\n", "utf-8")

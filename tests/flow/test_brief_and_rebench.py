@@ -160,6 +160,14 @@ def test_a_confirming_run_that_breaks_a_guard_or_a_critical_item_blocks(tmp_path
     ]
 
 
+def test_stored_answers_that_are_judged_again_are_no_identical_repeats(tmp_path):
+    old = bench(make_skill(tmp_path, cases(2)), wrong_at(1, runs=[1]))
+    file_brief(old, FIX)
+    new = bench(edited(tmp_path), right)
+    assert settle(old, new)[0]["verdict"] == "pass"
+    assert ask("check", new)["flags"] == []
+
+
 def test_a_brief_counts_only_as_verified(old, tmp_path):
     file_brief(old, FIX)
     new = bench(edited(tmp_path), wrong_at(1))

@@ -25,11 +25,11 @@ def execute(args: Namespace) -> Reply:
     before, after = demo.bench_and_rebench(workspace)
     old, new = before.iteration, after.iteration
     benched, briefed = report.reply(old), brief.execute(Namespace(iteration=old.path))
-    held = rebench.execute(Namespace(old=old.path, new=new.path, confirm=False))
+    held = rebench.execute(Namespace(old=old.path, new=new.path, confirm=True))
     steps = {
         f"1. Bench {old.manifest.name}, a small skill with bugs": benched,
         "2. Write the fix brief, and make its changes to a copy of the skill": briefed,
-        "3. Bench it again, and hold it to the regression bar": held,
+        "3. Bench it again, rerun the flaky case, and hold it to the regression bar": held,
     }
     told = [f"{title}\n{step.text.rpartition('Next: ')[0].rstrip()}" for title, step in steps.items()]
     ending = (

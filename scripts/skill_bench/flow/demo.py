@@ -11,6 +11,7 @@ from ..workspace.iteration import Iteration
 from . import brief, replay, report
 from .approve import approve, skill_arms
 from .entrants import approve_board
+from .rebench import rebench
 from .replay import Recording
 
 
@@ -21,7 +22,7 @@ class Replayed:
 
 
 def bench_and_rebench(workspace: Path) -> tuple[Replayed, Replayed]:
-    """Benches a copy of the demo skill, makes the brief's changes to that copy, and benches it again."""
+    """Benches a copy of the demo skill, makes the brief's changes to that copy, benches it again, and confirms."""
     fixture = _copy("demo", workspace)
     skill = fixture / "support-digest"
     before = _bench(skill, fixture / "bench.json", workspace, reuse=False)
@@ -31,7 +32,10 @@ def bench_and_rebench(workspace: Path) -> tuple[Replayed, Replayed]:
     for name in {fix.file for fix in fixes}:
         text = (skill / name).read_bytes().decode("utf-8")
         files.write(skill / name, edited(text, [fix for fix in fixes if fix.file == name]))
-    return before, _bench(skill, fixture / "rebench.json", workspace, reuse=True)
+    after = _bench(skill, fixture / "rebench.json", workspace, reuse=True)
+    while rebench(before.iteration, after.iteration, confirm=True).comparison.requests:
+        replay.replay(after.iteration, after.recording)
+    return before, after
 
 
 def board(workspace: Path) -> Replayed:

@@ -22,7 +22,8 @@ def text(result: Rebench) -> str:
     for standing, title in words.TITLES.items():
         rows = sorted(words.rows_of(result, standing), key=lambda row: row.effect != "blocks")
         lines += _listed(title, [_row_line(row) for row in rows])
-    promises = sorted(result.comparison.promises, key=lambda promise: promise.effect == "none")
+    rerun = [row.test for row in result.comparison.rows if row.later]
+    promises = sorted(result.comparison.promises, key=lambda each: (each.effect == "none", each.test not in rerun))
     lines += _listed("Brief", [f"{words.promise_name(each)}: {each.account}" for each in promises])
     if result.wording:
         lines.append(f"Wording: {', '.join(f'{fix} {state}' for fix, state in result.wording.items())}")

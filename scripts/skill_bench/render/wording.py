@@ -33,7 +33,8 @@ def lift(found: Lift) -> str:
     spread = "too few runs for an interval"
     if found.low is not None and found.high is not None:
         spread = f"95% interval {points(found.low)} to {points(found.high)}"
-    return f"{points(found.estimate)} points ({spread})"
+    unit = "point" if points(found.estimate) in ("+1", "-1") else "points"
+    return f"{points(found.estimate)} {unit} ({spread})"
 
 
 def verdict(report: Report) -> str:

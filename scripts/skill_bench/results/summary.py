@@ -158,7 +158,10 @@ def run_flags(results: Sequence[RunResult]) -> list[Flag]:
         for result in results
         for flag in result.flags
     ]
-    alike = Counter((result.case, result.arm, result.digest) for result in results if result.valid)
+    runs = {
+        (each.case, each.arm, each.run): each.digest for each in results if each.valid
+    }  # confirming files some twice
+    alike = Counter((case, arm, digest) for (case, arm, _), digest in runs.items())
     flags += [
         Flag(
             "identical-repeats",
