@@ -34,7 +34,7 @@ margin:.6rem 0}
 blockquote{margin:.45rem 0 0;padding-left:.7rem;border-left:2px solid var(--line);font-size:.92em}
 .scroll{overflow-x:auto}table{border-collapse:collapse;margin:.4rem 0;font-variant-numeric:tabular-nums}
 th,td{text-align:left;vertical-align:top;padding:.35rem 1rem .35rem 0;border-bottom:1px solid var(--line)}
-th{color:var(--soft);font-weight:600;font-size:.88em}
+th{color:var(--soft);font-weight:600;font-size:.88em}.short{white-space:nowrap}
 .chip{display:inline-block;min-width:2.9rem;margin:1px 3px 1px 0;padding:.15rem .35rem;border-radius:5px;
 text-align:center;font-size:.88em;font-weight:600;text-decoration:none;color:var(--tone,var(--soft));
 background:var(--wash,var(--card))}
@@ -78,7 +78,7 @@ def file_link(text: str, path: str) -> Html:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Html:
     head = tag("tr", *(tag("th", name) for name in header))
-    body = (tag("tr", *(tag("td", _cell(cell)) for cell in row)) for row in rows)
+    body = (tag("tr", *(_table_cell(cell) for cell in row)) for row in rows)
     return tag("div", tag("table", head, *body), class_="scroll")
 
 
@@ -94,6 +94,12 @@ def page(title: str, blocks: Iterable[Union[Block, Html]]) -> str:
         f"{tag('title', title)}<style>{_STYLE}</style></head><body>{tag('main', tag('h1', title), draw(blocks))}"
         "</body></html>\n"
     )
+
+
+def _table_cell(cell: Cell) -> Html:
+    """A few words, such as "held 3 of 3", stay on one line."""
+    is_short = isinstance(cell, str) and " " in cell and len(cell) <= 14
+    return tag("td", _cell(cell), class_="short") if is_short else tag("td", _cell(cell))
 
 
 def _cell(cell: Cell) -> str:
