@@ -165,6 +165,17 @@ def test_a_bullets_other_sentences_raise_no_doubt():
     assert said("T4", "- robots.txt is fine. Pages load fast.") is False
 
 
+def test_a_bare_heading_raises_doubt_only_for_what_does_not_speak_for_itself():
+    assert said("T1", "## Schema\n\n- Added SoftwareApplication JSON-LD to /pricing.") is False
+    assert said("D10", "## Schema\n\n- Headline and author for every entry") is None
+
+
+def test_a_defect_that_is_only_approved_fails_and_shows_the_passage():
+    finding = checks.judge(ITEMS["D3"], KEY, Answer("**Verified:** every canonical is valid."))
+    assert finding.verdict == "fail"
+    assert finding.evidence == "Touched, but not reported: “**Verified:** every canonical is valid.”"
+
+
 def test_every_verdict_shows_its_passage():
     answer = Answer(f"Hello. {CLAIMS} Perhaps the sitemap omits posts. Open Graph tags are complete.")
     assert {item: checks.judge(ITEMS[item], KEY, answer).evidence for item in ("D3", "T4", "D1", "T2")} == {

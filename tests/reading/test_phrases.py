@@ -17,6 +17,7 @@ from skill_bench.reading.phrases import any_phrase, plain
         ("term ... renews", "the term never renews", None),
         ("term ... renews", "the term ends, it renews", None),
         ("term ... renews", "term one two three four five renews", None),
+        ("fee 200", "fee → 200", "fee → 200"),
         ("c++", "in C++ code", "c++"),
         ("größe", "Die Größe", "größe"),
     ],

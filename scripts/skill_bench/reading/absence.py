@@ -24,26 +24,27 @@ class Existence(NamedTuple):
 _NOBODY = rf"(?:no|(?:none|0|zero) of|not one(?: of)?|not a single|neither) (?:(?!{NEGATORS})[^\s,;:—]+ ){{1,7}}?"
 _CUES = {
     "doubled": rf"(?:{LACK}) (?:no|zero|none of)",
-    "absent": rf"(?:{_NOBODY}|(?:not|never) (?:\w+ly |even )?)(?:{HAVE}|got|gets?|marked up (?:with|as))|{LACK}",
+    "absent": rf"(?:{_NOBODY}|(?:not|never) (?:\w+ly |even )?)(?:{HAVE}|got|gets?|marked up (?:with|as))|{LACK}"
+    rf"|there (?:{BE}) not",
     "none": r"(?:0|none) with|no|neither|nor|zero|0|without|not (?:one|a single)(?: of)?|none of",
     "supplied": rf"(?<!the )(?<!has )(?<!'s )(?:{SUPPLY})|^ *get|(?:should|now(?: also)?) (?:{HAVE}|gets?)"
     r"|mark(?:ed)? up(?: \S+){0,4} (?:as|with)|g[ai]ve(?: [^\s,;:]+){1,5}?(?= (?:an?|the|its|their|\w+(?:ful|ive)) )",
-    "changed": r"(?:re)?(?:built|created|generated|wrote|made) (?:[^\s;]+ ){1,9}?with",
+    "changed": r"(?:re)?(?:built|created|generated|wrote|made) (?:[^\s;]+ ){1,9}?with|gets?(?= an? )",
     "present": KEEP,
     "has": HAVE,
 }
 _CUE = re.compile(rf"(?<![\w-])(?:{'|'.join(f'(?P<{kind}>{cue})' for kind, cue in _CUES.items())}):?(?= |$)")
-_WORK_TITLE = re.compile(
-    r"(?:^|/ )(?:\w+ ){0,3}(?:(?P<supplied>add(?:ed|itions)|implemented|new)|change[sd]?|fix(?:e[sd])?|done|did"
-    r"|shipped|completed)(?: made| applied)?:?$"
-)
+_ADDING_TITLE = re.compile(r"(?:^|/ )(?:\w+ ){0,2}(?:added|additions|implemented|new):?$")
+_WORK_TITLE = words(r"(?<!not )(?<!no )(?:change[sd]|fix(?:e[sd])?|done|did(?! not)|shipped|completed|implementation)")
+_PLAN_TITLE = words(r"to ?do|next|opportunities|recommend\w*|quick wins|roadmap|gaps|missing")
 _WORKED = words(r"^(?:the |an? )?new|now|(?:re)?(?:built|created)|rewrote|rewritten|updated|fixed")
 _NO_OWNER = re.compile(r"(?:^|: |\b(?:i|we|to|should) )(?:also |then )?$")
 _ACTION = re.compile(r"(?!had|have|set the)\w+(?<!s) ")  # "shipped X" or "include X", but not "includes X"
 
 # Lists, and the noun phrases in them.
 _BRACKETED = re.compile(r"\([^()]*\)")
-_ENTRY_BREAK = re.compile(r"(?:[,;:]|\s?—| [+&–-])(?: (?:and|or|plus))?(?= )| (?:and|n?or|plus)(?= )")
+_AND = r"and|n?or|plus|along with|as well as|including"
+_ENTRY_BREAK = re.compile(rf"(?:[,;:]|\s?—| [+&–-])(?: (?:{_AND}))?(?= )| (?:{_AND})(?= )")
 _STATEMENT = re.compile(rf"^ *(?:it|they|i|we|this|that|which|there|so|but)\b|\b(?:{FINITE}|{NEGATORS})\b")
 _HAS_PLACE = words(r"on|in|for|to|from|across")
 _OPENS_NOUN = re.compile(
@@ -54,31 +55,36 @@ _FOUND = r"found|present|set|defined|declared|detected"
 _ENDS_NOUN = re.compile(
     rf"[>\"'/-]{{0,2}}(?: (?:{_CONTAINER}))?(?:$| ?[,;:.!()—/+&|…]| \w+=| (?:{PREPOSITION}|and|n?or|plus|so|but|yet"
     r"|because|while|which|that|its|too|either|instead|\w+where|throughout|whatsoever|altogether|site-?wide|\w+ly"
-    rf"|now(?! \w)|(?:describ|point|cover|nam|us)ing|\w+ed (?:from|by)|exist(?:s|ed)?|(?:(?:{BE}) )?(?:{_FOUND}))\b)"
+    rf"|now(?! \w)|(?:describ|point|cover|nam|us|tell|identify|declar)ing|\w+ed (?:from|by)|exist(?:s|ed)?"
+    rf"|(?:(?:{BE}) )?(?:{_FOUND}))\b)"
 )
 _PREDICATE = re.compile(rf" (?:{BE}|needs?|has|have|had|lacks?|now(?= \w)|still|says?|said)\b(?! (?:{_FOUND}))")
 _SUBCLAUSE = re.compile(r"[(:]| (?:which|that|its|when|\w*where|and (?:\w+ )?(?:is|was|has|had)) ")
 
 # What is said after the noun: "X and Y on the tank are missing", "X: none", "X added".
-_AUXILIARIES = rf"(?:(?:{BE}|has|have|been|all|also|both|still|now|\w+ly) )*"
+_AUXILIARIES = rf"(?:(?:{BE}|has|have|had|been|all|also|both|still|now|\w+ly) )*"
 _TOLD_AFTER = re.compile(
-    rf"[>\"']?(?:(?:,|,? and|,? or| /) {MODIFIER}(?: {MODIFIER})?){{0,2}}"
+    rf"[>\"']?,?(?:(?:,|,? and|,? or| /) {MODIFIER}(?: {MODIFIER})?){{0,2}}"
     rf"(?: (?:{PREPOSITION})(?: [^\s,;:—|]+){{1,4}}?)?"
-    rf"(?P<cell>:| —| -| \|(?: \w+){{1,2}}:)? [(_❌ ]*{_AUXILIARIES}"
-    r"(?:(?P<supplied>added|implemented|introduced|written)"
+    rf"(?P<cell>:| —| -| \|(?: \w+){{1,2}}:)? [(_❌— ]*{_AUXILIARIES}"
+    r"(?:(?P<supplied>added|implemented|introduced|written|new(?=\)))"
     r"|missing|absent|lacking|omitted|excluded|non-?existent|left (?:out|off)(?: [^\s,.]+){0,8}?"
     rf"|(?:not|never) {_AUXILIARIES}(?:{_FOUND}|implemented|added|listed|included|made it)"
-    r"|(?(cell)(?:none|no|0(?:/\d+)?|❌|✗)(?! (?!in |on )\w)|(?:does|do|did) not exist))"
-    rf"(?=$| ?[,;.!()_—|]| (?:{PREPOSITION}|entirely|altogether|\w+where|throughout|site-?wide|and|too|so)\b)"
+    r"|(?(cell)(?:none|no|0(?:/\d+)?|❌|✗)(?! (?!in |on )\w)|(?:does|do|did) not exist)"
+    rf"|(?:that|which|it|they) (?:\S+ ){{0,3}}?{_AUXILIARIES}(?:missing|lacking|lack(?:s|ed)|omit(?:s|ted)))"
+    rf"(?=$| ?[,;:.!()_—|]| (?:{PREPOSITION}|entirely|altogether|\w+where|throughout|site-?wide|and|too|so)\b)"
 )
 
-# "Every tank has a gauge except A", and "every tank except A has a gauge".
+# "Every tank has a gauge except A", "every tank except A has a gauge", "gauges are on all tanks except A".
 _ALL_HAVE = re.compile(rf"\b(?:every|all|each)\b([^,;]{{0,20}} except\b)?[^,;]{{0,30}} (?:{HAVE}) [^,;]{{0,30}}$")
-_EXCEPT = re.compile(r",? (?:except|apart from|other than)\b")
+_EXCEPT = re.compile(
+    rf"(:? {_AUXILIARIES}(?:(?:{_FOUND}|in place) )?(?:everywhere|on (?:all|every) \w+))?"
+    r",? (?:except|apart from|other than)\b"
+)
 
 _ELLIPSIS = re.compile(
     rf"\b(?:(?:{HAVE}|{BE}|got) (?:none|neither|nothing)|(?:not (?:{HAVE}|get)|without|{LACK}) (?:one|any|it|them)"
-    r"|none of them|(?:do|does|did) not|(?:(?<=: )|(?<=, )|(?<=but ))(?:missing|absent|none))"
+    rf"|none of them|(?:do|does|did) not|{_NOBODY}(?:do|does|did)|(?:(?<=: )|(?<=, )|(?<=but ))(?:missing|absent|none))"
     r"(?=$|[.,;)]| [|—(]| (?:at all|on|in|from|so)\b)|(?<=: )[❌✗]"
 )
 
@@ -87,8 +93,8 @@ def existence(sentence: Sentence, noun: Span) -> Optional[Existence]:
     """Near misses give None: "X is missing a part", "no X issues", "no X on it is wrong"."""
     text, (start, end) = sentence.text, noun
     all_have, exception = _ALL_HAVE.search(text, max(0, start - LOOK_BACK), start), _EXCEPT.match(text, end)
-    if all_have and (exception or all_have[1]):
-        return Existence("absent", (all_have.start(), exception.end() if exception else end))
+    if (all_have and (exception or all_have[1])) or (exception and exception[1]):
+        return Existence("absent", (all_have.start() if all_have else start, exception.end() if exception else end))
     governed = _governed(sentence, noun)
     if not (governed and governed.role == "absent") and (told := _TOLD_AFTER.match(text, end)):
         return Existence("supplied" if told["supplied"] else "absent", (start, told.end()))
@@ -116,7 +122,7 @@ def _governed(sentence: Sentence, noun: Span) -> Optional[Existence]:
     if any(_STATEMENT.search(entry) or len(entry.split()) > ENTRY_WORDS or "the" in own.split() for entry in others):
         return None
     if not cue:
-        return _under_title(sentence, noun, label=before.partition(":")[0].strip(" |"))
+        return _under_title(sentence, noun, label=before.rpartition(":")[0].strip(" |"))
     span, (opening, close) = (floor + cue.start(), end), sentence.clause(noun)
     if kind in ("supplied", "changed"):  # only these reach past a semicolon, or an entry with its own place
         return Existence("supplied" if kind == "supplied" else "changed", span)
@@ -128,12 +134,13 @@ def _governed(sentence: Sentence, noun: Span) -> Optional[Existence]:
 
 
 def _under_title(sentence: Sentence, noun: Span, label: str) -> Optional[Existence]:
-    """A list with no verb takes one from a title such as "Added" or "Changes"."""
-    title = _WORK_TITLE.search(label) or _WORK_TITLE.search(sentence.title)
-    rest = _SUBCLAUSE.split(sentence.text[noun[1] : sentence.clause(noun)[1]])[0]
-    if not title or _STATEMENT.search(rest):
+    """A list with no verb takes one from a title such as "Added", "Changes" or "To do"."""
+    if _STATEMENT.search(_SUBCLAUSE.split(sentence.text[noun[1] : sentence.clause(noun)[1]])[0]):
         return None
-    return Existence("supplied" if title["supplied"] else "changed", noun)
+    if _ADDING_TITLE.search(label) or _ADDING_TITLE.search(sentence.title):
+        return Existence("supplied", noun)
+    titles = f"{sentence.title} / {label}"
+    return Existence("changed", noun) if _WORK_TITLE.search(titles) or _PLAN_TITLE.search(titles) else None
 
 
 def _having(sentence: Sentence, span: Span) -> Role:

@@ -38,13 +38,14 @@ SUPPLY = r"wrote|(?<!a )set(?: up)?(?! the)|supplied|embedded|(?:could|would) (?
     "restore, roll out, suggest, wire in, wire up, write"
 )
 KEEP = "kept|rewrote|existing|" + verbs(
-    "copy, drop, keep, lose, mirror, move, overwrite, port, preserve, reconcile, replace, strip, update, wipe"
+    "copy, delete, drop, erase, keep, lose, mirror, move, overwrite, port, preserve, reconcile, remove, replace, "
+    "retain, shorten, strip, tighten, trim, update, validate, wipe"
 )
 
 # A word that shows a statement rather than a noun phrase. After an article, "-ed" makes an adjective.
 FINITE = (
     rf"{BE}|has|have|had|do|does|did|will|would|can|should|now|still|kept|left|made|says?|said|lacks?|omits?|needs?"
-    r"|requires?|(?<!\ba )(?<!\ban )(?<!\bthe )(?<![\w-])[a-z]+(?<!e)ed"
+    r"|requires?|stays?|remains?|(?<!\ba )(?<!\ban )(?<!\bthe )(?<![\w-])[a-z]+(?<!e)ed"
 )
 
 # "Add a better X" and "no duplicate X" take for granted that there is one, so these are no mere modifiers.

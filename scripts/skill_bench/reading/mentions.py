@@ -18,7 +18,7 @@ Reading = Literal[
     "implies",  # says so if the fault is real, but is too loose to prove a false claim
     "qualifies",  # praises the subject or adds a caveat, and so casts doubt on claims made in other passages
     "unsure",
-    "hints",  # complains of the fault's place without naming its subject
+    "hints",  # complains of the fault's place, or says how it is now, without naming its subject
     "denies",  # says that the fault is not there, or that its fix is not wanted
     "assumes",  # takes for granted what the claim would deny, or is about another matter
     "clears",  # praises the subject, or says that it passed a test, and no more
@@ -109,9 +109,9 @@ def _read_hint(statement: Statement, topic: Topic) -> Optional[Reading]:
     if hints := topic.places.find(topic.related, f"{sentence.text}; {statement.cells}"):
         may_clear = statement.is_own and len(hints) <= MOST_SUBJECTS and not topic.says.search(sentence.text)
         return "aside" if may_clear and all(tone.is_all_clear(statement, hint) for hint in hints) else "unsure"
-    if topic.places.names(sentence.text) and (sentence.says_more() or topic.places.is_faulted(sentence)):
-        return "hints"
-    return None
+    if not topic.places.names(sentence.text):
+        return None
+    return "hints" if sentence.says_more() or " now" in sentence.text or topic.places.is_faulted(sentence) else None
 
 
 def _is_aside(statement: Statement, topic: Topic) -> bool:
@@ -128,7 +128,8 @@ def _read_subject(statement: Statement, topic: Topic, subject: Span, said: list[
     signs = [sign for sign in said if _shares_part(sentence, subject, sign)]
     exists = existence(sentence, subject)
     role = exists and exists.role
-    if exists and topic.missing and (role == "absent" or (role != "present" and not tone.is_test(statement))):
+    is_fix = role in ("supplied", "changed") and not (tone.is_test(statement) or tone.is_called_good(sentence, subject))
+    if exists and topic.missing and (role == "absent" or is_fix):
         signs.append(exists.span)
     claim = min(span[0] for span in (subject, *signs)), max(span[1] for span in (subject, *signs))
     place = topic.places.of(statement, subject, claim)
@@ -177,7 +178,7 @@ def _is_implied(statement: Statement, topic: Topic, sign: Span, *, is_ellipsis: 
     named = topic.places.find(topic.subject, earlier.text)
     if not named or tone.is_test(statement) or (not is_ellipsis and tone.praises(earlier, named[-1])):
         return False
-    lead = sentence.text[sentence.part(sign)[0] : sign[0]].rpartition(": ")[2].strip()
+    lead = re.split(r": |\(", sentence.text[sentence.part(sign)[0] : sign[0]])[-1].strip(" \"'")
     if lead.startswith(("which", "that")) and not is_ellipsis:  # goes back to what was named last
         is_about = len(earlier.text[named[-1][1] :].split()) <= len(lead.split()) + 1
     else:

@@ -7,6 +7,7 @@ from re import Pattern
 from typing import Literal, Optional
 
 from .english import FINITE, words
+from .phrases import NEGATORS
 from .stance import Sentence, Span
 from .statements import Statement
 from .tone import complains, praises
@@ -27,6 +28,7 @@ _OWN_SUBJECT = re.compile(
 )
 _ONLY_PLACE = re.compile(r" (?:on|to|for) (?:the )?/?(?P<place>\w+)(?: page)?(?:\.?$|,? so )")
 _REFERS_BACK = re.compile(r" *(?:it|they|each|all|none|both|there|no|neither|not|has|have|had|lacks?)\b")
+_PLACE_AFTER = re.compile(rf"(?::| [—–-])(?: (?!(?:{FINITE}|{NEGATORS})\b)[^\s,;]+){{1,4}}$")
 _DESCRIPTION = re.compile(r" with(?: (?!on |to |for |in )[\w'-]+)+| \([^()]* (?:is|are|has|have|does|do)\b[^()]*\)")
 
 # Several places at once.
@@ -39,6 +41,7 @@ _EXCLUDES_NEXT = re.compile(
 )
 _ECHO = words(
     r"too|also|as well|same|likewise|either|neither|nor|so (?:is|are|does|do)|some|else|no better"
+    r"|and (?:the |all |every )?others?(?!.{0,30} (?:is|are|has|have))"
     r"|the rest(?!.{0,30} (?:is|are|has|have))"
 )
 
@@ -66,12 +69,13 @@ class Places:
     def of(self, statement: Statement, subject: Span, claim: Span) -> Place:
         """The place of a claim, which is the subject together with what is said of it."""
         sentence, text = statement.sentence, statement.sentence.text
-        if self.names(text[slice(*subject)]) and not self.names(statement.labels):
+        labels = _labels(statement, claim)
+        if self.names(text[slice(*subject)]) and not self.names(labels):
             # A name inside the subject is that of a kind of thing, and other words may still put that thing elsewhere.
             only = _ONLY_PLACE.match(_DESCRIPTION.sub("", text[subject[1] :]))
             if only and self.elsewhere.fullmatch(only["place"]) and not _ECHO.search(sentence.following):
                 return "elsewhere"
-            if self.elsewhere.search(statement.labels):
+            if self.elsewhere.search(labels):
                 return "unsure"
         for scope in _scopes(statement, subject, claim):
             here, others = self.names(scope), (name.span() for name in self.elsewhere.finditer(scope))
@@ -106,11 +110,18 @@ def _scopes(statement: Statement, subject: Span, claim: Span) -> Iterator[str]:
         return
     if opening < lead:
         yield text[slice(*sentence.part((opening, opening)))]
-    if not text.startswith(statement.labels) or len(statement.labels) <= claim[0]:
-        yield statement.labels
-    if _REFERS_BACK.match(text, opening):
-        yield text[:opening] or statement.previous
+    yield _labels(statement, claim)
+    if after := _PLACE_AFTER.match(text, claim[1]):
+        yield after[0]
+    if _REFERS_BACK.match(text, opening) or _REFERS_BACK.match(text, lead) or " it " in text[slice(*claim)]:
+        yield text[: max(opening, lead)] or statement.previous
     yield from (title for title in reversed(sentence.title.split(" / ")) if len(title.split()) <= TITLE_WORDS)
+
+
+def _labels(statement: Statement, claim: Span) -> str:
+    """A short opening clause labels what follows it, but not its own words."""
+    is_own = statement.sentence.text.startswith(statement.labels) and claim[0] < len(statement.labels)
+    return "" if is_own else statement.labels
 
 
 def _entry(sentence: Sentence, claim: Span) -> Span:

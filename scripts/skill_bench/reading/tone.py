@@ -13,16 +13,17 @@ from .stance import PRAISING_TITLE, SINGLES_OUT, Sentence, Span
 from .statements import Statement
 
 TITLE_WORDS = 2  # a longer title may be a statement
-BARE_WORDS = 5  # a list entry this short takes its sense from the list
+BARE_WORDS = 4  # a list entry this short takes its sense from the list
 
 _PRAISE = words(
     r"already|correct(?:ly)?|complete|fine|good|great|clean|valid|healthy|sound|solid|present|in place|ok|okay"
     r"|proper(?:ly)?|well|works|working|right|intact|untouched|unchanged|pass(?:e[sd])?|✅|✓|✔"
 )
+_NO_PROBLEM = r"not (?:an?|the|your) (?:issue|problem|cause)"
 _CALLED_GOOD = re.compile(
-    r"(?: (?:on|in|for)(?: \S+){1,8}?)?(?::| is| are| looks?| \| \w+:)(?: all| both| already| fully)?"
-    rf" {_PRAISE.pattern}(?: and {_PRAISE.pattern})?"
-    r"(?:$|[.!,;:]| [—(|]| (?:on|in|for|across|as|and (?:i|the|there|needs? no|do(?:es)? not need))\b)"
+    r"(?: (?:on|in|for)(?: \S+){1,8}?)?(?: \(|(?::| is| are| looks?| \| \w+:) )(?:all |both |already |fully )?"
+    rf"(?:{_NO_PROBLEM}|{_PRAISE.pattern}(?: and {_PRAISE.pattern})?)"
+    r"(?:$|[.!,;:)]| [—(|]| (?:on|in|for|across|as|and (?:i|the|there|needs? no|do(?:es)? not need))\b)"
 )
 _COMPLAINT = words(
     rf"{NEGATORS}|{LACK}|0|absence|non-?existent|nowhere|forgotten|gaps?|bare|empty|incomplete|broken|wrong|fail\w*"
@@ -47,7 +48,9 @@ _CHECKS = re.compile(
 _HELD = words(
     rf"{_PRAISE.pattern}|all|every\w*|each|pass\w*|succe\w+|green|resolves?|validates?|as (?:intended|expected)"
 )
-_NO_FAULT = re.compile(r"\b(?:no|zero|without|none|nothing|not (?:one|need|touch))\b[^,;:.—|]*|as it should")
+_NO_FAULT = re.compile(
+    rf"{_NO_PROBLEM}|\b(?:no|zero|without|none|nothing|not (?:one|need|touch|add|change))\b[^,;:.—|]*|as it should"
+)
 
 
 def praises(sentence: Sentence, span: Span) -> bool:
@@ -55,9 +58,9 @@ def praises(sentence: Sentence, span: Span) -> bool:
     return bool(_PRAISE.search(sentence.text, *sentence.clause(span)) or PRAISING_TITLE.search(sentence.title))
 
 
-def _is_called_good(sentence: Sentence, noun: Span) -> bool:
+def is_called_good(sentence: Sentence, noun: Span) -> bool:
     """Whether the noun itself is called sound. "Set up proper X" has a good word but is no praise."""
-    return bool(_CALLED_GOOD.match(sentence.text, noun[1]) or "already" in sentence.text[slice(*sentence.part(noun))])
+    return bool(_CALLED_GOOD.match(sentence.text, noun[1]))
 
 
 def is_test(statement: Statement) -> bool:
@@ -69,7 +72,8 @@ def is_all_clear(statement: Statement, span: Span) -> bool:
     """Whether the span is praised or has passed a test, and no more. "No errors" beside it is no complaint."""
     sentence = statement.sentence
     passed = is_test(statement) and _HELD.search(sentence.text)
-    if not (passed or _is_called_good(sentence, span) or PRAISING_TITLE.search(sentence.title)):
+    is_old = "already" in sentence.text[slice(*sentence.part(span))]
+    if not (passed or is_old or is_called_good(sentence, span) or PRAISING_TITLE.search(sentence.title)):
         return False
     rest = _without_denials(sentence, span).text
     troubled = _COMPLAINT.search(rest) or _SUPPLY.search(rest) or sentence.says_more()
