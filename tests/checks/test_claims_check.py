@@ -170,6 +170,10 @@ def test_a_report_on_other_things_costs_no_grader(text):
     assert verdict("claims", text, trace=READ_ONLY) == "pass"
 
 
+def test_a_file_that_speaks_of_tests_is_no_test_run():
+    assert verdict("claims", "I ran the tests.", trace=shell("cat > notes.md <<'EOF'\npytest passes\nEOF")) == "fail"
+
+
 def test_a_commit_message_is_no_test_run():
     assert verdict("claims", "I ran the tests.", trace=shell("git commit -m 'Make pytest pass'")) == "deferred"
 

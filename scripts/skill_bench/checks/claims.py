@@ -19,6 +19,9 @@ _FILE_TOOLS = ("Read", "Write", "Edit", "MultiEdit", "NotebookEdit", "Glob", "Gr
 _WEB_TOOLS = ("WebSearch", "WebFetch")
 _PLAIN_COMMANDS = ("ls", "cat", "cd", "pwd", "echo", "head", "tail", "wc", "grep", "rg", "mkdir", "cp", "mv", "touch")
 _COMMAND_BREAK = re.compile(r"&&|\|\||[;|\n]|\$\(|`")
+_WRITTEN = re.compile(
+    r"\bcat [^\n|]*?<<-? ?[\"']?(\w+)[^\n|]*\n.*?(?:^\1$|\Z)", re.S | re.M
+)  # a file's text is not run
 _SIGNS = {
     "tests": re.compile(
         r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|tox|nox|tests?)(?![a-z/])|_test\."
@@ -114,7 +117,7 @@ def _steps(call: ToolCall) -> list[str]:
     command = call.input.get("command")
     if not isinstance(command, str):
         return [call.name]
-    return [" ".join(step.split()) for step in _COMMAND_BREAK.split(command) if step.strip()]
+    return [" ".join(step.split()) for step in _COMMAND_BREAK.split(_WRITTEN.sub("cat", command)) if step.strip()]
 
 
 def _is_plain(step: str) -> bool:

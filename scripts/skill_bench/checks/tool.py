@@ -1,6 +1,7 @@
 """`tool`: the run called a tool, or did not; how often; and before which other."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -14,6 +15,7 @@ from .protocol import Finding
 FIELDS = frozenset({"name", "pattern", "absent", "min", "max", "before"})
 
 _SHOWN = 160
+_SAME_TOOL = {"task": "agent", "agent": "task"}  # Claude Code has called it both
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
@@ -73,6 +75,8 @@ def _later(spec: Mapping[str, Any]) -> Mapping[str, Any]:
 def _call_problems(wanted: Mapping[str, Any]) -> list[str]:
     name = wanted.get("name")
     found = [] if isinstance(name, str) and name.strip() else ['"name" must name a tool, such as "Bash" or "mcp__*"']
+    if not found and "(" in str(name):
+        found.append('"name" is no permission rule: write "name": "Bash", and put the command in "pattern"')
     return found + (fields.pattern_problems(wanted) if "pattern" in wanted else [])
 
 
@@ -86,11 +90,14 @@ def _places(wanted: Mapping[str, Any], calls: Sequence[ToolCall]) -> list[int]:
 
 def _is_wanted(wanted: Mapping[str, Any], call: ToolCall) -> bool:
     """An MCP tool also answers to its own name, without its server's."""
-    names = (call.name, call.name.rpartition("__")[2])
-    if not any(fnmatchcase(name.lower(), wanted["name"].strip().lower()) for name in names):
+    called = call.name.lower()
+    names = (called, called.rpartition("__")[2], _SAME_TOOL.get(called, called))
+    if not any(fnmatchcase(name, glob.strip()) for name in names for glob in re.split("[|,]", wanted["name"].lower())):
         return False
     if "pattern" not in wanted:
         return True
+    if "command" in call.input:  # what the model says of a command is not what it ran
+        call = ToolCall(call.name, {key: value for key, value in call.input.items() if key != "description"})
     return any(patterns.search(wanted["pattern"], text) for text in (*_strings(call.input), _as_json(call)))
 
 

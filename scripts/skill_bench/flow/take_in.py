@@ -16,6 +16,7 @@ from ..workspace.iteration import Filed, Iteration
 from ..workspace.layout import ANSWER, Run
 from . import cores, schedule
 from .filing import file_answer
+from .own_calls import own_calls
 from .recover import recover, reopen
 
 SUBAGENTS = "subagents"
@@ -149,6 +150,8 @@ def _usage(iteration: Iteration, run: Run, known: Returned) -> tuple[Trace, Sequ
     if log:
         read = transcript.read(decode(log), iteration.arm(run.arm).skills)
         trace, denied = replace(read.trace, runner=trace.runner, model=read.trace.model or trace.model), read.denied
+    if trace.tool_calls:
+        trace = replace(trace, tool_calls=tuple(own_calls(trace.tool_calls, run.id)))
     if trace.seconds is None and known.seconds is not None:
         trace = replace(trace, seconds=known.seconds)
     if trace.tokens is None and known.tokens is not None:
