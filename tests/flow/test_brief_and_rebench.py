@@ -168,6 +168,64 @@ def test_stored_answers_that_are_judged_again_are_no_identical_repeats(tmp_path)
     assert ask("check", new)["flags"] == []
 
 
+def fixed_rare_bug(tmp_path, *fixes, first=right, **fields):
+    """Case 1 miscounted once, so --confirm reruns it."""
+    evals = cases(1, **fields)
+    old = bench(make_skill(tmp_path, evals), lambda run: first(run).replace("412", "900" if run["run"] == 1 else "412"))
+    file_brief(old, *fixes)
+    return old, bench(edited(tmp_path, evals), right)
+
+
+def test_a_confirming_run_that_shows_another_fixs_bug_blocks(tmp_path):
+    boast = [{"case": 1, "item": "tone"}]
+    guard = [{"case": 1, "item": "e1", "risk": "Drops the warning"}]
+    other = {**FIX, "id": "F2", "old": "# Parcel notes", "new": "# Plain notes", "failures": boast, "acceptance": boast}
+    fixes = {**FIX, "guard": guard}, {**other, "guard": guard}
+    old, new = fixed_rare_bug(tmp_path, *fixes, first=lambda run: f"{right(run)} Flawless.", expectations=[LATE])
+    assert settle(old, new, lambda run: f"{right(run)} Flawless.")[0]["verdict"] == "fail"
+
+
+@pytest.mark.parametrize("critical", [False, True])
+def test_a_stricter_grader_of_confirming_runs_sees_both_versions_and_blocks_nothing(tmp_path, critical):
+    fix = FIX if critical else {**FIX, "guard": [{"case": 1, "item": "e1", "risk": "Drops the warning"}]}
+    old, new = fixed_rare_bug(tmp_path, fix, expectations=[{"id": "e1", "text": LATE, "critical": critical}])
+    result, _, packets = settle(old, new, grade=lambda *_: {"verdict": "fail", "absent": True})
+    assert result["verdict"] == "pass" and len(packets[0]["answers"]) == 3 + 8
+
+
+def test_a_guard_that_no_grader_could_judge_in_confirming_runs_gives_no_pass(tmp_path):
+    fix = {**FIX, "guard": [{"case": 1, "item": "e1", "risk": "Drops the warning"}]}
+    old, new = fixed_rare_bug(tmp_path, fix, expectations=[LATE])
+    cli("rebench", old, new, "--confirm", expect=3)
+    answer_all(new, right)
+    cli("check", new)
+    cli("blind", new)
+    for _ in range(3):
+        grade_all(new, lambda *_: {"verdict": "great"})
+        said = cli("report", new, expect=None).out
+    assert said.rstrip().endswith("--confirm")
+    assert "blind --force" in cli("rebench", old, new, "--confirm", expect=1).out
+
+
+def test_a_run_withdrawn_as_blocked_takes_its_confirming_copy_with_it(old, tmp_path):
+    new = approve(edited(tmp_path))
+    runs = answer_all(new, wrong_at(2, runs=[1]))
+    cli("check", new)
+    cli("rebench", old, new, "--confirm", expect=3)
+    (slip,) = (run for run in runs if (run["case"], run["run"]) == (2, 1))
+    cli("check", new, "--blocked", slip["id"], expect=3)
+    answer_all(new, right)
+    cli("check", new)
+    cli("rebench", old, new)
+
+
+def test_the_report_names_the_iteration_that_a_fix_must_be_held_to(old, tmp_path):
+    failed = bench(edited(tmp_path), wrong_at(2))
+    cli("rebench", old, failed, expect=1)
+    approve(edited(tmp_path), "--smoke")
+    assert f"rebench {old} " in cli("report", bench(edited(tmp_path), right)).out.splitlines()[-1]
+
+
 def test_a_brief_counts_only_as_verified(old, tmp_path):
     file_brief(old, FIX)
     new = bench(edited(tmp_path), wrong_at(1))

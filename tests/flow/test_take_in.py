@@ -28,7 +28,15 @@ def test_a_run_that_has_not_started_uses_up_no_try(iteration):
 
 
 @pytest.mark.parametrize(
-    "answer", [None, "BLOCKED: Bash", "`BLOCKED: Bash`", "**BLOCKED:** Bash\n\nIt was denied.", "BLOCKED: the shell"]
+    "answer",
+    [
+        None,
+        "BLOCKED: Bash",
+        "`BLOCKED: Bash`",
+        "**BLOCKED:** Bash\n\nIt was denied.",
+        "BLOCKED: the shell",
+        "**BLOCKED**: Bash, Write\nBoth denied.",
+    ],
 )
 def test_a_failed_run_is_rerun_once_in_a_clean_folder_and_the_first_try_kept(iteration, answer):
     run = first(iteration)
@@ -58,7 +66,8 @@ def test_the_hosts_token_figure_is_labelled_and_unknown_stays_unknown(iteration)
     run = first(iteration)
     answer_all(iteration)
     cli("check", iteration)
-    cli("check", iteration, "--ran", f"{run['id']},41.5,1050")
+    cli("check", iteration, "--ran", f"{run['id']},41.5")
+    cli("check", iteration, "--ran", f"{run['id']},,1050")
     arms = ask("report", iteration)["arms"]
     assert [arms["with_skill"][key] for key in ("seconds", "tokens", "tokens_last_request_only")] == [41.5, 1050, True]
     assert arms["without_skill"]["tokens"] is None
@@ -79,9 +88,12 @@ def test_a_transcript_gives_the_true_total_and_shows_a_look_at_the_key(iteration
     runs = answer_all(iteration)
     write(tmp_path / "logs/a.jsonl", transcript(runs[0], f"cat {iteration}/set.json"))
     write(tmp_path / "logs/b.jsonl", transcript(runs[1], f"cat {runs[1]['folder']}.md {runs[1]['folder']}/x"))
-    cli("check", iteration, "--ran", f"{runs[0]['id']},,1050", "--transcripts", tmp_path / "logs")
+    told = (f"{run['id']},,1050" for run in runs)
+    cli("check", iteration, "--ran", *told, "--transcripts", tmp_path / "logs")
     arm = ask("report", iteration)["arms"]["with_skill"]
     assert (arm["tokens"], arm["tokens_last_request_only"]) == (2100, False)
+    summary = json.loads((iteration / "benchmark.json").read_bytes())["run_summary"]
+    assert summary["with_skill"]["tokens"]["mean"] == 2100
     assert flags(iteration, "touched-outside") == ["case 1, with_skill run 1: a tool call touched the test set"]
 
 

@@ -51,6 +51,12 @@ def test_a_grader_that_corrects_itself_is_not_taken_at_its_first_word():
         read(f"```json\n{SOUND}\n```\nWait, I misread:\n```json\n{changed(verdict='fail')}\n```")
 
 
+@pytest.mark.parametrize("first", [SOUND, f"```json\n{SOUND}\n```"])
+def test_a_correction_in_the_prose_is_not_dropped(first):
+    with pytest.raises(grades.Refusal, match="more than one place"):
+        read(f"{first}\nCorrection: {json.dumps({**ROW, 'verdict': 'fail'})}")
+
+
 def test_an_id_that_could_be_either_of_two_is_neither():
     with pytest.raises(grades.Refusal, match="no grade"):
         read(changed(item="TONE"), ("tone", "Tone"))

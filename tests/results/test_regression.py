@@ -140,7 +140,7 @@ def test_a_rare_bug_is_rerun_and_blocks_if_it_returns():
     strict = compare(evidence(old, new, brief=BRIEF))
     assert strict.decision == "pass"
     assert "held 3 of 3" in strict.promises[0].account and "30%" in strict.promises[0].account
-    assert compare(evidence(old, new, brief=BRIEF), confirm=True).requests == [Request(1, ("b", "a"), 0, 8)]
+    assert compare(evidence(old, new, brief=BRIEF), confirm=True).requests == [Request(1, ("a", "b"), 0, 8)]
     for runs, decision in (("p" * 8, "pass"), ("p" * 7 + "f", "fail")):
         for confirm in (True, False):
             assert compare(evidence(old, new, ({}, {"a": runs}), brief=BRIEF), confirm=confirm).decision == decision
@@ -152,7 +152,7 @@ def test_a_better_model_is_not_a_fix():
         return compare(evidence(old, new, ({"a": control}, {}), brief=BRIEF, same_setup=False), confirm=confirm)
 
     assert after("", confirm=False).decision == "undecided"
-    assert after("").requests == [Request(1, ("b", "a"), 3, 3)]
+    assert after("").requests == [Request(1, ("a", "b"), 3, 3)]
     assert (after("fff").decision, after("ppp").decision) == ("pass", "undecided")
 
 

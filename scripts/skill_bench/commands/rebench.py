@@ -36,7 +36,10 @@ def _next_step(result: Rebench, again: str, *, confirm: bool) -> str:
     if result.verdict == "pass":
         return "show the user the page"
     if result.verdict == "undecided":
-        return "close each gap: `overrule` what has no verdict, or approve a full bench with OLD's runs and model"
+        return (
+            "close each gap: `blind --force` for refused grades, `overrule` for what else has no verdict, "
+            "or approve a full bench with OLD's runs and model"
+        )
     if any(row.effect == "blocks" and row.standing in ("removed", "changed") for row in result.comparison.rows):
         return "restore each test; if the user agrees that one was wrong, class it as a test_set_issue in OLD's brief"
     return "fix the cause, approve a new iteration, and re-bench it against the same OLD"

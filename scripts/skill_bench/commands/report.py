@@ -9,6 +9,7 @@ from ..render import report_text
 from ..render.text import command, plural
 from ..results.report import Report
 from ..workspace.iteration import Iteration
+from ..workspace.layout import CONFIRM
 from . import DONE, PENDING, REFUSED, Reply
 
 
@@ -46,7 +47,11 @@ def _next(iteration: Iteration, report: Report) -> str:
     if report.is_board:
         return command("board", iteration.path)
     if report.earlier:
-        return command("rebench", iteration.root / report.earlier, iteration.path)
+        from ..flow.doubts import standard_for  # slow to import, and a first bench has no use for it
+
+        if old := standard_for(iteration):
+            confirming = any(run.stage == CONFIRM for run in iteration.plan())
+            return command("rebench", old, iteration.path, *["--confirm"] * confirming)
     if report.summary.failures:
         return command("brief", iteration.path)
     if report.summary.unscored:

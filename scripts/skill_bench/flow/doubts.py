@@ -86,6 +86,18 @@ def of_history(old: Iteration, new: Iteration, stamp: Optional[Stamp]) -> Iterat
             yield f"this same skill failed its re-bench in {path.name}"
 
 
+def standard_for(new: Iteration) -> Optional[Path]:
+    """The iteration to hold a bench to: the skill's latest that was no smoke test and did not fail its own re-bench."""
+    paths = iterations(new.root)
+    for path in reversed(paths[: paths.index(new.path)] if new.path in paths else []):
+        with suppress(BenchError):
+            old = Iteration(path)
+            is_bench = old.manifest.name == new.manifest.name and not old.manifest.smoke
+            if is_bench and old.view("report.json").exists() and not _failed_version(path):
+                return path
+    return None
+
+
 def _fallen_values(before: Bench, after: Bench) -> Iterator[str]:
     """The bar counts verdicts, and a value can fall a long way without changing one."""
     was, now = (

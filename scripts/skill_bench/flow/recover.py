@@ -36,12 +36,19 @@ def recover(iteration: Iteration, returned: Collection[str]) -> dict[str, Filed]
 
 
 def reopen(iteration: Iteration, run: Run, fault: str) -> Run:
-    """Makes a filed run a harness error after all. What was stored of it is kept beside its failed try's transcript."""
-    _forget_verdicts(iteration, run)
-    kept = iteration.transcript_file(run, failed=True).with_suffix("")
-    kept.parent.mkdir(parents=True, exist_ok=True)
-    files.replace(iteration.path / run.place, kept)
-    return schedule.restart(iteration, run, fault)
+    """Makes a filed run a harness error after all. What was stored of it is kept beside its failed try's transcript.
+
+    A copy that `--confirm` made of it goes the same way, and becomes one more run to do.
+    """
+    same = (each for each in iteration.plan() if (each.case, each.arm, each.run) == (run.case, run.arm, run.run))
+    copies = [each for each in same if each.place != run.place and iteration.is_filed(each)]
+    for each in (*copies, run):
+        _forget_verdicts(iteration, each)
+        kept = iteration.transcript_file(each, failed=True).with_suffix("")
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        files.replace(iteration.path / each.place, kept)
+        restarted = schedule.restart(iteration, each, fault)
+    return restarted
 
 
 def _was_rewritten(iteration: Iteration, run: Run) -> bool:

@@ -20,7 +20,8 @@ from .own_calls import own_calls
 from .recover import recover, reopen
 
 SUBAGENTS = "subagents"
-_BLOCKED = re.compile(rf"[\s`*#>]{{0,20}}{schedule.BLOCKED}(.*)")
+_BLOCKED = re.compile(rf"[\s`*#>]{{0,20}}{schedule.BLOCKED.rstrip(':')}[`*]*:(.*)")
+_OF_TOOLS = re.compile(r"\b(?:Bash|Read|Write|Edit|Glob|Grep|Agent|Web[A-Z]\w+|mcp__\w+)\b")
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def _denial(known: Returned, denied: Sequence[str], text: str = "") -> str:
     """A real answer may begin with the task's marker too, as a status report does. It goes on to say more."""
     marked = _BLOCKED.match(text)
     said = marked[1].strip("`*. \r") if marked else ""
-    is_marked = bool(marked) and (len(said.split()) <= 1 or "\n" not in text.strip())
+    is_marked = bool(marked) and (len(said.split()) <= 1 or "\n" not in text.strip() or _OF_TOOLS.search(said))
     if known.blocked or denied or is_marked:
         return f"it was denied {', '.join(denied) or (is_marked and said[:80]) or 'a tool'}"
     return ""
@@ -136,7 +137,12 @@ def _learn_late(iteration: Iteration, run: Run, known: Returned) -> Optional[Run
     if not filed.has_calls and (log or trace.seconds is not None or trace.tokens is not None):
         answer = iteration.answer(run.place)
         produced = {name: path.read_bytes() for name, path in answer.files.items()}
-        trace = replace(trace, deleted=filed.trace.deleted)
+        earlier = filed.trace
+        trace = replace(
+            trace, deleted=earlier.deleted, seconds=earlier.seconds if trace.seconds is None else trace.seconds
+        )
+        if trace.tokens is None:
+            trace = replace(trace, tokens=earlier.tokens, last_request_only=earlier.last_request_only)
         file_answer(iteration, run, answer.text, produced, trace, flags=filed.flags, workdir=filed.workdir)
     return None
 

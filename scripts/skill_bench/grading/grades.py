@@ -14,9 +14,10 @@ from ..reading.documents import decode
 from .packets import Shown, input_texts, shown_whole
 from .quotes import Source
 
-_FENCED = re.compile(rb"^```(?:json)?[ \t]*\r?\n(.*?)^```", re.S | re.M | re.I)
+_FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n(.*?)^```", re.S | re.M | re.I)
 _ROWS = re.compile(r'\[\s*\{\s*"answer"')
-_AMID_PROSE = re.compile(rb'\{\s*"grades"')
+_ROW = re.compile(r'"answer"\s*:')
+_GRADES = re.compile(r'\{\s*"grades"')
 
 
 class Refusal(Exception):
@@ -83,17 +84,20 @@ def _rows(block: bytes) -> list[Mapping[str, Any]]:
 
 
 def _json_in(submission: bytes) -> list[bytes]:
-    """A grader that prints its grades often says a few words around them, and may go on to give others."""
-    if fenced := [block for block in _FENCED.findall(submission) if b"answer" in block]:
-        return fenced
+    """A grader that prints its grades often says a few words around them. Any that correct them must not be lost."""
     text = decode(submission)
-    openings = list(_ROWS.finditer(text))
-    if len(openings) == 1:  # of several, none is surely the one meant
+    blocks = [block for block in _FENCED.findall(text) if "answer" in block] or [_amid_prose(text)]
+    if sum(len(_ROW.findall(block)) for block in blocks) != len(_ROW.findall(text)):
+        raise Refusal("grades stand in more than one place: give each once, in one object")
+    return [block.encode() for block in blocks]
+
+
+def _amid_prose(text: str) -> str:
+    if rows := _ROWS.search(text):
         with suppress(ValueError, RecursionError):
-            return [text[openings[0].start() : json.JSONDecoder().raw_decode(text, openings[0].start())[1]].encode()]
-    start = _AMID_PROSE.search(submission)
-    end = submission.rfind(b"}") + 1
-    return [submission[start.start() : end] if start and start.start() < end else submission]
+            return text[rows.start() : json.JSONDecoder().raw_decode(text, rows.start())[1]]
+    start, end = _GRADES.search(text), text.rfind("}") + 1  # not strict JSON, perhaps
+    return text[start.start() : end] if start and start.start() < end else text
 
 
 def _item_id(row: Mapping[str, Any], items: Collection[str]) -> str:

@@ -77,6 +77,8 @@ def _run_summary(report: Report) -> Document:
     for arm in report.summary.arms:
         results = [result for result in report.results if result.arm == arm]
         known = {key: [each for each in map(read, results) if each is not None] for key, (read, _) in _FIGURES.items()}
+        totals = [each.trace.tokens for each in results if each.trace.tokens and not each.trace.last_request_only]
+        known["tokens"] = [*totals] or known["tokens"]  # as in the report, the two kinds are never averaged together
         arms[arm] = {key: _spread(values) for key, values in known.items() if values}
     delta = {}
     if report.summary.lift:

@@ -66,10 +66,14 @@ def _compared(row: Row, pair: Pair, evidence: Evidence, confirm: bool) -> Row:
     if weighed.standing == "newly failing" or (confirm and not row.test.item.critical):
         return weighed
     benched = tally(row.after)
-    if newly_fails(before, benched if benched.failures else after):  # more runs never dilute the bench's failures
+    is_stricter = not benched.failures and tally(_again(row, evidence)[0]).failures  # it fails the old version too
+    # More runs never dilute the bench's failures.
+    if newly_fails(before, benched if benched.failures else after) and not is_stricter:
         return _blocked(row, pair, after)
     # Confirming may still convict a critical item that was shaky before, but it never clears one.
-    return weighed if confirm and weighed.effect == "open" else replace(row, standing="still failing")
+    if confirm and weighed.effect == "open":
+        return weighed
+    return replace(row, standing="still failing", note="both versions fail it when confirming" if is_stricter else "")
 
 
 def _blocked(row: Row, pair: Pair, after: Tally) -> Row:
@@ -126,6 +130,8 @@ def _measured(row: Row, evidence: Evidence, confirm: bool) -> Row:
     runs = _fullest(row, evidence).of
     if any(outcome.verdict in ("ungraded", "deferred") for outcome in row.after):
         return replace(row, standing="unmeasured", effect="open", note="a run is ungraded")
+    if any(outcome.verdict == "ungraded" for outcome in again):
+        return replace(row, standing="unmeasured", effect="open", note="a confirming run is ungraded")
     if runs >= evidence.runs:
         return row
     wanted = Wanted(0, evidence.runs) if confirm and runs and not _given_up(again) else None
@@ -185,16 +191,19 @@ def _beyond_luck(held: Promise, row: Row, after: Tally, evidence: Evidence, conf
 def _requests(rows: Sequence[Row], promises: Sequence[Promise], evidence: Evidence) -> list[Request]:
     """One request a case, since a run serves all of its items. Runs without a verdict are made up for.
 
-    The case's guards and critical items are judged too: an answer that breaks one cannot count towards a pass.
+    The case's lines and critical items are judged too: an answer that breaks one cannot count towards a pass. Where
+    that takes a grader, the old version's stored answers join them, so that a stricter one shows as such.
     """
-    watched = [row.test for row in rows if row.test.item.critical and row.standing != "removed"]
-    watched += [promise.test for promise in promises if promise.kind == "guard" and promise.test]
+    lines = [promise.test for promise in promises]
+    watched = [row for row in rows if row.test in lines or (row.test.item.critical and row.standing != "removed")]
     asked = [(row.test, row.wanted) for row in rows] + [(promise.test, promise.wanted) for promise in promises]
     requests: dict[CaseId, Request] = {}
     for test, wanted in asked:
         if test and wanted:
-            along = tuple(each.item.id for each in watched if each.case.id == test.case.id)
-            known = requests.get(test.case.id, Request(test.case.id, along, 0, 0))
+            along = [row for row in watched if row.test.case.id == test.case.id]
+            stored = max((len(row.before) for row in along if row.test.key in evidence.new_tests.graded), default=0)
+            first = Request(test.case.id, tuple(row.test.item.id for row in along), stored, 0)
+            known = requests.get(test.case.id, first)
             requests[test.case.id] = Request(
                 test.case.id,
                 tuple(dict.fromkeys((*known.items, test.item.id))),
