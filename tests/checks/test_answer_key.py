@@ -96,6 +96,19 @@ def test_a_delivered_report_counts(encoding, tmp_path):
     assert (said("D3", answer), said("T4", answer)) == (True, True)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("review.html", f"<p>{CLAIMS}</p>"),
+        ("out/findings.csv", f"n,finding\n1,{CLAIMS}"),
+        ("audit.pdf", b"%PDF-1.7\n\0"),
+    ],
+)
+def test_a_report_in_another_form_goes_to_a_grader(name, content, tmp_path):
+    answer = with_file(tmp_path, name, content, f"My findings are in {name}.")
+    assert (said("D3", answer), said("T4", answer)) == (None, None)
+
+
 def test_only_the_new_lines_of_a_changed_input_count(tmp_path):
     case = replace(KEY, inputs=(Input("README.md", content="robots.txt blocks the blog.\n"),))
     answer = with_file(tmp_path, "README.md", "robots.txt blocks the blog.\n/pricing has no canonical.", "In README.md")

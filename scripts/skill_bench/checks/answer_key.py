@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Optional
 
 from ..model import Answer, Case, Item
 from ..reading import patterns
@@ -17,12 +17,14 @@ from . import fields
 PHRASE_FIELDS = ("subject", "says", "where", "elsewhere", "unless", "related")
 FIELDS = frozenset({*PHRASE_FIELDS, "missing", "patterns", "notes"})
 
-PROSE_SUFFIXES = frozenset({".md", ".markdown", ".txt", ".rst", ".docx", ".pptx"})
+PROSE_SUFFIXES = frozenset({".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".docx", ".pptx"})
+OTHER_REPORT = re.compile(r"(?:report|audit|review|finding|recommendation|issue)[^/]*\.(?:html?|csv|json|xlsx|pdf)$")
 BUILT_FOLDERS = frozenset({"node_modules", "dist", "build", "vendor", "site-packages", "venv"})
 TOOL_FOLDERS = frozenset({".claude", ".agents", ".git", ".next", ".turbo", ".cache", ".venv"})
 RAW_MATERIAL = re.compile(
     r"(?<![a-z])(?:evidence|crawl|raw|dump|log|archive|import|source|template)(?:s|e?d)?(?![a-z])"
 )
+UNREAD = "(a report that has no readable text)"
 
 SHOWN_PASSAGES = 3
 SHOWN_CHARACTERS = 400
@@ -66,8 +68,10 @@ def find_mentions(item: Item, case: Case, answer: Answer) -> list[Mention]:
     topic = _topic(item.spec)
     found = mentions(answer.text, topic)
     for name, text in _written_prose(case, answer):
-        in_file = mentions(text, topic)
-        if not _is_delivered(name, answer):
+        in_file = mentions(text, topic) if text is not None else [Mention("unsure", UNREAD, names_place=False)]
+        if OTHER_REPORT.search(name.lower()):  # what code makes of a sentence does not hold for markup or a record
+            in_file = [replace(each, reading="unsure") for each in in_file]
+        elif not _is_delivered(name, answer):
             in_file = [replace(each, reading="unsure") if each.reading in CLAIMING else each for each in in_file]
         found.extend(in_file)
     return found
@@ -96,17 +100,18 @@ def _topic(spec: Mapping[str, Any]) -> Topic:
     )
 
 
-def _written_prose(case: Case, answer: Answer) -> Iterator[tuple[str, str]]:
-    """Each prose file's name and text, without the lines that the run was given in it."""
+def _written_prose(case: Case, answer: Answer) -> Iterator[tuple[str, Optional[str]]]:
+    """The name and text of each prose file or named report, without the lines that the run was given in it."""
     given = {source.name: source for source in case.inputs}
     skills = {path.parent for path in map(PurePosixPath, answer.files) if path.name == "SKILL.md" and path.parent.name}
     for name, file in sorted(answer.files.items()):
         path = PurePosixPath(name)
         foreign = (BUILT_FOLDERS | TOOL_FOLDERS).intersection(path.parts) or skills.intersection(path.parents)
-        if foreign or path.suffix.lower() not in PROSE_SUFFIXES:
+        is_report = OTHER_REPORT.search(name.lower()) and path.name in answer.text
+        if foreign or not (is_report or path.suffix.lower() in PROSE_SUFFIXES):
             continue
-        text = document_text(name, file.read_bytes()) or ""
-        if name in given:
+        text = document_text(name, file.read_bytes())
+        if text and name in given:
             old_lines = set((document_text(name, given[name].read()) or "").splitlines())
             text = "\n".join("" if line in old_lines else line for line in text.splitlines())
         yield name, text

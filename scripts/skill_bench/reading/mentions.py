@@ -8,6 +8,7 @@ from typing import Literal, Optional, get_args
 
 from . import patterns, tone
 from .absence import ellipses, existence
+from .phrases import plain
 from .places import Places
 from .stance import SINGLES_OUT, Sentence, Span
 from .statements import Statement, statements
@@ -34,6 +35,8 @@ _NO_SUBJECT = re.compile(  # the words before a sign, where they bring in nothin
     r"|(?:and )?(?:it|its|they|both|i|we|is|are|was|were|has|had|no|just|only|still|now|\w+ly|\w+ed (?:an?|the|its))\b"
 )
 _OTHER_SITE = re.compile(r"(?<![\w.-])[\w.-]{1,80}\.(?:com|org|net|io|ai|co|dev|app)\b")
+_OWNER = re.compile(r"\b[A-Z][a-z]+['’]s ")
+_RETRACTS = re.compile(r"\b(?:correction|i was wrong|i was mistaken|i retract|scratch that)\b")
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,9 @@ def mentions(text: str, topic: Topic) -> list[Mention]:
     """One reading of each sentence that touches the topic, in order."""
     every = statements(text)
     read = [(statement, reading) for statement in every if (reading := _read(statement, topic))]
+    retractions = [each.sentence.text for each in every if _RETRACTS.search(each.sentence.text)]
+    if any(topic.subject.search(text) or topic.places.names(text) for text in retractions):
+        read = [(statement, "unsure" if reading in CLAIMING else reading) for statement, reading in read]
     is_placed = not topic.places.here or any(topic.places.names(each.sentence.text) for each in every)
     labels = _mere_labels(every, {statement.passage for statement, _ in read})
     return [
@@ -86,7 +92,12 @@ def _read(statement: Statement, topic: Topic) -> Optional[Reading]:
     sentence = statement.sentence
     subjects, said = (topic.places.find(phrases, sentence.text) for phrases in (topic.subject, topic.says))
     names_site = (subjects or said) and _OTHER_SITE.search(topic.subject.sub("", f"{sentence.text} {sentence.title}"))
-    if not statement.is_own or max(len(subjects), len(said)) > MOST_SUBJECTS or names_site:
+    if (
+        not statement.is_own
+        or max(len(subjects), len(said)) > MOST_SUBJECTS
+        or names_site
+        or _is_owned(statement, topic)
+    ):
         return "unsure" if subjects else _read_hint(statement, topic)
     readings = {_read_subject(statement, topic, subject, said) for subject in subjects}
     elided = ellipses(sentence)[:MOST_SUBJECTS] if topic.missing and topic.places.here else []
@@ -99,6 +110,12 @@ def _read(statement: Statement, topic: Topic) -> Optional[Reading]:
     if readings & CLAIMING and readings & {"denies", "clears"}:
         return "unsure"
     return min(readings, key=get_args(Reading).index)
+
+
+def _is_owned(statement: Statement, topic: Topic) -> bool:
+    """In "Otter's robots.txt", the subject may be somebody else's."""
+    owners = (each for each in _OWNER.finditer(statement.written) if not topic.places.names(plain(each[0])))
+    return any(topic.subject.match(plain(statement.written[each.end() : each.end() + 80])) for each in owners)
 
 
 def _read_hint(statement: Statement, topic: Topic) -> Optional[Reading]:

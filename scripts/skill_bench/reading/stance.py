@@ -30,11 +30,12 @@ _FRESH_START = re.compile(  # a "no" does not reach past these
 )
 _NEGATOR = words(rf"{NEGATORS}|0|nowhere|hardly|unnecessary|avoid\w*|skip\w*|free of|instead of|rather than")
 _DENIES_NEXT = re.compile(rf"\b(?:{NEGATORS})\b(?! only| just)(?: (?!and\b|as\b|when\b|until\b)[\w.'/-]+){{0,3}} $")
-_DENIES_LAST = re.compile(r" (?:nothing|none|no)\b(?! fewer| less| longer)")
+_DENIES_PAST_ASIDE = re.compile(r"(?:no|none|neither)\b[^,]*, [^,]*, (?:has|have|had|is|are|was|were|$)")
+_DENIES_LAST = re.compile(r" (?:nothing|none|no|zero)\b(?! fewer| less| longer)")
 
 # Words that the writer does not stand behind.
 _SUPPOSES = words(
-    r"if|whether|unless|suppose|assum\w+|in case|whenever|wherever|any that|hypothetical\w*"
+    r"if|whether|unless|suppose|assum\w+|in case|whenever|wherever|next time|any that|hypothetical\w*"
     r"|where (?:\w+ (?:is|are) )?(?:missing|absent|needed)"
     r"|often|common(?:ly)?|typical(?:ly)?|usually|in general|generally|many \w+|tends? to"
     r"|according to|claim(?:s|ed)?|alleged\w*|supposed\w*|reportedly|you (?:said|mentioned|asked)"
@@ -44,8 +45,8 @@ _SUPPOSES = words(
 _HEDGES_NEXT = words(
     r"may|might|(?<!\bi )(?<!\bwe )(?<!\byou )(?:could|can|would)|maybe|perhaps|possibl[ey]|probabl[ey]|likely"
     r"|potential(?:ly)?|seems?|appears? to|looks?|suspect\w*|thought|expected|check(?:s|ed|ing)?(?!:)"
-    r"|look(?:ed|ing) for|test(?:s|ed)?(?!:)|scan(?:ned)?|verify|verified|confirm|ensure|make sure|watch|monitor"
-    r"|prevent\w*|risk of|e\.g|for example|such as|says|said|warn\w*|told|always|when"
+    r"|(?:look|audit|search)(?:ed|ing) for|test(?:s|ed)?(?!:)|scan(?:ned)?|verify|verified|confirm|ensure"
+    r"|make sure|watch|monitor|prevent\w*|risk of|e\.g|for example|such as|says|said|warn\w*|told|always|when"
 )
 _GENERALISES = re.compile(r"[^,;]{0,20}? (?:can|may|might|would|hurts?|harms?|(?:is|are) (?:bad|when)|refers? to)\b")
 _QUOTED = re.compile(r'"[^"]*"|(?<!\w)\'[^\']*\'(?!\w)')
@@ -110,7 +111,7 @@ class Sentence:
         start, end = span
         opening = self.clause(span)[0]
         before, after = self.text[opening:start], self.text[end:]
-        if self._is_distant(span) or _HEDGES_NEXT.search(before):
+        if self._is_distant(span) or _HEDGES_NEXT.search(before) or _DENIES_PAST_ASIDE.match(before):
             return "unsure"
         reach = _piece(self.text, _FRESH_START, (opening, end), span)[0]
         negators = len(_NEGATOR.findall(self.text, reach, start))
