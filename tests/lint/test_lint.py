@@ -147,3 +147,23 @@ def test_a_few_chinese_words_in_common_are_no_leak(tmp_path, borrowed, warnings)
     files = {"SKILL.md": f"---\nname: ledger-digest\ndescription: Sums.\n---\n{method}"}
     found = review_set(tmp_path, [{**PLAIN_CASE, "prompt": f"你好 {method[:borrowed]}"}], files)
     assert [method[:borrowed] in message for message in messages(found, "prompt-leak")] == [True] * warnings
+
+
+@pytest.mark.parametrize(
+    ("check", "named"),
+    [
+        ({"type": "regex", "pattern": "\bTODO\b"}, "backspace"),
+        ({"type": "json", "schema": {"pattern": "\ba"}}, "backspace"),
+        ({"type": "file", "path": "answer.md"}, "the answer itself"),
+        ({**TONE, "in": "./answer.md"}, "the answer itself"),
+    ],
+)
+def test_a_check_that_could_never_work_is_refused(tmp_path, check, named):
+    assert named in messages(review_case(tmp_path, checks=[check]), "bad-check")[0]
+
+
+def test_text_that_stands_in_for_a_workbook_does_not_block_a_set(tmp_path):
+    example = {"answer": "Done.", "files": {"a.xlsx": "a,b"}}
+    found = review_case(tmp_path, checks=[{"type": "file", "path": "*.xlsx"}], examples=[example])
+    assert not found.errors
+    assert "example-undecided" in codes(found.warnings)

@@ -4,6 +4,9 @@ import zipfile
 
 import pytest
 
+from judging import CASE, produce, verdict
+from skill_bench import checks
+from skill_bench.model import Answer, Item, Truth
 from skill_bench.reading import office
 from skill_bench.reading.documents import decode, document_text
 
@@ -156,3 +159,70 @@ def test_a_damaged_file_is_read_whole_or_not_at_all():
         data = bytearray(sound)
         data[rng.randrange(4, len(data))] = rng.randrange(256)
         assert document_text("a.docx", bytes(data)) in ("whole", None)
+
+
+def on_file(folder, name, content, kind, **spec):
+    files = produce(folder, {name: package(content) if isinstance(content, dict) else content})
+    return verdict(kind, "", files=files, **{"path" if kind == "file" else "in": name}, **spec)
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec", "without_result", "with_result"),
+    [
+        ("number", {}, "deferred", "pass"),
+        ("file", {"contains": ["Total", "1500"]}, "deferred", "pass"),
+        ("required", {"terms": ["1500"]}, "deferred", "pass"),
+        ("regex", {"pattern": r"Total \| \d"}, "deferred", "pass"),
+        ("forbidden", {"terms": ["#REF!"]}, "deferred", "pass"),
+        ("required", {"terms": ["1200"]}, "pass", "pass"),
+        ("required", {"terms": ["1500", "South"]}, "fail", "fail"),
+    ],
+)
+def test_a_formula_without_its_result_is_left_to_a_grader(tmp_path, kind, spec, without_result, with_result):
+    item = Item("c1", kind, spec={"path": "a.xlsx", "in": "a.xlsx", **spec})
+    if kind == "number":
+        item = Item("c1", kind, spec={"in": "a.xlsx", "label": "total", "truth": 1500}, truth=Truth(1500, "given"))
+    for result, expected in (("", without_result), ("1500", with_result)):
+        rows = {"Region": "<is><t>Amount</t></is>", "N": "<v>1200</v>", "Total": f"<f>B2+300</f><v>{result}</v>"}
+        sheet = "".join(f"<row><c><is><t>{name}</t></is></c><c>{cell}</c></row>" for name, cell in rows.items())
+        files = produce(tmp_path, {"a.xlsx": package({**WORKBOOK, "xl/s.xml": f"<worksheet>{sheet}</worksheet>"})})
+        assert checks.judge(item, CASE, Answer("", files)).verdict == expected
+
+
+@pytest.mark.parametrize("mark", ["#", "|", "-", "---", "["])
+def test_only_a_mark_that_was_typed_is_found(tmp_path, mark):
+    body = paragraph("Plan", '<pStyle val="Heading1"/>') + paragraph("point", "<numPr/>")
+    body += "<p><fldSimple instr='HYPERLINK \"https://a.test/#b\"'><r><t>link</t></r></fldSimple></p>"
+    for cell, expected in (("a", "pass"), (f"a {mark} b", "fail")):
+        table = f"<tbl><tr><tc>{paragraph(cell)}</tc></tr></tbl>"
+        assert on_file(tmp_path, "a.docx", word(body + table), "forbidden", terms=[mark]) == expected
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        '<hyperlink id="hyperlink1"><r><t>source</t></r></hyperlink>',
+        '<r><rPr><hlinkClick id="hyperlink1"/></rPr><t>source</t></r>',
+        '<r><instrText> HYPERLINK "https://a.test/b (c)" </instrText></r><r><t>source</t></r>',
+    ],
+)
+def test_a_hyperlink_keeps_its_address(tmp_path, link):
+    parts = word(f'<p>{link}<hyperlink anchor="top"><r><t> top</t></r></hyperlink></p>')
+    parts["word/_rels/document.xml.rels"] = links(hyperlink1="https://a.test/b (c)")
+    assert document_text("a.docx", package(parts)) == "[source](https://a.test/b%20%28c%29) top"
+    assert on_file(tmp_path, "a.docx", parts, "count", of="links", min=1, max=1) == "pass"
+
+
+def test_a_cell_keeps_its_link():
+    sheet = '<s><row><c r="A1"><is><t>a</t></is></c></row>'
+    sheet += '<hyperlinks><hyperlink ref="A1" id="hyperlink1"/></hyperlinks></s>'
+    parts = {**WORKBOOK, "xl/s.xml": sheet, "xl/_rels/s.xml.rels": links(hyperlink1="https://a.test")}
+    assert "| [a](https://a.test) |" in document_text("a.xlsx", package(parts))
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.XLSX", "a.pdf"])
+def test_text_under_another_name_is_not_that_kind_of_file(tmp_path, name):
+    assert on_file(tmp_path, name, "# Plan", "file") == "fail"
+    assert on_file(tmp_path, name, "# Plan", "file", contains="Plan") == "fail"
+    assert on_file(tmp_path, name, "# Plan", "required", terms="Plan") == "fail"
+    assert on_file(tmp_path, name, "# Plan", "file", absent=True) == "fail"

@@ -255,3 +255,30 @@ def test_a_guessed_key_that_would_change_verdicts_is_honoured(tmp_path, check, s
     found = review_case(tmp_path, checks=[check])
     assert found.suite.cases[0].items[-1].spec == spec
     assert not found.errors and "ignored-key" not in {problem.code for problem in found.problems}
+
+
+@pytest.mark.parametrize(
+    "negative", [{"type": "must_not"}, {"type": "negative"}, {"type": "absent"}, {"type": "semantic", "negate": True}]
+)
+def test_a_negative_assertion_forbids(tmp_path, negative):
+    assertions = [{**negative, "text": text} for text in ("Uses emoji", "Does not use emoji")]
+    found = review_case(tmp_path, expectations=[], assertions=assertions)
+    assert [item.text for item in found.suite.cases[0].items] == ["Must not: Uses emoji", "Does not use emoji"]
+    assert len(messages(found, "unsupported")) == 1
+
+
+def test_a_check_in_a_list_of_forbidden_things_forbids(tmp_path):
+    found = review_case(tmp_path, expectations=[], must_not=[{"type": "contains", "value": "sorry"}])
+    assert (verdict(found, "Done"), verdict(found, "Sorry")) == ("pass", "fail")
+
+
+def test_a_plugin_eval_pattern_reads_an_input_as_the_run_left_it(tmp_path):
+    files = {
+        "evals/one/case.yaml": "prompt: Go.\ncontext:\n  add_dirs: [res]\n",
+        "evals/one/res/keep.txt": "original",
+        "evals/one/graders/g.md": "---\ntype: regex\ntarget: {source: file, path: res/keep.txt}\n---\noriginal",
+    }
+    found = review_set(tmp_path, None, files)
+    assert verdict(found, "") == "pass"
+    assert verdict(found, "", files={"res/keep.txt": write(tmp_path / "new.txt", "changed")}) == "fail"
+    assert verdict(found, "", trace=Trace(deleted=("res/keep.txt",))) == "fail"

@@ -8,8 +8,9 @@ from typing import cast
 
 from ..errors import BenchError, is_disk_full
 from ..model import DECIDED, EXPECTATION, QUESTION, Answer, Case, Item
+from ..reading.documents import read_document
 from ..reading.patterns import RunawayPattern
-from . import produced
+from . import converted, produced
 from .protocol import Check, Finding
 
 _TEXT_TYPES = ("required", "forbidden", "regex", "length", "count", "json", "number", "grounded", "claims", "python")
@@ -77,23 +78,29 @@ def _aimed(item: Item) -> bool:
 def _judge_files(item: Item, case: Case, answer: Answer) -> Finding:
     """A missing file fails even a check that forbids something: doing nothing must earn nothing."""
     names = produced.matching(answer, item.spec["in"])
-    if not names:
+    if names and not produced.genuine(answer, names):
+        return Finding("fail", produced.none_genuine(names))
+    if names:
+        documents, unreadable = produced.read(answer, names)
+    elif given := produced.untouched(case, answer, item.spec["in"]):
+        document = read_document(given.name, given.read())
+        documents, unreadable = ({given.name: document}, []) if document else ({}, [given.name])
+    else:
         return Finding("fail", produced.none_matches(answer, item.spec["in"]))
-    texts, unreadable = produced.read(answer, names)
     unknown = Finding("ungraded", f"The text of {produced.listed(unreadable)} cannot be read.")
-    if not texts:
+    if not documents:
         return unknown
 
-    def on(text: str, label: str) -> Finding:
+    def on(text: str, label: str = "") -> Finding:
         finding = _check(item.type).judge(item, case, replace(answer, text=text))
-        return replace(finding, evidence=f"In {label}: {finding.evidence}")
+        return replace(finding, evidence=f"In {label or produced.listed(list(documents))}: {finding.evidence}")
 
     if item.type in _FILE_BY_FILE:
-        worst = _worst([on(text, name) for name, text in texts.items()])
+        worst = _worst([on(document.text, name) for name, document in documents.items()])
         return unknown if unreadable and worst.verdict != "fail" else worst
-    finding = on("\n\n".join(texts.values()), produced.listed(list(texts)))
+    finding = converted.judge(item.spec, documents, on)
     # A verdict that an empty text would get as well rests on something not being there, and it may be in the rest.
-    if unreadable and finding.verdict in DECIDED and finding.verdict == on("", "").verdict:
+    if unreadable and finding.verdict in DECIDED and finding.verdict == on("").verdict:
         return unknown
     return finding
 

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..model import Answer, Case, Item
 from ..reading import patterns
+from ..reading.fences import drafts, unquoted
 from ..reading.passages import passages
+from ..reading.tables import grid
 from . import fields
 from .fields import Limits, Tally
 from .protocol import Finding
@@ -23,6 +26,13 @@ _LINK = re.compile(
     r"|(?:https?://|\bwww\.)[^\s<>|\]]+"
     r"|(?:\[[^\[\]]{0,499}[^\[\]\d]\])?\[(?P<reference>[^\[\]]{1,200})\]"
 )
+# A line that opens as a list's item does, though Markdown makes no list of it: "**1. One**", "a) One", "✅ One".
+_LIKE_A_BULLET = re.compile(
+    r"^[ \t]*(?:(?:#+ +[*_]*|[*_]+)\d{1,3}[.)]|\(?[a-z]\)|\(\d{1,3}\)|\d{1,3}/|\d\ufe0f?\u20e3"
+    r"|[*_]*[·–—‣⁃\u2190-\u21ff\u2300-\u24ff\u25a0-\u2bff\U0001f000-\U0001faff])\S{0,8}[ \t]+\S",
+    re.MULTILINE,
+)
+_TAGS = {"bullets": r"(?i)<li[\s>]", "headings": r"(?i)<h[1-6][\s>]", "table_rows": r"(?i)<tr\b[^<>]*>\s*<td"}
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
@@ -42,18 +52,35 @@ def describe(item: Item) -> str:
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
     limits = Limits.of(item.spec)
     if "of" in item.spec:
-        return limits.judge(_THINGS[item.spec["of"]](answer.text), item.spec["of"].replace("_", " "))
-    found = [(start, end) for start, end in patterns.spans(item.spec["pattern"], answer.text) if end > start]
+        return limits.judge(_tally(item.spec["of"], answer.text), item.spec["of"].replace("_", " "))
+    text = patterns.trimmed(item.spec["pattern"], answer.text)
+    found = [(start, end) for start, end in patterns.spans(item.spec["pattern"], text) if end > start]
     finding = limits.judge(Tally(len(found)), "matches")
-    first = f" The first is in {fields.quote(answer.text, *found[0])}." if found else ""
+    first = f" The first is in {fields.quote(text, *found[0])}." if found else ""
     return Finding(finding.verdict, finding.evidence + first)
+
+
+def _tally(kind: str, text: str) -> Tally:
+    """What a quote holds counts, but a reader may leave it out. What a fence or HTML holds, a reader may count."""
+    count, shown = _THINGS[kind], unquoted(text)
+    tally = count(shown)
+    if shown != text and (own := count(text).count) < min(tally.count, tally.otherwise or tally.count):
+        tally = replace(tally, otherwise=own, how="without those in quotes")
+    fenced = count("\n\n".join(drafts(shown)))
+    perhaps = tally.perhaps + fenced.count + fenced.perhaps
+    if kind in _TAGS:
+        perhaps += len(re.findall(_TAGS[kind], _INLINE_CODE.sub("", shown)))
+    return replace(tally, perhaps=perhaps, when="with those that are fenced or not written as Markdown")
 
 
 def _bullets(text: str) -> Tally:
     """Numbered items are bullets too. Three points with sub-points may fairly be called three bullets."""
     bullets = [passage for passage in passages(text) if passage.kind == "bullet"]
     texts = {bullet.text for bullet in bullets}
-    return Tally(len(bullets), sum(bullet.lead_in not in texts for bullet in bullets), "without nested bullets")
+    outer = sum(bullet.lead_in not in texts for bullet in bullets)
+    code = (passage.text for passage in passages(text) if passage.kind == "code")
+    alike = len(_LIKE_A_BULLET.findall(text)) - sum(len(_LIKE_A_BULLET.findall(block)) for block in code)
+    return Tally(len(bullets), outer, "without nested bullets", alike if alike > 1 else 0)
 
 
 def _headings(text: str) -> Tally:
@@ -63,7 +90,13 @@ def _headings(text: str) -> Tally:
 
 
 def _table_rows(text: str) -> Tally:
-    return Tally(sum(passage.kind == "row" for passage in passages(text)))
+    """Lines with the same separators may be a table too, as a CSV is."""
+    found = passages(text)
+    blocks = [passage.text for passage in found if passage.kind == "code" and passage.language in ("csv", "tsv")]
+    rows = sum(passage.kind == "row" for passage in found)
+    if not rows and not any(passage.kind == "code" for passage in found):
+        blocks = [block for block in text.split("\n\n") if ", " not in block.lstrip().partition("\n")[0]]
+    return Tally(rows, perhaps=sum(len(grid(block.split("\n"))[1:]) for block in blocks))
 
 
 def _code_blocks(text: str) -> Tally:

@@ -80,21 +80,28 @@ class Limits:
         """A count outside the limits is deferred if a person could fairly count otherwise and land inside."""
         evidence = f"{noun.capitalize()}: {tally.count:,}; wanted {self}."
         if self.allow(tally.count):
+            if tally.perhaps and not self.allow(tally.count + tally.perhaps):
+                return Finding("deferred", f"{evidence} It is {tally.count + tally.perhaps:,} {tally.when}.")
             return Finding("pass", evidence)
-        if tally.otherwise is not None:
-            low, high = sorted((tally.count, tally.otherwise))
+        for other, how in ((tally.otherwise, tally.how), (tally.count + tally.perhaps, tally.when)):
+            low, high = sorted((tally.count, tally.count if other is None else other))
             if high >= self.least and (self.most is None or low <= self.most):
-                return Finding("deferred", f"{evidence} It is {tally.otherwise:,} {tally.how}.")
+                return Finding("deferred", f"{evidence} It is {other:,} {how}.")
         return Finding("fail", evidence)
 
 
 @dataclass(frozen=True)
 class Tally:
-    """A count, and what it would be if counted another fair way, which `how` names."""
+    """A count, and what it would be if counted another fair way, which `how` names.
+
+    `perhaps` is how many more there may be, `when` says. Unlike `otherwise`, it puts a pass in doubt as well.
+    """
 
     count: int
     otherwise: Optional[int] = None
     how: str = ""
+    perhaps: int = 0
+    when: str = ""
 
 
 def quote(text: str, start: int, end: int) -> str:

@@ -1,12 +1,13 @@
 """`file`: the run produced a file, perhaps with certain contents; or with `absent`, it produced none such."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from ..model import Answer, Case, Item
 from ..reading import patterns
 from ..reading.litter import LITTER
-from . import fields, produced, wording
+from . import converted, fields, produced, wording
 from .protocol import Finding
 
 FIELDS = frozenset({"path", "contains", "pattern", "absent", "case_sensitive"})
@@ -44,10 +45,14 @@ def _present(spec: Mapping[str, Any], answer: Answer) -> Finding:
         return Finding("ungraded", f"What a run puts in {min(unseen)} is not collected, so this cannot be known.")
     if not names:
         return Finding("fail", produced.none_matches(answer, spec["path"]))
+    if not spec.get("absent"):
+        if not (genuine := produced.genuine(answer, names)):
+            return Finding("fail", produced.none_genuine(names))
+        names = genuine
     if not spec.get("contains") and not spec.get("pattern"):
         return Finding("pass", f"Produced {produced.listed(names)}.")
-    texts, unreadable = produced.read(answer, names)
-    findings = [_holds(spec, name, text) for name, text in texts.items()]
+    documents, unreadable = produced.read(answer, names)
+    findings = [converted.judge(spec, {name: each}, partial(_holds, spec, name)) for name, each in documents.items()]
     if unreadable:
         findings.append(Finding("ungraded", f"The text of {produced.listed(unreadable)} cannot be read."))
     return min(findings, key=lambda finding: ("pass", "deferred", "ungraded", "fail").index(finding.verdict))
@@ -63,6 +68,7 @@ def _holds(spec: Mapping[str, Any], name: str, text: str) -> Finding:
         accounts.append(wording.account(term, mention))
         doubtful = doubtful or bool(mention.doubt)
     if spec.get("pattern"):
+        text = patterns.trimmed(spec["pattern"], text)
         span = patterns.search(spec["pattern"], text)
         if span is None:
             return Finding("fail", f"Nothing in {name} matches {spec['pattern']}")

@@ -14,10 +14,12 @@ from itertools import combinations, groupby
 from typing import Any
 
 from ..model import Answer, Case, Item
+from ..reading.fences import is_program, without_markup
 from ..reading.numbers import Figure, figures, uses_decimal_comma
 from ..reading.passages import Passage, passages
 from ..reading.quantities.values import Value
 from ..reading.quantities.vocabulary import INDEXES
+from ..reading.quantities.years import is_year
 from . import fields
 from .grounds import Grounds, Pool, Summary, words_of
 from .protocol import Finding
@@ -40,7 +42,6 @@ _HEDGE = re.compile(
 _LINE = re.compile(r".{1,2000}(?= |$)|.{1,2000}", re.MULTILINE)  # a longer line is read in parts
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _LAST_WORD = re.compile(r"([^\W\d]+)\W{0,3}$")
-_DATA_LANGUAGES = ("", "text", "txt", "json", "csv", "tsv", "yaml", "yml", "markdown", "md")
 
 
 @dataclass(frozen=True)
@@ -153,22 +154,24 @@ class _Tracer:
 
     def lines(self, passage: Passage) -> Iterator[list[Claim]]:
         """The numbers in a program are its own business."""
-        if passage.kind == "code" and passage.language not in _DATA_LANGUAGES:
+        if passage.kind == "code" and is_program(passage.language):
             return
-        for line in _LINE.findall(passage.text):
+        text = without_markup(passage.text) if passage.language in ("html", "xml") else passage.text
+        for line in _LINE.findall(text):
             if self.misses > MAX_MISSES:
                 return
             claims, column, start = [], 0, 0
             for figure in figures(line, self.decimal_comma):
                 column, start = column + line.count("|", start, figure.start), figure.start
                 is_hedged = _HEDGE.search(line, max(start - 20, 0), start) is not None
-                claims.append(Claim(Value(figure, is_hedged), line, column))
+                cell = column - line.startswith("|")
+                if not is_year(figure, line, "".join(passage.header[cell : cell + 1])):
+                    claims.append(Claim(Value(figure, is_hedged), line, column))
             if claims:
                 yield claims
 
     def in_line(self, claims: Sequence[Claim], topic: str) -> tuple[list[Claim], list[Claim]]:
         """The figures that are traced, and the rest."""
-        claims = [claim for claim in claims if not claim.value.figure.is_year]
         known, loose = [], []
         for claim in claims:
             if claim.size <= SMALL and _is_count(claim.value.figure):

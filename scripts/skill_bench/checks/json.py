@@ -13,7 +13,9 @@ from .protocol import Finding
 
 FIELDS = frozenset({"schema", "bare"})
 
-_OPENING = re.compile(r'\{\s*"|\[\s*[\[{"]|^\[', re.MULTILINE)
+_OPENING = re.compile(r'\{\s*"|\[\s*[\[{"]|^\[(?![A-Z])', re.MULTILINE)
+_STARTS_AS_JSON = re.compile(r"\s*(?=\{|\[(?![A-Z]))")  # "[Draft]" is prose
+_MORE_JSON = re.compile(r'\s*(?:,\s*(?:["{\[\d]|\Z)|[:{}\]"]|\[(?![A-Z])|/[/*])')
 _JSON_LANGUAGES = ("json", "jsonc", "json5", "jsonld", "json-ld")
 
 
@@ -84,16 +86,19 @@ def _judge_blocks(text: str, schema: object) -> Optional[Finding]:
 
 def _judge_within_prose(text: str, schema: object) -> Optional[Finding]:
     """Only the first opening is tried, so a sound member of a broken document is never taken for the whole."""
-    opening = _OPENING.search(text)
-    if not opening or text.lstrip().startswith(("{", "[")):
+    if leading := _STARTS_AS_JSON.match(text):
+        start = leading.end()
+    elif opening := _OPENING.search(text):
+        start = opening.start()
+    else:
         return None
     try:
-        _, end = _DECODER.raw_decode(text, opening.start())
+        _, end = _DECODER.raw_decode(text, start)
     except (ValueError, RecursionError, _NotJson):
         return None
-    finding = _judge_text(text[opening.start() : end], schema)
+    if leading and _MORE_JSON.match(text, end):  # a document that was closed too early, or a second one
+        return None
+    finding = _judge_text(text[start:end], schema)
     if finding.verdict != "pass":
         return finding
-    return Finding(
-        "deferred", f"The JSON is sound, but unfenced amid prose: {fields.quote(text, opening.start(), end)}."
-    )
+    return Finding("deferred", f"The JSON is sound, but unfenced amid prose: {fields.quote(text, start, end)}.")

@@ -4,10 +4,11 @@ import re
 import string
 import unicodedata
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 from ..model import Answer, Case, Item
-from ..reading.passages import passages, sentences
+from ..reading.passages import passages
 from ..reading.terms import UNSPACED, as_read
 from . import fields
 from .fields import Limits, Tally
@@ -20,7 +21,6 @@ _NON_ASCII_MARK = re.compile(r"[^\x00-\x7f\w\s]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _PUNCTUATION = string.punctuation.replace("|", "").encode()
 _BAR_TO_SPACE = bytes.maketrans(b"|", b" ")
-_CLOSERS = "*_`\"'”’)]"
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
@@ -60,10 +60,26 @@ def _lines(text: str) -> Tally:
 
 def _sentences(text: str) -> Tally:
     """Headings, tables and code hold none. A label or a bullet without a full stop may or may not be one."""
-    prose = [passage.text for passage in passages(text) if passage.kind in ("sentence", "bullet", "quote")]
-    found = [sentence for part in prose for sentence in sentences(part) if any(char.isalnum() for char in sentence)]
-    ended = sum(sentence.rstrip(_CLOSERS).endswith(tuple(".!?…。！？")) for sentence in found)
-    return Tally(len(found), max(ended, min(len(found), 1)), "without the lines that no full stop ends")
+    from ..reading.fences import drafts, unquoted  # slow to import, and the other units never need it
+
+    text = unquoted(text)
+    draft, unlabelled = drafts(text)
+    counts = [*_sentence_counts(text), *_sentence_counts(draft)]
+    count = sum(fewest for fewest, _, _ in counts)
+    ended = count - sum(not is_ended for _, _, is_ended in counts)
+    perhaps = sum(most - fewest for fewest, most, _ in counts)
+    perhaps += sum(most - (not is_ended) for _, most, is_ended in _sentence_counts(unlabelled))
+    how, when = "without the lines that no full stop ends", "if every stop that may end one does, in fences too"
+    return Tally(count, max(ended, min(count, 1)), how, perhaps, when)
+
+
+def _sentence_counts(text: str) -> list[tuple[int, int, bool]]:
+    """Each line of prose is put together again, since `passages` must cut even where it is unsure."""
+    from ..reading.sentence_count import count_sentences
+
+    prose = (passage for passage in passages(text) if passage.kind in ("sentence", "bullet", "quote"))
+    lines = groupby(prose, key=lambda passage: passage.line)
+    return [count_sentences(" ".join(passage.text for passage in line)) for _, line in lines]
 
 
 _UNITS = {

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, Optional
 
-from ..model import Answer
-from ..reading.documents import MAX_BYTES, document_text
+from ..model import Answer, Case, Input
+from ..reading.documents import MAX_BYTES, Document, is_binary_name, is_plain, read_document
+
+MISNAMED = "is empty or plain text, and not the kind of file that its name says."
 
 _MAX_ALTERNATIVES = 256
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -18,6 +20,11 @@ def glob_problems(spec: Mapping[str, Any], key: str) -> list[str]:
         return [f'"{key}" must be a file name or a glob, such as "report.md" or "*.csv"']
     if re.match(r"[/\\]|~/|[A-Za-z]:[/\\]", glob) or ".." in re.split(r"[/\\]", glob):
         return [f'"{key}" leads outside the run\'s folder; give a path inside it, such as "out/report.md"']
+    if glob.removeprefix("./").lower() == "answer.md":
+        return [
+            f'"{key}" is answer.md, which is the answer itself and never a produced file; '
+            'check the answer with no "in", or ask for another name.'
+        ]
     if len(_alternatives(glob)) > _MAX_ALTERNATIVES:
         return [f'"{key}" has more than {_MAX_ALTERNATIVES} alternatives in braces; use * instead']
     return []
@@ -29,15 +36,33 @@ def matching(answer: Answer, glob: str) -> list[str]:
     return sorted(name for name in answer.files if any(_matches(parts, name.split("/")) for parts in globs))
 
 
-def read(answer: Answer, names: Sequence[str]) -> tuple[dict[str, str], list[str]]:
-    """The text of each file that has one, and the names of the rest."""
-    texts = {}
+def read(answer: Answer, names: Sequence[str]) -> tuple[dict[str, Document], list[str]]:
+    """Each file that has a text, and the names of the rest."""
+    documents = {}
     for name in names:
-        with answer.files[name].open("rb") as file:
-            text = document_text(name, file.read(MAX_BYTES + 1))
-        if text is not None:
-            texts[name] = text
-    return texts, [name for name in names if name not in texts]
+        if document := read_document(name, _start(answer, name, MAX_BYTES + 1)):
+            documents[name] = document
+    return documents, [name for name in names if name not in documents]
+
+
+def untouched(case: Case, answer: Answer, glob: str) -> Optional[Input]:
+    """The input that a glob such as "./notes.txt" names by its very place, unless the run deleted it."""
+    kept = (given for given in case.inputs if given.name not in answer.trace.deleted)
+    return next((given for given in kept if glob == f"./{given.name}"), None)
+
+
+def genuine(answer: Answer, names: Sequence[str]) -> list[str]:
+    """Those that are what their names say: Markdown that is saved as a.docx is no Word file."""
+    return [name for name in names if not (is_binary_name(name) and is_plain(_start(answer, name, 1024)))]
+
+
+def none_genuine(names: Sequence[str]) -> str:
+    return f"{listed(names)} {MISNAMED}"
+
+
+def _start(answer: Answer, name: str, size: int) -> bytes:
+    with answer.files[name].open("rb") as file:
+        return file.read(size)
 
 
 def listed(names: Sequence[str], most: int = 5) -> str:

@@ -21,7 +21,8 @@ def describe(item: Item) -> str:
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
     pattern, absent = item.spec["pattern"], item.spec.get("absent", False)
-    span = patterns.search(pattern, answer.text)
+    text = patterns.trimmed(pattern, answer.text)
+    span = patterns.search(pattern, text)
     if span is None:
         return Finding("pass" if absent else "fail", f"Nothing matches {pattern}")
-    return Finding("fail" if absent else "pass", f"Matched in {fields.quote(answer.text, *span)}.")
+    return Finding("fail" if absent else "pass", f"Matched in {fields.quote(text, *span)}.")

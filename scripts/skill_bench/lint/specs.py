@@ -39,10 +39,20 @@ def _described(item: Item, log: Log) -> Item:
         known = checks.known_fields(item.type)
         log.ignored(item.spec, _SHARED_KEYS | known)
         item = replace(item, spec={key: value for key, value in item.spec.items() if key in known})
-    faults = checks.problems(item)
+    faults = checks.problems(item) + [
+        f'"{key}" holds a backspace, which is what \\b means in double quotes; write \\\\b instead.'
+        for key, value in item.spec.items()
+        if key != "args" and _has_backspace(value)
+    ]
     for fault in faults:
         log.error("bad-check", fault)
     return item if faults else replace(item, text=checks.describe(item))
+
+
+def _has_backspace(value: object) -> bool:
+    if isinstance(value, (dict, list)):
+        return any(map(_has_backspace, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and "\b" in value
 
 
 def check_functions(case: Case, log: Log) -> None:

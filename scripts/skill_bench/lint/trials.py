@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .. import checks
+from ..checks.produced import MISNAMED
 from ..checks.protocol import Finding
 from ..model import EXPECTATION, PASSING, Answer, Case, Example, Input, Item, Trace
 from ..testset.default_rubric import EXECUTION_ITEMS
@@ -70,6 +71,9 @@ def _compare(item_id: str, finding: Finding, example: Example, log: Log) -> None
         log.error("bad-check", f"{item_id} could not run. {finding.evidence}")
     elif should_fail and finding.verdict in PASSING:
         log.error("example-mismatch", f"{item_id} is in 'fails', but passes. Tighten the check. ({finding.evidence})")
+    elif not should_fail and finding.evidence.endswith(MISNAMED):
+        message = f"{item_id} cannot be tried on an example, whose files are text. Try it with `check SET --outputs`."
+        log.warn("example-undecided", message)
     elif not should_fail and finding.verdict == "fail":
         message = f"{item_id} fails. Correct the check, or add it to 'fails'. ({finding.evidence})"
         log.error("example-mismatch", message)

@@ -1,7 +1,8 @@
 """The text of a file, as the person who opens it would see it."""
 
 import codecs
-from typing import Optional
+from collections.abc import Callable
+from typing import NamedTuple, Optional
 
 MAX_BYTES = 50_000_000
 
@@ -15,7 +16,16 @@ _BYTE_ORDER_MARKS = (  # UTF-32 first: its little-endian mark starts with UTF-16
 _BINARY_SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _OFFICE_SUFFIXES = (".docx", ".docm", ".dotx", ".xlsx", ".xlsm", ".xltx", ".pptx", ".pptm", ".potx")
+_NEVER_TEXT = (*_OFFICE_SUFFIXES, ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".zip")
 _SAMPLE = 4096
+
+
+class Document(NamedTuple):
+    """A file's text. An Office file's is Markdown, and `unmarked` gives it without the marks that were added."""
+
+    text: str
+    unmarked: Optional[Callable[[], str]] = None
+    is_uncalculated: bool = False  # it has a formula that was saved without its result
 
 
 def decode(data: bytes) -> str:
@@ -31,14 +41,30 @@ def decode(data: bytes) -> str:
 
 def document_text(name: str, data: bytes) -> Optional[str]:
     """The text of a plain, Word, Excel or PowerPoint file. None if it is binary, damaged or past the limits."""
+    document = read_document(name, data)
+    return document.text if document else None
+
+
+def read_document(name: str, data: bytes) -> Optional[Document]:
     if len(data) > MAX_BYTES or data.startswith(_BINARY_SIGNATURES):
         return None
     if data.startswith(_ZIP_SIGNATURES):
-        from .office import office_text  # zipfile is slow to import, and most runs never need it
+        from .office import office_document  # zipfile is slow to import, and most runs never need it
 
-        return office_text(data) if name.lower().endswith(_OFFICE_SUFFIXES) else None
+        return office_document(data) if name.lower().endswith(_OFFICE_SUFFIXES) else None
     text = decode(data)
-    return None if _looks_binary(text[:_SAMPLE]) else text.replace("\r\n", "\n").replace("\r", "\n")
+    return None if _looks_binary(text[:_SAMPLE]) else Document(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def is_binary_name(name: str) -> bool:
+    """Whether a file of this name would not open if it held plain text."""
+    return name.lower().endswith(_NEVER_TEXT)
+
+
+def is_plain(start: bytes) -> bool:
+    """Whether a file that starts so is empty or plain text."""
+    is_signed = start.startswith(_BINARY_SIGNATURES + _ZIP_SIGNATURES) or b"%PDF-" in start
+    return not is_signed and not _looks_binary(decode(start))
 
 
 def _unmarked_utf16(data: bytes) -> Optional[str]:

@@ -6,9 +6,13 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
+from functools import partial
 from typing import Optional
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
+
+from .documents import Document
+from .office_cells import Formats, column_number
+from .office_links import note_addresses
 
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_TAGS = 4_000_000
@@ -17,12 +21,9 @@ MAX_CHARACTERS = 20_000_000
 _UNSEEN = ("del", "moveFrom", "Fallback", "rPh", "pPr")  # struck out, a second copy, a reading aid, or no text
 _BREAKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _WIDEST_IN_WORD = 63  # columns
-_ESCAPED = re.compile(r"_x(00[0-9A-F]{2})_")  # how Excel stores a control character
-_DECORATION = re.compile(r'"[^"]*"|\[[^\[\]]*\]|[\\_*].')  # of a number format: text, colours and padding
+_OPEN, _CLOSE = "\x02", "\x03"
+_ESCAPED = re.compile(r"_x(00(?!0[23])[0-9A-F]{2})_")  # how Excel stores a control character
 _VALUE_START = re.compile(r"[-=\d]")
-_BUILT_IN_FORMATS = {"9": "%", "10": "%", **dict.fromkeys(("14", "15", "16", "17", "22"), "d")} | dict.fromkeys(
-    ("18", "19", "20", "21"), "h"
-)
 
 Rows = list[list[str]]
 
@@ -37,7 +38,7 @@ _FAULTS = (
 )
 
 
-def office_text(data: bytes) -> Optional[str]:
+def office_document(data: bytes) -> Optional[Document]:
     """None if any part cannot be read: half a document would fail a check that the whole passes."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -45,9 +46,19 @@ def office_text(data: bytes) -> Optional[str]:
             name = package.main_part()
             root = package.xml(name)
             read = {"document": _document, "workbook": _workbook, "presentation": _presentation}[root.tag]
-            return "\n\n".join(filter(str.strip, read(package, name, root)))
+            text = "\n\n".join(filter(str.strip, read(package, name, root)))
+            return Document(text.replace(_OPEN, "").replace(_CLOSE, ""), partial(_unmarked, text), package.has_formula)
     except _FAULTS:
         return None
+
+
+def _mark(markdown: str) -> str:
+    """Markdown that the file does not itself hold. XML has no room for the two characters that set it off."""
+    return f"{_OPEN}{markdown}{_CLOSE}" if markdown else ""
+
+
+def _unmarked(text: str) -> str:
+    return re.sub(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}", lambda mark: "\n\n" if " " in mark[0] else "", text)
 
 
 class _LocalNames(TreeBuilder):
@@ -77,6 +88,7 @@ class _Package:
         self.archive = archive
         self.names = set(archive.namelist())
         self.bytes_left, self.tags_left, self.characters_left = MAX_UNPACKED_BYTES, MAX_TAGS, MAX_CHARACTERS
+        self.has_formula = False  # one without a result
 
     def xml(self, name: str) -> Element:
         if self.archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -90,6 +102,8 @@ class _Package:
         parser = XMLParser(target=_LocalNames())
         parser.feed(data)
         root: Element = parser.close()
+        if not name.endswith(".rels") and any(sign in data for sign in (b"hyperlink", b"hlinkClick", b"HYPERLINK")):
+            self.spend(note_addresses(root, self.targets(name, "hyperlink")))
         return root
 
     def spend(self, characters: int) -> None:
@@ -104,10 +118,14 @@ class _Package:
 
     def related(self, name: str, kind: str) -> dict[str, str]:
         """The parts of one kind that a part refers to, by their ids."""
+        folder, targets = posixpath.dirname(name), self.targets(name, kind).items()
+        return {key: posixpath.normpath(posixpath.join("/", folder, target)).lstrip("/") for key, target in targets}
+
+    def targets(self, name: str, kind: str) -> dict[str, str]:
         folder, base = posixpath.split(name)
         index = posixpath.join(folder, "_rels", f"{base}.rels")
         return {
-            link.attrib["Id"]: posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/")
+            link.attrib["Id"]: link.attrib["Target"]
             for link in (self.xml(index) if index in self.names else ())
             if link.get("Type", "").endswith(f"/{kind}")
         }
@@ -154,7 +172,7 @@ def _blocks(parent: Element, marker: str = "") -> Iterator[str]:
     for element in parent:
         if element.tag == "p":
             text = _text(element)
-            yield _marker(element, marker) + text if text.strip() else ""
+            yield _mark(_marker(element, marker)) + text if text.strip() else ""
         elif element.tag == "tbl":
             yield _table([_row(row) for row in _within(element, "tr")])
         elif element.tag == "sp":
@@ -207,25 +225,30 @@ def _text(parent: Element) -> str:
         elif element.tag == "p":
             pieces.append(f"\n{_text(element)}\n")
         elif element.tag not in _UNSEEN:
-            pieces.append(_BREAKS.get(element.tag) or _text(element))
+            pieces.append(_BREAKS.get(element.tag) or _linked(element, _text(element)))
     return "".join(pieces)
 
 
+def _linked(element: Element, text: str) -> str:
+    address = element.get("address")
+    return _mark("[") + text + _mark(f"]({address})") if address and text.strip() else text
+
+
 def _table(rows: Sequence[Sequence[str]]) -> str:
-    tidy = ([" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows)
+    tidy = ([" ".join(cell.split()).replace("|", _mark("\\") + "|") for cell in row] for row in rows)
     filled = [cells for cells in tidy if any(cells)]
     if not filled:
         return ""
     width = max(map(len, filled))
-    lines = [(filled[0] + [""] * width)[:width], ["---"] * width, *filled[1:]]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    lines = [(filled[0] + [""] * width)[:width], [_mark("---")] * width, *filled[1:]]
+    return "\n".join(_mark("| ") + _mark(" | ").join(cells) + _mark(" |") for cells in lines)
 
 
 def _workbook(package: _Package, name: str, root: Element) -> Iterator[str]:
     cells = _Cells(package, name, root)
     sheets, charts = package.related(name, "worksheet"), package.related(name, "chartsheet")
     for sheet in root.iterfind("sheets/sheet"):
-        yield f"# {sheet.get('name', '')}"
+        yield _mark("# ") + sheet.get("name", "")
         if sheet.attrib["id"] not in charts:
             for rows in _stacked_tables(cells.islands(package.xml(sheets[sheet.attrib["id"]]))):
                 header = _header_at(rows)
@@ -257,16 +280,7 @@ class _Cells:
         self.package = package
         tables = map(package.xml, package.related(name, "sharedStrings").values())
         self.strings = [_text(entry) for table in tables for entry in table.iter("si")]
-        self.formats: dict[str, str] = {}
-        for styles in map(package.xml, package.related(name, "styles").values()):
-            codes = _BUILT_IN_FORMATS | {
-                custom.get("numFmtId", ""): _DECORATION.sub("", custom.get("formatCode", "")).lower()
-                for custom in styles.iterfind("numFmts/numFmt")
-            }
-            for index, style in enumerate(styles.iterfind("cellXfs/xf")):
-                self.formats[str(index)] = codes.get(style.get("numFmtId", ""), "")
-        from_1904 = any(setting.get("date1904") in ("1", "true") for setting in workbook.iter("workbookPr"))
-        self.day_zero = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
+        self.formats = Formats(workbook, map(package.xml, package.related(name, "styles").values()))
         self.uncalculated = any(setting.get("fullCalcOnLoad") in ("1", "true") for setting in workbook.iter("calcPr"))
 
     def islands(self, sheet: Element) -> list[Rows]:
@@ -287,9 +301,9 @@ class _Cells:
         shown: list[str] = []
         for cell in row.iterfind("c"):
             if text := _ESCAPED.sub(lambda code: chr(int(code[1], 16)), self.cell(cell)):
-                gap = max(0, _column(cell.get("r", "")) - 1 - len(shown))
+                gap = max(0, column_number(cell.get("r", "")) - 1 - len(shown))
                 self.package.spend(len(text) + 3 * gap)
-                shown += [""] * gap + [text]
+                shown += [""] * gap + [_linked(cell, text)]
             elif "r" not in cell.attrib:
                 shown.append("")
         return shown
@@ -298,25 +312,10 @@ class _Cells:
         """A library writes formulas with no result, or with 0 for one, and then the formula is all that there is."""
         kind, value, formula = cell.get("t", "n"), cell.findtext("v"), cell.findtext("f")
         if not value or (formula and value == "0" and self.uncalculated):
+            self.package.has_formula |= bool(formula) and not (value == "" and kind == "str")  # its result is ""
             return f"={formula}" if formula else _text(cell)
         if kind == "s":
             return self.strings[int(value)]
         if kind == "b":
             return "TRUE" if value == "1" else "FALSE"
-        return self.number(float(value), self.formats.get(cell.get("s", "0"), "")) if kind == "n" else value
-
-    def number(self, value: float, code: str) -> str:
-        if "%" in code:
-            return f"{value * 100:.15g}%"
-        if re.search("[dyh]", code) and not re.search("#|general|(?<![s.0])0", code) and 0 <= value < 2_900_000:
-            moment = str(self.day_zero + timedelta(seconds=round(value * 86400)))
-            return moment[11:] if value < 1 else moment.removesuffix(" 00:00:00")
-        return f"{value:.15g}"
-
-
-def _column(reference: str) -> int:
-    """A is 1 and AA is 27."""
-    number = 0
-    for letter in reference.rstrip("0123456789")[:3]:
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number
+        return self.formats.shown(float(value), cell.get("s", "0")) if kind == "n" else value

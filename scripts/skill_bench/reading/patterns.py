@@ -24,6 +24,8 @@ Span = tuple[int, int]
 
 SECONDS = 2.0  # for one search, and as much again for each million characters
 _SAFE_STEPS = 200_000_000
+_SPACE_AT_START = re.compile(r"\\A(?:\[\^?)?(?:\\[nsS]|\n)(?![*?])")
+_SPACE_AT_END = re.compile(r"(?:\\[ns]|\n)(?:[\])]*|\+|\{[\d,]+\})(?:\\Z|\$)")
 
 # faulthandler's watchdog is a C thread that needs no GIL. It also ends a helper whose parent was killed.
 _HELPER = """
@@ -51,6 +53,19 @@ def problem(pattern: object) -> Optional[str]:
     except (re.error, OverflowError, RecursionError, ValueError) as error:
         return f"is not a Python regular expression ({error}); put a backslash before a mark that is meant literally"
     return None
+
+
+def trimmed(pattern: str, text: str) -> str:
+    """The text as a pattern means it: it ends at its last visible character, unless the pattern asks what follows."""
+    at_start, at_end = _anchors(pattern)
+    text = text.lstrip("\n") if at_start else text
+    return text.rstrip() if at_end else text
+
+
+@lru_cache(maxsize=1024)
+def _anchors(pattern: str) -> tuple[bool, bool]:
+    ends = "\\Z" in pattern or "(?-m:" in pattern
+    return "\\A" in pattern and not _SPACE_AT_START.search(pattern), ends and not _SPACE_AT_END.search(pattern)
 
 
 def search(pattern: str, text: str, flags: int = re.MULTILINE) -> Optional[Span]:

@@ -1,8 +1,10 @@
 """Table rows as cells: Markdown's, and those laid out inside a code block."""
 
 import csv
+import io
 import re
 from collections.abc import Sequence
+from typing import Optional
 
 Row = tuple[str, ...]
 
@@ -40,6 +42,17 @@ def grid(lines: Sequence[str]) -> list[Row]:
         if rows and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
             return rows
     return []
+
+
+def record_count(text: str) -> Optional[int]:
+    """The rows of a CSV below its header, without blank ones and titles. None if it cannot be parsed."""
+    separator = max(",;\t", key=text[:4096].count)
+    try:
+        widths = [len(row) for row in csv.reader(io.StringIO(text), delimiter=separator) if "".join(row).strip()]
+    except csv.Error:
+        return None
+    header = next((index for index, width in enumerate(widths[:5]) if width > 1), 0)
+    return len(widths[header + 1 :])
 
 
 def _split(lines: Sequence[str], separator: str) -> list[Row]:

@@ -5,10 +5,12 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
 from typing import Optional
+
+from .commas import comma_role
 
 # Scripts in which no space marks the end of a word: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -33,8 +35,13 @@ _EDGE_UNDERSCORES = re.compile(r"_(?<!\w_)_{0,2}|_{1,3}(?!\w)")
 
 _GAP = r"(?:[^\S\n]+(?:\n[> \t]*)?|\n[> \t]*)"  # spaces or one line wrap, but not the end of a paragraph
 _NO_BOUNDARY = re.compile(f"[{UNSPACED}\uac00-\ud7af]")  # in Korean, too, particles join the word
-_GOES_ON = re.compile(r"(?<=\d)(?:,\d{3}(?!\d)|\.(?!00?(?![\d.]\d|\d))\d)|(?<=[nN])'[tT]\b|(?<=\b[A-Za-z])(?:\+\+|#)")
-_CAME_BEFORE = re.compile(r"(?<=\d\.)\d|(?<=\d,)\d{3}(?!\d)")
+_GOES_ON = re.compile(r"(?<=\d)\.(?!00?(?![\d.]\d|\d))\d|(?<=[nN])'[tT]\b|(?<=\b[A-Za-z])(?:\+\+|#)")
+_CAME_BEFORE = re.compile(r"(?<=\d\.)\d")
+_THOUSANDS = re.compile(r"(?<=\d),\d{3}(?!\d)")
+_OPTION = re.compile(r"--?[^\W\d]")
+_LONGER_OPTION = re.compile(r"-\w")
+_RULE = re.compile(r"^[ \t>]*[-|:+][-|:+ \t]{2,}$", re.MULTILINE)
+_LONE_DASHES = re.compile(r"(?<=[\w,])--(?![->])|(?<!-)(?<!<!)--(?![->a-z])")
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ class Mention:
 def mentions(term: str, text: str, *, case_sensitive: bool = False, whole_words: bool = True) -> Iterator[Mention]:
     """Each mention of a term. Those in a link's address come last."""
     if not any(char.isalnum() for char in term):  # whoever forbids an en dash or a curly quote means just that mark
-        yield from _scan(term.strip().replace("\ufe0f", ""), text.replace("\ufe0f", ""), True, False)
+        yield from _marks(term.strip().replace("\ufe0f", ""), text.replace("\ufe0f", ""))
         return
     term = _typed(term.strip())
     if _has_marks(term):  # "__init__" and "**Total**" are looked for as written
@@ -67,6 +74,16 @@ def mentions(term: str, text: str, *, case_sensitive: bool = False, whole_words:
 def as_read(text: str) -> str:
     """The text without its inline Markdown marks and link addresses."""
     return _rendered(text)[0]
+
+
+def _marks(term: str, text: str) -> Iterator[Mention]:
+    """A dash or two are punctuation, which the dashes of a rule or of a table's border are not."""
+    if term not in ("-", "--"):
+        yield from _scan(term, text, True, False)
+        return
+    for found in _scan(term, _RULE.sub("", text), True, False):
+        is_plain = term == "-" or _LONE_DASHES.match(found.text, found.start)
+        yield found if is_plain else replace(found, doubt="it is part of a longer mark or of an option")
 
 
 def _typed(text: str) -> str:
@@ -125,10 +142,16 @@ def _scan(term: str, text: str, case_sensitive: bool, whole_words: bool) -> Iter
     while match := pattern.search(searched, position):
         start, end = (bisect_left(offsets, edge) for edge in match.span()) if offsets else match.span()
         position = match.start() + 1
-        if not whole_words or _stands_alone(text, start, end):
-            position = match.end()
-            same_hyphens = match[0].count("-") == term.count("-")
-            yield Mention(text, start, end, "" if same_hyphens else "it is hyphenated differently")
+        if whole_words and not _stands_alone(text, start, end):
+            continue
+        doubt = "" if match[0].count("-") == term.count("-") else "it is hyphenated differently"
+        if whole_words and (term[0].isdigit() or term[-1].isdigit()):
+            roles = {comma_role(text, at) for at in (start - 1, end) if _THOUSANDS.match(text, at)}
+            if "groups" in roles:
+                continue
+            doubt = "the comma beside it may be a thousands mark" if "either" in roles else doubt
+        position = match.end()
+        yield Mention(text, start, end, doubt)
 
 
 @lru_cache(maxsize=2)
@@ -156,6 +179,8 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     """Not part of a longer word or figure: "C" is not in "C++", "can" in "can't", nor "$5" in "$5.99"."""
     if _joined(text[start - 1 : start], text[start : start + 1]) or _joined(text[end - 1 : end], text[end : end + 1]):
         return False
+    if text[start] == "-" and _OPTION.match(text, start):  # nor "--force" in "--force-with-lease"
+        return text[start - 1 : start] != "-" and not _LONGER_OPTION.match(text, end)
     return not (_GOES_ON.match(text, end) or _CAME_BEFORE.match(text, start))
 
 

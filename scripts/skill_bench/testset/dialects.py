@@ -46,6 +46,15 @@ _SUBJECTS = _LITERAL | _PATTERN | {"file"}
 _FILLERS = {"files", "exists", "exist", "glob", "output", "response", "text", "string", "does", "any", "all"}
 _SHELL = {"command", "shell", "bash", "exec", "script"}
 
+# A sentence under one of these types names what must not happen, unless it says so itself.
+_FORBIDDING = _NEGATIONS | {"negative", "never", "forbidden", "forbid", "prohibited", "avoid", "anti", "absence"}
+_FORBIDS = re.compile(
+    r"(?:(?:the )?(?:answer|response|output|agent|assistant|skill|model|it|claude) )?"
+    r"(?:(?:do|does|did|must|should|is|will) ?n[o'’]t|never|avoids?|no|contains no)\b",
+    re.IGNORECASE,
+)
+_NEGATIVE = re.compile(r"n['’]t\b|\b(?:not?|never|none|nothing|avoid\w*|refus\w+|declin\w+|absent)\b", re.IGNORECASE)
+
 _GUESSED_KEYS = {
     "tool": {"tool": "name"},
     **{kind: {"file": "in"} for kind in ("required", "forbidden", "regex", "length", "count", "json", "number")},
@@ -71,7 +80,9 @@ def _named_sentences(given: Mapping[str, Any]) -> Iterator[str]:
 
 def _led_in(lead_in: str, entry: object) -> object:
     if isinstance(entry, dict):
-        key = _wording_key(entry)
+        key, words = _wording_key(entry), _words_in(str(entry.get("type")))
+        if _FORBIDS.match(lead_in) and _is_translatable(words) and not words & _NEGATIONS and "expected" not in entry:
+            entry = {"negate": True, **entry}  # a check for what a list of forbidden things names
         return {**entry, key: _led_in(lead_in, entry[key])} if isinstance(entry.get(key), str) else entry
     return lead_in + entry if isinstance(entry, str) and entry.strip() else entry
 
@@ -182,9 +193,21 @@ def _for_grader(kind: str, wording: str, fields: Fields) -> str:
     """A type such as "semantic" is only a label. One with operands that code cannot use goes to a grader whole."""
     unread = ("id", "type", *_SHARED_KEYS, *_WORDING_KEYS)
     operands = {key: value for key, value in fields.values.items() if key not in unread and value is not None}
-    if not kind or kind == EXPECTATION or not (operands or _is_translatable(_words_in(kind))):
+    switches = {key: value for key, value in operands.items() if key in ("negate", "expected") and type(value) is bool}
+    if not kind or kind == EXPECTATION or not (operands != switches or _is_translatable(_words_in(kind))):
+        fields.allow(*switches)
         fields.finish()
-        return wording
+        is_negated = _words_in(kind) & _FORBIDDING or switches.get("negate") or switches.get("expected") is False
+        return _forbidding(wording, fields.log) if is_negated and wording else wording
     fields.log.warn("unsupported", f"this {kind!r} assertion goes to a grader. For code to decide, use 'checks'.")
     details = f"{kind}: {json.dumps(operands, ensure_ascii=False)}" if operands else kind
     return f"{wording} ({details})".strip()
+
+
+def _forbidding(wording: str, log: Log) -> str:
+    """Authors write "Uses emoji" and "Does not use emoji" under the same negative type, and mean the same."""
+    if _FORBIDS.match(wording):
+        return wording
+    read_as = wording if _NEGATIVE.search(wording) else f"Must not: {wording}"
+    log.warn("unsupported", f"this negative assertion is read as {read_as!r}. To be sure, start it with 'Does not'.")
+    return read_as

@@ -140,7 +140,8 @@ def _regex(fields: Fields) -> dict[str, Any]:
     pattern, flags, match = fields.text("pattern"), fields.text("flags"), fields.text("match") or "contains"
     if "m" not in flags and re.search(r"(?<![\[\\])\^|(?<!\\)\$", pattern):
         pattern = f"(?-m:{pattern})"  # there, ^ and $ mean the ends of the text; here, of any line
-    check = {"pattern": python_pattern(pattern, flags), "in": _target(fields, "target")}
+    file = _target(fields, "target")  # named by its place, so that an input is read even if it is left untouched
+    check = {"pattern": python_pattern(pattern, flags), "in": file and f"./{file.removeprefix('./')}"}
     if counted := re.fullmatch(r"count:\s*(\d{1,9})", match):
         return {"type": "count", "min": int(counted[1]), "max": int(counted[1]), **check}
     if match not in ("contains", "not_contains"):

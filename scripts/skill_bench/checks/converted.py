@@ -1,0 +1,43 @@
+"""Holds a check to the text of files, allowing for what turning them into text has added or left out."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..model import DECIDED
+from ..reading.documents import Document
+from ..reading.tables import record_count
+from . import fields
+from .protocol import Finding
+
+_LIKE_A_RESULT = re.compile(r"\d|\\d|#[A-Z]|TRUE|FALSE")  # a figure, an error such as #REF!, or a truth value
+
+
+def judge(spec: Mapping[str, Any], documents: Mapping[str, Document], on: Callable[[str], Finding]) -> Finding:
+    """`on` judges a text. It is given the files as one."""
+    terms = [*fields.terms_of(spec, "terms"), *fields.terms_of(spec, "contains")]
+    seeks_marks = any(not any(map(str.isalnum, term)) for term in terms)
+    text = "\n\n".join(_text(spec, name, document, seeks_marks) for name, document in documents.items())
+    finding = on(text)
+    if finding.verdict not in DECIDED or not any(document.is_uncalculated for document in documents.values()):
+        return finding
+    if "truth" in spec:
+        is_open = finding.verdict == "fail"
+    elif _LIKE_A_RESULT.search(spec.get("pattern") or ""):
+        is_open = on("").verdict == finding.verdict
+    else:
+        results = [term for term in terms if _LIKE_A_RESULT.search(term)]
+        is_open = bool(results) and on("\n\n".join([text, *results])).verdict != finding.verdict
+    if not is_open:
+        return finding
+    return Finding("deferred", f"{finding.evidence} But formulas were saved without their results: work those out.")
+
+
+def _text(spec: Mapping[str, Any], name: str, document: Document, seeks_marks: bool) -> str:
+    """Whoever forbids "#" in a Word file means one that was typed there, not the one that stands for a heading."""
+    if seeks_marks and document.unmarked:
+        return document.unmarked()
+    if spec.get("of") == "table_rows" and name.lower().endswith((".csv", ".tsv")):
+        rows = record_count(document.text)
+        return document.text if rows is None else "| header |\n" + "| row |\n" * rows
+    return document.text
