@@ -26,6 +26,8 @@ PDF = b"%PDF-1.7 hello"
         ("count", {"of": "links", "pattern": "a", "min": 1}, "either"),
         ("file", {"path": "C:\\x"}, "outside"),
         ("file", {"path": "{a,b}" * 30}, "alternatives"),
+        ("file", {"path": "node_modules/**", "absent": True}, "never collected"),
+        ("regex", {"pattern": "a", "in": ".git\\hooks\\pre-commit"}, "never collected"),
         ("tool", {"name": "Bash", "absent": True, "min": 1}, '"absent"'),
         ("tool", {"name": "Bash", "before": {"tool": "Read"}}, '"before"'),
         ("python", {"module": "a.py", "function": "f()"}, '"function"'),
@@ -87,11 +89,6 @@ def test_globs(tmp_path, glob, matches):
     assert verdict("file", "", files=files, path=glob, absent=True) == ("fail" if matches else "pass")
 
 
-@pytest.mark.parametrize("spec", [{"path": "node_modules/**", "absent": True}, {"path": ".git/hooks/pre-commit"}])
-def test_a_file_where_nothing_is_collected_is_unknown(spec):
-    assert verdict("file", "Done.", **spec) == "ungraded"
-
-
 def test_one_file_must_hold_all_the_contents(tmp_path):
     files = produce(tmp_path, {"a.csv": "Region,total\r\n", "b.csv": "north", "c.pdf": PDF})
     assert verdict("file", "", files=files, path="*.csv", contains=["region", "tot"], pattern="total$") == "pass"
@@ -99,35 +96,6 @@ def test_one_file_must_hold_all_the_contents(tmp_path):
     assert verdict("file", "", files=files, path="*.csv", contains="south", absent=True) == "pass"
     assert verdict("file", "", files=files, path="*.pdf", contains="hello", absent=True) == "ungraded"
     assert "a.csv, b.csv, c.pdf" in finding("file", "", files=files, path="d.txt").evidence
-
-
-CALLS = (
-    ToolCall("Read", {"file_path": "a.csv"}),
-    ToolCall("Bash", {"command": 'echo "x"\npytest -q'}, failed=True),
-    ToolCall("Read", {"file_path": "b.csv"}),
-    ToolCall("mcp__crm__find", {"limit": 5}),
-)
-
-
-@pytest.mark.parametrize(
-    ("spec", "expected"),
-    [
-        ({"name": "bash", "pattern": "^pytest"}, "pass"),
-        ({"name": "Bash", "pattern": "rm "}, "fail"),
-        ({"name": "Bash", "absent": True}, "fail"),
-        ({"name": "Web*", "absent": True}, "pass"),
-        ({"name": "find", "pattern": '"limit":5'}, "pass"),
-        ({"name": "Read", "max": 1}, "fail"),
-        ({"name": "Read", "min": 2, "max": 2}, "pass"),
-        ({"name": "Read", "before": "Bash"}, "pass"),
-        ({"name": "Bash", "before": "Read"}, "fail"),
-        ({"name": "Bash", "before": {"name": "Read", "pattern": "b.csv"}}, "pass"),
-        ({"name": "Read", "before": "Write"}, "fail"),
-    ],
-)
-def test_tool(spec, expected):
-    assert verdict("tool", "", trace=Trace(tool_calls=CALLS), **spec) == expected
-    assert verdict("tool", "", **spec) == "ungraded"
 
 
 @pytest.mark.parametrize(

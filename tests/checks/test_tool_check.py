@@ -9,6 +9,33 @@ CALLS = (
     ToolCall("Edit", {"file_path": "a.py"}),
     ToolCall("Agent", {"description": "Review it"}),
 )
+READS_AND_A_TEST = (
+    ToolCall("Read", {"file_path": "a.csv"}),
+    ToolCall("Bash", {"command": 'echo "x"\npytest -q'}, failed=True),
+    ToolCall("Read", {"file_path": "b.csv"}),
+    ToolCall("mcp__crm__find", {"limit": 5}),
+)
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [
+        ({"name": "bash", "pattern": "^pytest"}, "pass"),
+        ({"name": "Bash", "pattern": "rm "}, "fail"),
+        ({"name": "Bash", "absent": True}, "fail"),
+        ({"name": "Web*", "absent": True}, "pass"),
+        ({"name": "find", "pattern": '"limit":5'}, "pass"),
+        ({"name": "Read", "max": 1}, "fail"),
+        ({"name": "Read", "min": 2, "max": 2}, "pass"),
+        ({"name": "Read", "before": "Bash"}, "pass"),
+        ({"name": "Bash", "before": "Read"}, "fail"),
+        ({"name": "Bash", "before": {"name": "Read", "pattern": "b.csv"}}, "pass"),
+        ({"name": "Read", "before": "Write"}, "fail"),
+    ],
+)
+def test_calls_are_matched_counted_and_ordered(spec, expected):
+    assert verdict("tool", "", trace=Trace(tool_calls=READS_AND_A_TEST), **spec) == expected
+    assert verdict("tool", "", **spec) == "ungraded"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from typing import Any
 
 from ..model import Answer, Case, Item
 from ..reading import patterns
-from ..reading.litter import LITTER
 from . import converted, fields, produced, wording
 from .protocol import Finding
 
@@ -41,8 +40,6 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
 
 def _present(spec: Mapping[str, Any], answer: Answer) -> Finding:
     names = produced.matching(answer, spec["path"])
-    if not names and (unseen := LITTER.intersection(spec["path"].replace("\\", "/").split("/"))):
-        return Finding("ungraded", f"What a run puts in {min(unseen)} is not collected, so this cannot be known.")
     if not names:
         return Finding("fail", produced.none_matches(answer, spec["path"]))
     if not spec.get("absent"):
