@@ -11,6 +11,7 @@ import pytest
 import scripted_agent as agent
 from benchkit import COUNT, TONE, ask, cli, make_skill, write
 from fault_kit import FIX, OVERRULE, Child, Host, apply_fix, approval, latest, needs_fork, small_skill, written_path
+from skill_bench.runners.child import _GUARD
 
 pytestmark = needs_fork
 _STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.startfile")
@@ -134,7 +135,7 @@ def test_run_starts_only_the_named_agent_and_its_guard(tmp_path, scratch):
     assert outside(effects["write"], tmp_path / "work", scratch) == []
     assert not_temporary(effects["delete"], scratch) == effects["network"] == []
     assert sum("scripted_agent.py" in each for each in effects["start"]) == 6
-    assert all("scripted_agent.py" in each or "read word || kill" in each for each in effects["start"])
+    assert all("scripted_agent.py" in each or _GUARD in each for each in effects["start"])
     assert contents(skill) == before
 
 
