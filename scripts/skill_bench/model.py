@@ -10,7 +10,8 @@ from typing import Any, Literal, Optional, Union
 
 CaseId = Union[int, str]
 Role = Literal["candidate", "baseline"]
-Ending = Literal["done", "turn_limit", "refusal", "truncated"]
+Ending = Literal["done", "turn_limit", "refusal", "truncated", "timeout"]
+Severity = Literal["critical", "major", "minor"]
 
 # deferred: code was unsure, so a grader decides. error: the harness failed.
 # ungraded: nobody could decide. None of the three is ever scored.
@@ -65,11 +66,12 @@ class Example:
     answer: str
     fails: tuple[str, ...] = ()
     files: Mapping[str, str] = field(default_factory=dict)
+    binary_files: Mapping[str, str] = field(default_factory=dict)  # in base64
 
 
 @dataclass(frozen=True)
 class Case:
-    """A prompt, its input files and its items."""
+    """A prompt, its input files and its items. A probe is a case that code runs, with a command for its prompt."""
 
     id: CaseId
     prompt: str
@@ -84,6 +86,25 @@ class Case:
     tools: Optional[tuple[str, ...]] = None
     mcp: Mapping[str, Any] = field(default_factory=dict)
     max_turns: Optional[int] = None
+    user: str = ""  # the person whom a model plays in a conversation, and what they know
+    setup: tuple[tuple[str, ...], ...] = ()  # commands that build the starting state from the inputs
+    render: tuple[str, ...] = ()  # a command that turns what a run made into pictures
+    command: tuple[str, ...] = ()  # a probe's, in place of the prompt
+    exit_status: int = 0  # what a probe's command must exit with
+    timeout: Optional[float] = None  # seconds, for a probe's command
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A bug that the set's designer saw by reading, and the probe or case that is aimed at it."""
+
+    title: str
+    severity: Severity
+    file: str
+    wording: str
+    harm: str = ""
+    probe: str = ""
+    case: Optional[CaseId] = None
 
 
 @dataclass(frozen=True)
@@ -102,6 +123,8 @@ class Suite:
     cases: tuple[Case, ...]
     rubric: Rubric = Rubric()
     site: tuple[Input, ...] = ()
+    probes: tuple[Case, ...] = ()
+    suspects: tuple[Suspect, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -132,6 +155,7 @@ class ToolCall:
     name: str
     input: Mapping[str, Any] = field(default_factory=dict)
     failed: bool = False
+    result: str = ""  # what the tool gave back
 
 
 @dataclass(frozen=True)
@@ -197,7 +221,7 @@ class RunResult:
     case: CaseId
     arm: str
     run: int
-    place: str
+    result_dir: str
     outcomes: tuple[Outcome, ...]
     votes: tuple[Outcome, ...] = ()
     score: Optional[float] = None

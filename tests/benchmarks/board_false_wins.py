@@ -13,9 +13,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "scripts"))
 
+from skill_bench.board import ranking  # noqa: E402
 from skill_bench.lint.review import prepare  # noqa: E402
 from skill_bench.model import QUESTION, Arm, Outcome, RunResult  # noqa: E402
-from skill_bench.results import board  # noqa: E402
 
 USUAL, STEADY, ERRATIC = 0.1, 0.0, 0.4  # how far a day moves the chance of passing an item, either way
 SCENES = {  # the chance and the swing of the first entrant, of the other entrants, and of the baseline
@@ -45,7 +45,7 @@ def rates(suite, scene, size, runs, boards, seed=1):
     wins = gaps = higher = 0
     for _ in range(boards):
         results = [simulated_run(suite.cases[0], arm, n, forms[arm], dice) for arm in forms for n in range(runs)]
-        rows = board.build(suite, arms, results).rows
+        rows = ranking.build(suite, arms, results).rows
         wins += any(row.standing == "beats" for row in rows if first[0] == baseline[0] or row.arm.name == "first")
         gaps += any(row.ranks != (1, size) for row in rows)
         higher += rows[0].composite > next(row.composite for row in rows if row.standing == "baseline")

@@ -18,8 +18,8 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
 
 from benchkit import ask, cli, write  # noqa: E402
-from skill_bench.flow import replay  # noqa: E402
-from skill_bench.flow.approve import approve, skill_arms  # noqa: E402
+from skill_bench.engine import replay  # noqa: E402
+from skill_bench.engine.approval import approve, skill_arms  # noqa: E402
 from skill_bench.lint.review import review  # noqa: E402
 from skill_bench.skills.footprint import tokens  # noqa: E402
 
@@ -52,7 +52,7 @@ def theirs(creator, iteration):
     template = re.search(r"Execute this task:.*?(?=```)", method, re.S)[0]
     graded, written, runs = [], [], iteration.plan()
     for run in runs:
-        case, answer = iteration.case(run.case), iteration.answer(run.place)
+        case, answer = iteration.case(run.case), iteration.answer(run.result_dir)
         items = [item.text for item in case.items]
         graded += [guide, *items, answer.text, *(path.read_text("utf-8") for path in answer.files.values())]
         timing = json.dumps({"total_tokens": 10500, "duration_ms": 41000, "total_duration_seconds": 41.0})

@@ -19,9 +19,10 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "scripts"))
 
 from skill_bench import checks  # noqa: E402
-from skill_bench.flow import approve, blind, collect, filing, grade, pending, schedule  # noqa: E402
+from skill_bench.engine import approval, packing, recording, schedule, state, verdicts  # noqa: E402
 from skill_bench.lint.review import prepare  # noqa: E402
 from skill_bench.model import Answer, Arm, Trace  # noqa: E402
+from skill_bench.workspace import results  # noqa: E402
 from skill_bench.workspace.iteration import Iteration  # noqa: E402
 
 
@@ -43,13 +44,13 @@ def is_right(verdict, row):
 
 def build_packets(reviewed, rows, workspace):
     """Each row is one run, held to its own item only."""
-    arms = [approve.Install(Arm("rows", "baseline"), {})]
-    iteration = approve.approve(reviewed, arms, approve.Settings(workspace, runs=1)).iteration
+    arms = [approval.Install(Arm("rows", "baseline"), {})]
+    iteration = approval.approve(reviewed, arms, approval.Settings(workspace, runs=1)).iteration
     runs = [schedule.plan_runs(iteration, [(1, "rows", n)], only=[row["item"]])[0] for n, row in enumerate(rows, 1)]
     for run, row in zip(runs, rows):
-        filing.file_answer(iteration, run, row["passage"], {}, Trace())
+        recording.record_answer(iteration, run, row["passage"], {}, Trace())
     iteration.save_plan(runs)
-    blind.blind(iteration, blind.Options())
+    packing.blind(iteration, packing.Options())
 
 
 def graded_rightly(reviewed, rows, workspace):
@@ -57,11 +58,11 @@ def graded_rightly(reviewed, rows, workspace):
     if not workspace.exists():
         build_packets(reviewed, rows, workspace)
     iteration = Iteration(workspace / "iteration-1")
-    grade.take_in_grades(iteration)
-    if pending.pending(iteration).packets:
-        print(pending.pending(iteration).text())
+    verdicts.take_in_grades(iteration)
+    if state.pending(iteration).packets:
+        print(state.pending(iteration).text())
         return None
-    return sum(is_right(each.outcomes[0].verdict, row) for each, row in zip(collect.collect(iteration), rows))
+    return sum(is_right(each.outcomes[0].verdict, row) for each, row in zip(results.collect(iteration), rows))
 
 
 def main():

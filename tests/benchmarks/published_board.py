@@ -12,10 +12,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
+from skill_bench.board import ranking
 from skill_bench.lint.review import prepare
 from skill_bench.model import Arm, Outcome, RunResult
-from skill_bench.results import board
-from skill_bench.results.scores import settle
+from skill_bench.scoring.scores import settle
 
 
 def result(case, run):
@@ -36,7 +36,7 @@ def compare(folder):
     published = json.loads((folder / "published.json").read_bytes())
     theirs = {row["entrant"]: row for row in published["board"]}
     arms = [Arm(name, "baseline" if name == "vanilla" else "candidate") for name in sorted(theirs)]
-    for row in board.build(suite, arms, [result(suite.cases[0], run) for run in published["runs"]]).rows:
+    for row in ranking.build(suite, arms, [result(suite.cases[0], run) for run in published["runs"]]).rows:
         wanted = theirs[row.arm.name]
         pairs = [(100 * row.composite, wanted["composite"])]
         pairs += [

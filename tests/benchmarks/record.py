@@ -11,13 +11,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
-from skill_bench.flow.replay import RecordedRun, Recording, packet_key
+from skill_bench.engine.replay import RecordedRun, Recording, packet_key
 from skill_bench.workspace import codec
 from skill_bench.workspace.iteration import Iteration
 
 
-def recorded_run(iteration, place):
-    filed, answer = iteration.filed(place), iteration.answer(place)
+def recorded_run(iteration, result_dir):
+    filed, answer = iteration.record(result_dir), iteration.answer(result_dir)
 
     def relative(text):
         return text.replace(f"{filed.workdir}/", "").replace(filed.workdir, ".")
@@ -33,14 +33,16 @@ def submissions(iteration, packet):
 
 def record(iteration, fresh):
     manifest = iteration.manifest
-    places = sorted(run.place for run in iteration.plan() if not (fresh and iteration.filed(run.place).reused_from))
+    places = sorted(
+        run.result_dir for run in iteration.plan() if not (fresh and iteration.record(run.result_dir).reused_from)
+    )
     return Recording(
         model=manifest.model,
         date=manifest.created[:10],
         runner=manifest.runner,
         repeats=manifest.runs,
         seed=manifest.seed,
-        runs={place: recorded_run(iteration, place) for place in places},
+        runs={result_dir: recorded_run(iteration, result_dir) for result_dir in places},
         grades={packet_key(packet): submissions(iteration, packet) for packet in iteration.packets()},
     )
 

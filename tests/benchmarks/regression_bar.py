@@ -16,10 +16,10 @@ from statistics import fmean
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
 from skill_bench.model import Case, Item, Outcome, Suite
-from skill_bench.results.comparison import Evidence, Results
-from skill_bench.results.regression import compare
-from skill_bench.results.set_changes import Tests
-from skill_bench.results.statistics import CaseScores, lift, lift_on_similar_tasks
+from skill_bench.regression.bar import compare
+from skill_bench.regression.comparison import Evidence, Results
+from skill_bench.regression.set_changes import Tests
+from skill_bench.scoring.statistics import CaseScores, lift, lift_on_similar_tasks
 
 CASES, ITEMS, RUNS = 10, 4, 3
 NAMES = [(case, f"i{item}") for item in range(ITEMS) for case in range(CASES)]

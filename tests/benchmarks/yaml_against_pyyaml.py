@@ -15,8 +15,8 @@ import yaml
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
-from skill_bench.reading.yaml_scalars import typed
-from skill_bench.reading.yaml_subset import YamlError, parse
+from skill_bench.formats.yaml_scalars import typed
+from skill_bench.formats.yaml_subset import YamlError, parse
 from skill_bench.skills.frontmatter import read_page, split
 
 PIECES = [*"abc   é😀:#-'\"\\[]{},&*|>!%@?\n\t", "word ", ": ", " #", "- ", "---", "\n\n"]

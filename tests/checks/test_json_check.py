@@ -4,7 +4,7 @@ import random
 import pytest
 
 from judging import finding, produce, verdict
-from skill_bench.reading import json_schema
+from skill_bench.formats import json_schema
 
 
 @pytest.mark.parametrize(

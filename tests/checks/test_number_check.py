@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.number_accuracy import grade, rows
 from skill_bench import checks
+from skill_bench.formats.quantities import stated
 from skill_bench.model import Answer, Case, Item, Truth
-from skill_bench.reading.quantities import stated
 
 HARD = [row for path in sorted(Path(__file__).parent.glob("hard_numbers_*.jsonl")) for row in rows(path)]
 LEFT_TO_A_GRADER = {"1-20", "2-78", "3-10", "3-11", "3-13", "3-26", "4-4"}

@@ -4,7 +4,7 @@ import scripted_agent as agent
 from benchkit import LATE, approve, ask, cases, cli, make_skill, write
 from scripted_api import EXPIRE, KEY, fail, in_order, say
 from skill_bench.commands import batch as batch_command
-from skill_bench.flow import batches
+from skill_bench.engine import batches
 from skill_bench.runners import batch, batch_api
 from skill_bench.workspace.iteration import Iteration
 
@@ -58,7 +58,7 @@ def test_errored_expired_and_truncated_requests_across_split_batches(iteration, 
     assert [len(made.requests) for made in api.batches.values()] == [4, 2, 2]
     stored = Iteration(iteration)
     assert sum(len(run.faults) for run in stored.plan()) == 1
-    assert {stored.filed(run.place).trace.ending for run in stored.plan()} == {"truncated"}
+    assert {stored.record(run.result_dir).trace.ending for run in stored.plan()} == {"truncated"}
 
 
 def test_one_sitting_gives_each_run_two_tries_and_no_more(iteration, api):

@@ -39,7 +39,7 @@ def start(*words, **options):
 
 def filed(iteration):
     stored = Iteration(iteration)
-    return [stored.filed(run.place) for run in stored.plan() if stored.is_filed(run)]
+    return [stored.record(run.result_dir) for run in stored.plan() if stored.is_recorded(run)]
 
 
 def is_alive(pid):

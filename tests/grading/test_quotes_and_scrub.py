@@ -136,7 +136,7 @@ def test_dealing_keeps_every_answer_within_the_caps_and_the_arms_even():
         arms = {arm: [f"{arm}{n}" for n in range(rng.randint(1, 15))] for arm in "ab"}
         sizes = {key: rng.choice([100, 9_000, packets.ANSWER_CHARS]) for keys in arms.values() for key in keys}
         most = rng.randint(1, 12)
-        hands = packets.deal(arms, sizes, most, "salt")
+        hands = packets.split_into_packets(arms, sizes, most, "salt")
         assert sorted(key for hand in hands for key in hand) == sorted(sizes)
         assert all(len(hand) <= most and sum(map(sizes.get, hand)) <= packets.PACKET_CHARS for hand in hands)
         for arm in arms:

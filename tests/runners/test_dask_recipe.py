@@ -58,7 +58,7 @@ def test_a_worker_killed_midway_loses_no_run_and_doubles_none(tmp_path, start):
 
     assert [(arm["runs"], arm["score"]) for arm in report["arms"].values()] == [(6, 1), (6, 0.5)]
     stored = Iteration(iteration)
-    firsts = Counter(stored.answer(run.place).text.splitlines()[0] for run in stored.plan())
+    firsts = Counter(stored.answer(run.result_dir).text.splitlines()[0] for run in stored.plan())
     assert (len(firsts), firsts["Start 4"]) == (12, 0)  # twelve answers from twelve starts
     starts = agent.starts(log)
     assert {each["parent"] for each in starts} == {worker.pid for worker in workers}

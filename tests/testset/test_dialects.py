@@ -9,7 +9,7 @@ from skill_bench import checks
 from skill_bench.errors import BenchError
 from skill_bench.lint.review import review
 from skill_bench.model import Answer, ToolCall, Trace
-from skill_bench.testset.dialects import python_pattern
+from skill_bench.testset.dialects.synonyms import python_pattern
 
 CASE = {"question": "Why?", "expected_behavior": "Explains", "must_not": ["Guess"]}
 

@@ -5,9 +5,9 @@ import pytest
 
 from set_kit import PLAIN_CASE, codes, make_skill, messages, review_case, review_set, write
 from skill_bench.errors import BenchError
+from skill_bench.lint import validation
 from skill_bench.lint.review import prepare, review
 from skill_bench.model import Example
-from skill_bench.render import validation
 from skill_bench.testset import files, load
 
 PYTHON_CHECK = {"type": "python", "module": "evals/mine.py", "function": "ok"}

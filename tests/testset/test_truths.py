@@ -8,9 +8,9 @@ import pytest
 from set_kit import codes, messages, review_case
 from skill_bench.errors import BenchError
 from skill_bench.model import Input
-from skill_bench.testset.aggregate import Query, aggregate
-from skill_bench.testset.cells import read_cell
-from skill_bench.testset.spreadsheet import read_sheet
+from skill_bench.testset.truth.aggregate import Query, aggregate
+from skill_bench.testset.truth.cells import read_cell
+from skill_bench.testset.truth.spreadsheet import read_sheet
 
 SALES = """day,region,amount
 2025-07-01,North,100

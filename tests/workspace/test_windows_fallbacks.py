@@ -9,8 +9,8 @@ from unittest import mock
 import pytest
 
 from skill_bench import commands
-from skill_bench.render import text
 from skill_bench.runners import command
+from skill_bench.views import text
 from skill_bench.workspace import files
 
 

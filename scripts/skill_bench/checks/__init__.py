@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import cast
 
 from ..errors import BenchError, is_disk_full
+from ..formats.documents import read_document
+from ..formats.patterns import RunawayPattern
 from ..model import DECIDED, EXPECTATION, QUESTION, Answer, Case, Item
-from ..reading.documents import read_document
-from ..reading.patterns import RunawayPattern
 from . import converted, produced
 from .protocol import Check, Finding
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, Optional
 
+from ..formats import patterns
+from ..formats.documents import document_text
+from ..formats.mentions import CLAIMING, Mention, Topic, mentions
+from ..formats.phrases import any_phrase, phrase_problem
+from ..formats.places import Places
 from ..model import Answer, Case, Item
-from ..reading import patterns
-from ..reading.documents import document_text
-from ..reading.mentions import CLAIMING, Mention, Topic, mentions
-from ..reading.phrases import any_phrase, phrase_problem
-from ..reading.places import Places
 from . import fields
 
 PHRASE_FIELDS = ("subject", "says", "where", "elsewhere", "unless", "related")

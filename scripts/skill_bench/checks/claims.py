@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..formats.work_claims import Claim, claims
+from ..formats.work_hints import hints
 from ..model import Answer, Case, Item, ToolCall
-from ..reading.work_claims import Claim, claims
-from ..reading.work_hints import hints
 from . import produced
 from .protocol import Finding
 

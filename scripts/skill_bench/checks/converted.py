@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..formats.documents import Document
+from ..formats.tables import record_count
 from ..model import DECIDED
-from ..reading.documents import Document
-from ..reading.tables import record_count
 from . import fields
 from .protocol import Finding
 

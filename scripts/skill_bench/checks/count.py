@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from ..formats import patterns
+from ..formats.fences import drafts, unquoted
+from ..formats.passages import passages
+from ..formats.tables import grid
 from ..model import Answer, Case, Item
-from ..reading import patterns
-from ..reading.fences import drafts, unquoted
-from ..reading.passages import passages
-from ..reading.tables import grid
 from . import fields
 from .fields import Limits, Tally
 from .protocol import Finding

@@ -1,7 +1,7 @@
 """A fault that was planted in the task. It passes when the answer reports it."""
 
+from ..formats.mentions import CLAIMING
 from ..model import Answer, Case, Item
-from ..reading.mentions import CLAIMING
 from .answer_key import FIELDS, can_rule_out, find_mentions, instruction, problems, shown
 from .protocol import Finding
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Optional
 
-from ..reading import patterns
+from ..formats import patterns
 from .protocol import Finding
 
 _CONTEXT = 40

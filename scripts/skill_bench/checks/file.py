@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from ..formats import patterns
 from ..model import Answer, Case, Item
-from ..reading import patterns
 from . import converted, fields, produced, wording
 from .protocol import Finding
 

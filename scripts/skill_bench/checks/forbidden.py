@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ..formats.passages import passages
+from ..formats.terms import Mention, as_read
 from ..model import Answer, Case, Item
-from ..reading.passages import passages
-from ..reading.terms import Mention, as_read
 from . import fields, wording
 from .protocol import Finding
 

@@ -13,13 +13,13 @@ from functools import lru_cache
 from itertools import combinations, groupby
 from typing import Any
 
+from ..formats.fences import is_program, without_markup
+from ..formats.numbers import Figure, figures, uses_decimal_comma
+from ..formats.passages import Passage, passages
+from ..formats.quantities.values import Value
+from ..formats.quantities.vocabulary import INDEXES
+from ..formats.quantities.years import is_year
 from ..model import Answer, Case, Item
-from ..reading.fences import is_program, without_markup
-from ..reading.numbers import Figure, figures, uses_decimal_comma
-from ..reading.passages import Passage, passages
-from ..reading.quantities.values import Value
-from ..reading.quantities.vocabulary import INDEXES
-from ..reading.quantities.years import is_year
 from . import fields
 from .grounds import Grounds, Pool, Summary, words_of
 from .protocol import Finding

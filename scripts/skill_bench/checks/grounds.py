@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from typing import Optional
 
 from ..errors import BenchError
+from ..formats.documents import document_text
+from ..formats.numbers import Figure, figures, uses_decimal_comma
+from ..formats.quantities.tokens import folded
 from ..model import Case, Input
-from ..reading.documents import document_text
-from ..reading.numbers import Figure, figures, uses_decimal_comma
-from ..reading.quantities.tokens import folded
-from ..testset.cells import marks_shown, read_cell
-from ..testset.spreadsheet import Sheet, read_sheet
-from ..testset.totals import find_totals
+from ..testset.truth.cells import marks_shown, read_cell
+from ..testset.truth.spreadsheet import Sheet, read_sheet
+from ..testset.truth.totals import find_totals
 
 MAX_GROUPS = 60  # a column with more distinct values names single rows, not groups
 MAX_COLUMNS = 40

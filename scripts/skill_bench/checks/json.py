@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, NoReturn, Optional
 
+from ..formats import json_schema
+from ..formats.passages import passages
 from ..model import Answer, Case, Item
-from ..reading import json_schema
-from ..reading.passages import passages
 from . import fields
 from .protocol import Finding
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
+from ..formats.passages import passages
+from ..formats.terms import UNSPACED, as_read
 from ..model import Answer, Case, Item
-from ..reading.passages import passages
-from ..reading.terms import UNSPACED, as_read
 from . import fields
 from .fields import Limits, Tally
 from .protocol import Finding
@@ -60,7 +60,7 @@ def _lines(text: str) -> Tally:
 
 def _sentences(text: str) -> Tally:
     """Headings, tables and code hold none. A label or a bullet without a full stop may or may not be one."""
-    from ..reading.fences import drafts, unquoted  # slow to import, and the other units never need it
+    from ..formats.fences import drafts, unquoted  # slow to import, and the other units never need it
 
     text = unquoted(text)
     draft, unlabelled = drafts(text)
@@ -75,7 +75,7 @@ def _sentences(text: str) -> Tally:
 
 def _sentence_counts(text: str) -> list[tuple[int, int, bool]]:
     """Each line of prose is put together again, since `passages` must cut even where it is unsure."""
-    from ..reading.sentence_count import count_sentences
+    from ..formats.sentence_count import count_sentences
 
     prose = (passage for passage in passages(text) if passage.kind in ("sentence", "bullet", "quote"))
     lines = groupby(prose, key=lambda passage: passage.line)

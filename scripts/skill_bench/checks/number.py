@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Optional
 
 from ..errors import BenchError
+from ..formats.numbers import figures, shown, uses_decimal_comma
+from ..formats.quantities.prose import Statement
+from ..formats.quantities.stated import Reading, read
+from ..formats.quantities.values import Value
+from ..formats.quantities.vocabulary import FALLING, SIZE_UNITS, TIME_UNITS
 from ..model import Answer, Case, Item
-from ..reading.numbers import figures, shown, uses_decimal_comma
-from ..reading.quantities.prose import Statement
-from ..reading.quantities.stated import Reading, read
-from ..reading.quantities.values import Value
-from ..reading.quantities.vocabulary import FALLING, SIZE_UNITS, TIME_UNITS
 from . import fields
 from .protocol import Finding
 

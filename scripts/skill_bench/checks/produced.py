@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, Optional
 
+from ..formats.documents import MAX_BYTES, Document, is_binary_name, is_plain, read_document
+from ..formats.ignored_paths import IGNORED_NAMES
 from ..model import Answer, Case, Input
-from ..reading.documents import MAX_BYTES, Document, is_binary_name, is_plain, read_document
-from ..reading.litter import LITTER
 
 MISNAMED = "is empty or plain text, and not the kind of file that its name says."
 
@@ -28,7 +28,7 @@ def glob_problems(spec: Mapping[str, Any], key: str) -> list[str]:
         ]
     if len(_alternatives(glob)) > _MAX_ALTERNATIVES:
         return [f'"{key}" has more than {_MAX_ALTERNATIVES} alternatives in braces; use * instead']
-    if unseen := LITTER.intersection(re.split(r"[/\\]", glob)):
+    if unseen := IGNORED_NAMES.intersection(re.split(r"[/\\]", glob)):
         return [f'"{key}" names {min(unseen)}, which is never collected from a run; use a "tool" check instead.']
     return []
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..formats import patterns
 from ..model import Answer, Case, Item
-from ..reading import patterns
 from . import fields
 from .protocol import Finding
 

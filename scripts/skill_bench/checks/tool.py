@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+from ..formats import patterns
 from ..model import Answer, Case, Item, ToolCall
-from ..reading import patterns
 from . import fields
 from .fields import Limits, Tally
 from .protocol import Finding

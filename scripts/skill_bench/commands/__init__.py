@@ -13,7 +13,7 @@ from typing import NamedTuple, Optional
 
 from .. import __version__
 from ..errors import BenchError
-from ..render.text import printable
+from ..views.text import printable
 
 DONE, REFUSED, BAD_INPUT, PENDING, INTERRUPTED = 0, 1, 2, 3, 130
 

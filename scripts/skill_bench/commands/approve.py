@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Optional
 
+from ..board.entrants import Entry, approve_board
+from ..engine.approval import Approval, Settings, approve
+from ..engine.arms import skill_arms
+from ..engine.state import pending
 from ..errors import BenchError
-from ..flow.approve import Approval, Settings, approve, skill_arms
-from ..flow.entrants import Entry, approve_board
-from ..flow.pending import pending
 from ..lint.review import review
+from ..lint.roster_text import pinned
+from ..lint.validation import problem_lines
 from ..model import WITH_SKILL
-from ..render import wording
-from ..render.entrants import pinned
-from ..render.report_text import flag_lines
-from ..render.text import command, plural
-from ..render.validation import problem_lines
-from ..testset.entrants import read_roster
+from ..report import sentences
+from ..report.report_text import flag_lines
+from ..testset.roster import read_roster
+from ..views.text import command, plural
 from ..workspace.iteration import Iteration
 from . import Reply
 
@@ -55,7 +56,7 @@ def execute(args: Namespace) -> Reply:
 def reply(approval: Approval, entries: Sequence[Entry] = (), remarks: Sequence[str] = ()) -> Reply:
     iteration = approval.iteration
     manifest, waiting = iteration.manifest, pending(iteration)
-    lines = [f"Approved {iteration.path}", *[wording.SMOKE] * manifest.smoke, *flag_lines(manifest.warnings)]
+    lines = [f"Approved {iteration.path}", *[sentences.SMOKE] * manifest.smoke, *flag_lines(manifest.warnings)]
     lines += [*remarks, *(_entry_line(entry) for entry in entries if entry.arm.skills)]
     lines += [
         f"Reusing {plural(count, 'answer')} of {arm} from {approval.reused_from}, but no grades (--no-reuse declines)."

@@ -4,8 +4,8 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from ..render.skills import audit_text
 from ..skills.audit import audit_all
+from ..skills.audit_text import audit_text
 from . import DONE, REFUSED, Reply
 
 

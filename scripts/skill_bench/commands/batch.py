@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..flow import batches, tasks
-from ..render.progress import ProgressLine
-from ..render.text import command, plural
+from ..engine import batches, tasks
 from ..runners import batch, batch_api
+from ..runners.progress import ProgressLine
+from ..views.text import command, plural
 from ..workspace.iteration import Iteration
 from . import PENDING, Reply, report
 from .run import positive
@@ -33,7 +33,7 @@ def execute(args: argparse.Namespace) -> Reply:
     iteration, say = Iteration(args.iteration), ProgressLine(sys.stderr).say
     sent_last: Sequence[str] = ()
     while True:
-        with tasks.sole_spender(iteration, say):  # not held between polls, so that --cancel can get in
+        with tasks.run_lock(iteration, say):  # not held between polls, so that --cancel can get in
             if not _collect(iteration, say, cancel=args.cancel):
                 model = tasks.model_for(iteration, args.model)
                 draft = batches.draft(iteration, model, args.grader_model, args.max_tokens)

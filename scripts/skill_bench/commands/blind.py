@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..flow.blind import Options, blind, blinding
-from ..flow.pending import pending
-from ..render import wording
-from ..render.text import plural
+from ..engine.packing import Options, blind, blinding
+from ..engine.state import pending
+from ..report import sentences
+from ..views.text import plural
 from ..workspace.iteration import Iteration
 from . import PENDING, Reply
 
@@ -47,5 +47,5 @@ def execute(args: Namespace) -> Reply:
         lines = [
             "The packets are built already; --force rebuilds them." if waiting.packets else "Nothing awaits a grader."
         ]
-    lines = [*[wording.SMOKE] * iteration.manifest.smoke, *lines, waiting.text()]
+    lines = [*[sentences.SMOKE] * iteration.manifest.smoke, *lines, waiting.text()]
     return Reply("\n".join(lines), {**waiting.data(), "built": len(built), "tells": tells})

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..flow.board import finish
-from ..render import board, board_json
-from ..results.board_page import BoardPage
+from ..board import board_json, tables
+from ..board.board_page import BoardPage
+from ..board.publishing import finish
 from ..workspace.iteration import Iteration
 from . import DONE, REFUSED, Reply, report
 
@@ -24,7 +24,7 @@ def reply(iteration: Iteration) -> Reply:
         return report.unfinished(iteration)
     html = iteration.view("board.html")
     step = report.regrade(iteration, page.report) if page.report.packets.ungraded else _next(page)
-    text = f"{board.terminal(page)}\nBoard: {html}, with board.md, board.json and badges/\nNext: {step}"
+    text = f"{tables.terminal(page)}\nBoard: {html}, with board.md, board.json and badges/\nNext: {step}"
     data = {**board_json.data(page), "iteration": str(iteration.path), "html": str(html)}
     return Reply(text, data, DONE if all(row.ranks for row in page.board.rows) else REFUSED)
 

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ..flow import brief
+from ..brief import briefing as brief
 from ..model import WITH_SKILL
-from ..render.text import command, plural
+from ..views.text import command, plural
 from ..workspace.iteration import Iteration
 from . import DONE, PENDING, REFUSED, Reply, approve
 

@@ -5,14 +5,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from ..engine.state import pending
+from ..engine.subagents import Returned, match_transcripts, take_in
 from ..errors import BenchError
-from ..flow.collect import collect, flags, has_deferred
-from ..flow.pending import pending
-from ..flow.take_in import Returned, match_transcripts, take_in
-from ..render import wording
-from ..render.report_text import flag_lines
-from ..render.text import command, one_line, plural
+from ..report import sentences
+from ..report.report_text import flag_lines
+from ..views.text import command, one_line, plural
 from ..workspace.iteration import Iteration
+from ..workspace.results import collect, flags, has_deferred
 from . import DONE, PENDING, REFUSED, Reply
 
 _RELISTED = 3
@@ -41,7 +41,7 @@ def execute(args: Namespace) -> Reply:
         return _take_in(args)
     if args.case is None or not args.answer or args.ran or args.blocked or args.transcripts:
         raise BenchError("Use either `check ITER [--ran ...]` or `check SET --case ID --answer FILE [--outputs DIR]`.")
-    from ..flow.try_answer import try_answer  # the whole reader of sets, which an iteration does not need
+    from ..engine.try_answer import try_answer  # the whole reader of sets, which an iteration does not need
 
     found, warnings = try_answer(args.target, args.case, args.answer, args.outputs)
     lines = [
@@ -78,7 +78,7 @@ def _take_in(args: Namespace) -> Reply:
             each.item: each for result in results if result.valid for each in result.outcomes if each.verdict == "error"
         }.values()
     ]
-    lines = [*[wording.SMOKE] * iteration.manifest.smoke, f"Took in {plural(len(intake.filed), 'run')}."]
+    lines = [*[sentences.SMOKE] * iteration.manifest.smoke, f"Took in {plural(len(intake.filed), 'run')}."]
     lines += [*(f"HARNESS ERROR {one_line(error, 600)}" for error in errors), *flag_lines(raised)]
     step = command("blind" if any(map(has_deferred, results)) else "report", iteration.path)
     if waiting.runs and (intake.faulted or len(waiting.runs) <= _RELISTED):

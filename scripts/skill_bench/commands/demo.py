@@ -4,9 +4,9 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..flow import demo
-from ..flow.replay import Recording
-from ..render.text import command
+from ..engine.replay import Recording
+from ..shipping import demos
+from ..views.text import command
 from . import Reply, board, brief, rebench, report
 
 
@@ -18,11 +18,11 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> Reply:
     workspace = (args.workspace or Path(tempfile.mkdtemp(prefix="skill-bench-demo-"))).resolve()
     if args.board:
-        replayed = demo.board(workspace)
+        replayed = demos.board(workspace)
         ranked = board.reply(replayed.iteration)
         text = f"{_notice(replayed.recording)}\n\n{ranked.text}"
         return Reply(text, {**ranked.data, "recorded": _recorded(replayed.recording)}, ranked.code)
-    before, after = demo.bench_and_rebench(workspace)
+    before, after = demos.bench_and_rebench(workspace)
     old, new = before.iteration, after.iteration
     benched, briefed = report.reply(old), brief.execute(Namespace(iteration=old.path))
     held = rebench.execute(Namespace(old=old.path, new=new.path, confirm=True))

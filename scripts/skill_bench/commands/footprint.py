@@ -4,7 +4,7 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from ..render.skills import footprint_text
+from ..skills.audit_text import footprint_text
 from ..skills.footprint import measure
 from . import Reply
 

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ..flow.fresh import Change, changes
-from ..render.text import command, one_line, plural
+from ..report.staleness import Change, changes
+from ..views.text import command, one_line, plural
 from ..workspace.iteration import Iteration
 from . import DONE, REFUSED, Reply, approve
 

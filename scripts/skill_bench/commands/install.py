@@ -4,10 +4,10 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from ..render.text import plural
+from ..shipping import shipped
+from ..shipping.installing import install
 from ..skills.installed import config_folder
-from ..workspace import shipped
-from ..workspace.installing import install
+from ..views.text import plural
 from . import Reply
 
 

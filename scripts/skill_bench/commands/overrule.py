@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..flow.grade import overrule
+from ..engine.verdicts import overrule
 from ..model import WITH_SKILL
-from ..render import report_json
-from ..render.text import command
+from ..report import report_json
+from ..views.text import command
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, CONFIRM
 from . import Reply

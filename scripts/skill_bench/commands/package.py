@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ..render.text import plural
-from ..workspace import shipped
-from ..workspace.installing import for_upload, write_zip
+from ..shipping import shipped
+from ..shipping.installing import for_upload, write_zip
+from ..views.text import plural
 from . import Reply
 
 

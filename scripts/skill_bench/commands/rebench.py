@@ -3,10 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ..flow import rebench
-from ..render import rebench_text
-from ..render.text import command
-from ..results.comparison import Rebench
+from ..regression import gate, rebench_text
+from ..regression.comparison import Rebench
+from ..views.text import command
 from ..workspace.iteration import Iteration
 from . import DONE, PENDING, REFUSED, Reply
 
@@ -19,13 +18,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> Reply:
     old, new = Iteration(args.old), Iteration(args.new)
-    result = rebench.rebench(old, new, confirm=args.confirm)
+    result = gate.rebench(old, new, confirm=args.confirm)
     step = _next_step(result, command("rebench", old.path, new.path), confirm=args.confirm)
-    text = f"{rebench_text.text(result)}\nPage: {new.view(rebench.PAGE)}\nNext: {step}"
+    text = f"{rebench_text.text(result)}\nPage: {new.view(gate.PAGE)}\nNext: {step}"
     code = (
         DONE if result.verdict == "pass" else PENDING if result.verdict == "undecided" and result.waits_for else REFUSED
     )
-    return Reply(text, {**rebench.data(new, result), "next": step}, code)
+    return Reply(text, {**gate.data(new, result), "next": step}, code)
 
 
 def _next_step(result: Rebench, again: str, *, confirm: bool) -> str:

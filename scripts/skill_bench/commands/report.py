@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..flow import report as reporting
-from ..flow.pending import pending
-from ..render import report_text
-from ..render.text import command, plural
-from ..results.report import Report
+from ..engine.state import pending
+from ..report import report_text, reporting
+from ..report.record import Report
+from ..views.text import command, plural
 from ..workspace.iteration import Iteration
 from ..workspace.layout import CONFIRM
 from . import DONE, PENDING, REFUSED, Reply
@@ -47,7 +46,7 @@ def _next(iteration: Iteration, report: Report) -> str:
     if report.is_board:
         return command("board", iteration.path)
     if report.earlier:
-        from ..flow.doubts import standard_for  # slow to import, and a first bench has no use for it
+        from ..regression.caveats import standard_for  # slow to import, and a first bench has no use for it
 
         if old := standard_for(iteration):
             confirming = any(run.stage == CONFIRM for run in iteration.plan())

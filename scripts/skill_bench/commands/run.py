@@ -10,16 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional, Union
 
+from ..engine import approval, arms, unattended
+from ..engine.state import pending
 from ..errors import BenchError
-from ..flow import approve, unattended
-from ..flow.pending import pending
+from ..lint import validation
 from ..lint.review import Review, review
 from ..lint.route import agent_settings
 from ..model import DEFAULT_RUNS, Problem
-from ..render import validation
-from ..render.progress import ProgressLine
-from ..render.text import plural, printable
 from ..runners import claude, command
+from ..runners.progress import ProgressLine
+from ..views.text import plural, printable
 from ..workspace.iteration import Iteration
 from ..workspace.layout import is_approved
 from . import PENDING, REFUSED, Reply, report
@@ -110,10 +110,10 @@ def _approved_now(args: argparse.Namespace, options: unattended.Options) -> Unio
     runner = command.NAME if options.agent else claude.NAME
     # Behind the same command there may now be another agent, so its stored answers are not reused.
     runs = args.runs or DEFAULT_RUNS
-    settings = approve.Settings(args.workspace, runs, runner, args.model, reuse=options.agent is None)
+    settings = approval.Settings(args.workspace, runs, runner, args.model, reuse=options.agent is None)
     found = _reviewed(args, settings.runs, run_code=args.yes)
     if not found.errors:
-        installs = approve.skill_arms(found)
+        installs = arms.skill_arms(found)
         _tell(f"{validation.as_text(found, settings.runs, 'agent session')}\n{_terms(options)}")
         if not args.yes and not _asked():
             return Reply("Nothing was run.", {"approved": False}, REFUSED)
@@ -121,8 +121,8 @@ def _approved_now(args: argparse.Namespace, options: unattended.Options) -> Unio
     if found.errors:
         text = "\n".join([*validation.problem_lines(found.errors), "Next: correct the set, then repeat the command"])
         return Reply(text, validation.as_data(found, settings.runs), REFUSED)
-    twin = unattended.unfinished_twin(found, installs, settings)
-    iteration = twin or approve.approve(found, installs, settings).iteration
+    twin = unattended.resumable_iteration(found, installs, settings)
+    iteration = twin or approval.approve(found, installs, settings).iteration
     _tell(f"{'Resuming' if twin else 'Approved as'} {iteration.path}")
     return iteration
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from ..flow.serve import iteration_site, set_site
-from ..render.text import plural
+from ..engine.hosting import iteration_site, set_site
+from ..views.text import plural
 from ..workspace.iteration import Iteration
 from ..workspace.layout import is_approved
 from . import DONE

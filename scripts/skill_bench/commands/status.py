@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..flow.pending import pending
+from ..engine.state import pending
 from ..workspace.layout import Layout
 from . import Reply
 

@@ -4,11 +4,11 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from ..lint import validation
 from ..lint.review import Review, review
 from ..model import DEFAULT_RUNS
-from ..render import validation
-from ..render.text import command, plural
-from ..testset.entrants import read_roster
+from ..testset.roster import read_roster
+from ..views.text import command, plural
 from . import DONE, REFUSED, Reply
 
 

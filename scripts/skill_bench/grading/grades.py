@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Optional
 
 from ..errors import BenchError
+from ..formats import loose_json
+from ..formats.documents import decode
 from ..model import DECIDED, QUESTION, Case, Example, Item, Verdict
-from ..reading import loose_json
-from ..reading.documents import decode
 from .packets import Shown, input_texts, shown_whole
 from .quotes import Source
 

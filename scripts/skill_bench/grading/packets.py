@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Optional
 
+from ..formats.documents import document_text
 from ..model import QUESTION, Case, Item
-from ..reading.documents import document_text
 
 PACKET_CHARS, ANSWER_CHARS, INPUT_CHARS = 80_000, 40_000, 8_000
 PER_PACKET, MAX_FILES = 12, 60
@@ -105,7 +105,9 @@ def shuffled(keys: Sequence[str], salt: str) -> list[str]:
     return sorted(keys, key=lambda key: hashlib.sha256(f"{salt}/{key}".encode()).digest())
 
 
-def deal(arms: Mapping[str, Sequence[str]], sizes: Mapping[str, int], per_packet: int, salt: str) -> list[list[str]]:
+def split_into_packets(
+    arms: Mapping[str, Sequence[str]], sizes: Mapping[str, int], per_packet: int, salt: str
+) -> list[list[str]]:
     """Splits a case's answers into the fewest packets within the caps, each arm's spread evenly among them."""
     deck = [key for arm in sorted(arms) for key in shuffled(arms[arm], salt)]
     for count in range(math.ceil(len(deck) / per_packet), len(deck)):

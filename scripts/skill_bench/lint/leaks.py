@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Optional
 
+from ..formats.numbers import figures, shown
 from ..model import Case
-from ..reading.numbers import figures, shown
 from ..skills.frontmatter import SKILL_FILE, Skill
 from ..testset.fields import Log
 from .duplicates import UNSPACED, words_of

@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple, Optional
 
+from ..formats.documents import decode, document_text
 from ..model import Trace
-from ..reading import transcript
-from ..reading.documents import decode, document_text
-from ..reading.transcript import Event
 from ..skills import footprint, frontmatter
+from . import transcript
 from .protocol import GRADER_BRIEF, Files, Result, Task
+from .transcript import Event
 
 NAME = "batch"
 DEFAULT_MAX_TOKENS = 16_000

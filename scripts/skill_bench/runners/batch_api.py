@@ -14,7 +14,7 @@ from typing import Any, Optional
 from urllib.parse import quote
 
 from ..errors import BenchError
-from ..reading.transcript import Event, parse_events, timestamp
+from .transcript import Event, parse_events, timestamp
 
 API_VERSION = "2023-06-01"
 DEFAULT_URL = "https://api.anthropic.com"

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, Optional
 
 from ..errors import BenchError
+from ..formats import loose_json
 from ..model import Flag, Trace
-from ..reading import loose_json, transcript
-from ..reading.transcript import Event, Transcript
-from . import folders
+from . import scratch, transcript
 from .child import CannotStartError, Child
 from .protocol import GRADER_BRIEF, File, Result, Status, Task
+from .transcript import Event, Transcript
 
 NAME = "claude"
 PROJECT_SKILLS = ".claude/skills"
@@ -67,17 +67,17 @@ class _Session:
 
 
 def run(task: Task) -> Result:
-    with folders.scratch() as private:
+    with scratch.scratch() as private:
         folder = private / "project"
-        folders.set_up(task, folder, PROJECT_SKILLS)
+        scratch.set_up(task, folder, PROJECT_SKILLS)
         if _lies_in_a_project(folder):
-            folders.unpack(_EMPTY_REPOSITORY, folder / ".git")
+            scratch.unpack(_EMPTY_REPOSITORY, folder / ".git")
         try:
             session = _converse(task, folder, private)
         except CannotStartError as error:
             remedy = "Install Claude Code, or name another agent with --agent-command and --grader-command."
             return Result("halt", Trace(NAME), problem=f"{error}. {remedy}")
-        left = folders.collect(task, folder, PROJECT_SKILLS)
+        left = scratch.collect(task, folder, PROJECT_SKILLS)
     log = "".join(session.log)
     heard = transcript.read(log, list(task.skills))
     status, problem = _judge(task, session, heard)
@@ -241,5 +241,5 @@ def _flags(task: Task, session: _Session, heard: Transcript, private: Path) -> I
         yield Flag("denied-tool", f"it was denied a use of {', '.join(heard.denied)}")
     inputs = json.dumps([call.input for call in heard.trace.tool_calls or ()])
     own = private.name.replace("_", "-")  # as Claude Code spells it in the paths of a run's background output
-    if folders.SCRATCH_PREFIX in inputs.replace(private.name, "").replace(own, ""):
+    if scratch.SCRATCH_PREFIX in inputs.replace(private.name, "").replace(own, ""):
         yield Flag("touched-another-run", "one of its tool calls names another run's folder")

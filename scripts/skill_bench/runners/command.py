@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
+from ..formats.documents import decode
 from ..model import Trace
-from ..reading.documents import decode
 from ..workspace.iteration import sha
 from ..workspace.layout import SKILLS_FOLDER
-from . import folders
+from . import scratch
 from .child import CannotStartError, Child, plain
 from .protocol import Result, Status, Task
 
@@ -29,11 +29,11 @@ class Command:
     def __call__(self, task: Task) -> Result:
         if task.folder:
             return self._run_in(task.folder, task)
-        with folders.scratch() as folder:
+        with scratch.scratch() as folder:
             return self._run_in(folder, task)
 
     def _run_in(self, folder: Path, task: Task) -> Result:
-        folders.set_up(task, folder)
+        scratch.set_up(task, folder)
         skills = os.pathsep.join(str(folder / SKILLS_FOLDER / skill) for skill in task.skills)
         env = {**os.environ, "SKILL_BENCH_SKILL": skills, "SKILL_BENCH_MODEL": task.model or ""}
         # One that also names a file of the run's own, such as an input, means that file.
@@ -46,7 +46,7 @@ class Command:
         except CannotStartError as error:
             return Result("halt", Trace(NAME), problem=f"{error}. Correct the command; it goes through no shell.")
         seconds = round(time.monotonic() - child.started, 3)
-        left = folders.collect(task, folder)
+        left = scratch.collect(task, folder)
         problem = child.problem or _problem(child, text, bool(left.produced or left.deleted))
         line = sha(" ".join(self.argv))[:8]
         trace = Trace(NAME, task.model, seconds, ending=None if problem else "done", deleted=left.deleted, command=line)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..errors import BenchError
 from ..skills.snapshot import find_skills
-from ..testset.entrants import GIT, NPM, SKILLS_CLI, Entrant
+from ..testset.roster import GIT, NPM, SKILLS_CLI, Entrant
 from .child import CannotStartError, Child, plain
 
 TIMEOUT_SECONDS = 600

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Optional
 
-from ..reading.passages import Passage, passages
+from ..formats.passages import Passage, passages
 from .frontmatter import SKILL_FILE, Skill, read_page, read_skill, split
 from .snapshot import TEST_FOLDERS, listing
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import NamedTuple, Optional
 
 from ..errors import BenchError
+from ..formats import yaml_subset
+from ..formats.documents import decode
+from ..formats.yaml_subset import YamlError
 from ..model import Problem
-from ..reading import yaml_subset
-from ..reading.documents import decode
-from ..reading.yaml_subset import YamlError
 
 SKILL_FILE = "SKILL.md"
 MAX_PAGE_BYTES = 20_000_000

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Literal, Optional
 from urllib.parse import unquote
 
-from ..reading.passages import Passage
+from ..formats.passages import Passage
 from .contents import FRONT_PAGES, Contents, Remark, is_for_development
 
 _USUAL_FOLDERS = frozenset({"scripts", "references", "reference", "assets", "templates"})

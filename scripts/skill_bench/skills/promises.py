@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Optional
 
-from ..reading.passages import sentences
+from ..formats.passages import sentences
 from .contents import FRONT_PAGES, Contents, Remark
 from .script_needs import Kind, Need, Script, scripts
 

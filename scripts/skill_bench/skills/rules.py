@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, Optional
 
-from ..reading.passages import Passage, sentences
+from ..formats.passages import Passage, sentences
 from .contents import Contents
 
 Kind = Literal["must", "never"]

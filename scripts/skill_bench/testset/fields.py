@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Optional
 
+from ..formats.loose_json import is_comment
 from ..model import CaseId, Problem
-from ..reading.loose_json import is_comment
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..model import EXPECTATION, QUESTION, Item
-from . import dialects
+from .dialects import synonyms
 from .fields import Fields, Log
 
 MAX_ITEMS = 1_000  # in one case
@@ -13,7 +13,7 @@ MAX_ITEMS = 1_000  # in one case
 def read_items(case: Fields, ground_truth: str) -> tuple[Item, ...]:
     """An item without an id is named after its list and its position there: e1, c1, q1."""
     lists = (
-        ("e", EXPECTATION, list(dialects.expectations(case))),
+        ("e", EXPECTATION, list(synonyms.expectations(case))),
         ("c", "", case.entries("checks")),
         ("q", QUESTION, case.entries("questions")),
     )
@@ -50,7 +50,7 @@ def _item(entry: object, default_id: str, usual_type: str, case_log: Log) -> Ite
         return
     item_id = " ".join(Fields(entry, case_log.at(f"item {default_id}")).text("id").split()) or default_id
     log = case_log.at(f"item {item_id}")
-    native = dialects.native_item(entry, usual_type, log)
+    native = synonyms.native_item(entry, usual_type, log)
     if native is not None:
         yield _native_item(item_id, Fields(native, log), usual_type)
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from ..errors import BenchError
 from ..model import Case, CaseId, Example, Input, Item, Rubric, Suite
-from . import default_rubric, dialects
+from . import default_rubric
+from .dialects import synonyms
 from .fields import Fields, Log, did_you_mean, is_number
 from .files import PathProblem, Roots, check_names, read_inputs, relative_name
 from .items import read_items
 from .source import Source
-from .truth import Truths
+from .truth.compute import Truths
 from .user_code import local_imports
 
 MAX_CASES = 10_000
@@ -42,12 +43,12 @@ def load(source: Source, log: Log, *, run_code: bool) -> tuple[Suite, tuple[Path
 
 def _top_level(source: Source, log: Log) -> tuple[Fields, Sequence[object]]:
     document = source.document
-    if isinstance(document, dict) and not document.keys() & dialects.CASE_LIST_KEYS:
-        document = [document] if document.keys() & dialects.PROMPT_KEYS else document
+    if isinstance(document, dict) and not document.keys() & synonyms.CASE_LIST_KEYS:
+        document = [document] if document.keys() & synonyms.PROMPT_KEYS else document
     if isinstance(document, list):
         document = {"evals": document}
     top = Fields(document if isinstance(document, dict) else {}, log)
-    key, entries = top.raw(*dialects.CASE_LIST_KEYS)
+    key, entries = top.raw(*synonyms.CASE_LIST_KEYS)
     if not isinstance(entries, list):
         raise BenchError(f'{source.path}: not a test set. It needs a list of cases: {{"evals": [{{"prompt": ...}}]}}.')
     if len(entries) > MAX_CASES:
@@ -83,7 +84,7 @@ def _case_id(entry: Mapping[str, Any], position: int, log: Log) -> CaseId:
 
 def _case(case_id: CaseId, fields: Fields, roots: Roots) -> Case:
     fields.allow("id", "eval_id", *_REMARKS)
-    prompt = fields.text(*dialects.PROMPT_KEYS)
+    prompt = fields.text(*synonyms.PROMPT_KEYS)
     if not prompt.strip():
         fields.log.error("no-prompt", "it has no 'prompt'. Write what the user would type.")
     ground_truth = _ground_truth(fields)
@@ -94,7 +95,7 @@ def _case(case_id: CaseId, fields: Fields, roots: Roots) -> Case:
         name=" ".join(fields.text("name", "eval_name").split()),
         kind=fields.text("kind"),
         ground_truth=ground_truth,
-        inputs=read_inputs(fields.entries(fields.raw(*dialects.FILES_KEYS)[0]), roots, fields.log.at("files")),
+        inputs=read_inputs(fields.entries(fields.raw(*synonyms.FILES_KEYS)[0]), roots, fields.log.at("files")),
         items=items,
         examples=tuple(_examples(fields, items)),
         modules=_modules(items, roots, fields.log),
@@ -108,8 +109,8 @@ def _case(case_id: CaseId, fields: Fields, roots: Roots) -> Case:
 
 
 def _ground_truth(fields: Fields) -> str:
-    given = (fields.raw(key)[1] for key in dialects.GROUND_TRUTH_KEYS)
-    return "\n\n".join(dialects.as_text(part) for part in given if part not in (None, [], {}))
+    given = (fields.raw(key)[1] for key in synonyms.GROUND_TRUTH_KEYS)
+    return "\n\n".join(synonyms.as_text(part) for part in given if part not in (None, [], {}))
 
 
 def _examples(case: Fields, items: Sequence[Item]) -> Iterator[Example]:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
-from ..reading import loose_json
+from ..formats import loose_json
 from ..skills.frontmatter import SKILL_FILE
-from . import manifest, plugin_eval
+from .dialects import plugin_eval, seo_manifest
 from .fields import Log
 from .files import Roots
 
@@ -43,8 +43,8 @@ def read_source(given: Path, skill: Optional[Path], log: Log) -> Source:
 def _from_file(path: Path, skill: Optional[Path], log: Log) -> Source:
     with path.open("rb") as file:
         document = loose_json.parse(file.read(loose_json.MAX_BYTES + 1), str(path))
-    if isinstance(document, dict) and manifest.is_manifest(document):
-        document = manifest.as_set(document, path.parent, log)
+    if isinstance(document, dict) and seo_manifest.is_manifest(document):
+        document = seo_manifest.as_set(document, path.parent, log)
     return Source(path, skill, Roots(path.parent, skill), document, (path.resolve(),))
 
 

@@ -18,13 +18,12 @@ START_ANEW = "Restore it from a copy, or approve a new iteration"
 
 T = TypeVar("T")
 _Decoder = Callable[[Any], Any]
+_STORED_AS = {"result_dir": "place", "entries": "seats"}  # the fields that a file spells otherwise
 _SCALARS = frozenset((str, int, float, bool, type(None)))
-
-as_json = json.JSONEncoder(check_circular=False).encode  # records hold no cycles, and looking for one is slow
 
 
 def save(path: files.Location, record: object, *, sync: bool = False) -> None:
-    files.write(path, as_json(plain(record)), sync=sync)
+    files.write(path, json.dumps(plain(record)), sync=sync)
 
 
 def load(path: files.Location, kind: type[T], remedy: str = START_ANEW) -> T:
@@ -56,17 +55,14 @@ def plain(value: Any) -> Any:
     """A record as the lists and objects that JSON holds."""
     if type(value) in _SCALARS:
         return value
-    if hasattr(value, "__dataclass_fields__"):
-        value = vars(value)
-    elif hasattr(value, "_asdict"):
-        value = value._asdict()
-    elif isinstance(value, (list, tuple)):
+    if hasattr(value, "__dataclass_fields__") or hasattr(value, "_asdict"):
+        fields = value._asdict() if isinstance(value, tuple) else vars(value)  # type: ignore[attr-defined]
+        return {_STORED_AS.get(name, name): plain(member) for name, member in fields.items()}
+    if isinstance(value, (list, tuple)):
         return [plain(member) for member in value]
-    elif isinstance(value, PurePath):
+    if isinstance(value, PurePath):
         return value.as_posix()
-    if _SCALARS.issuperset(map(type, value.values())):  # as most are, such as every outcome
-        return dict(value)
-    return {key: member if type(member) in _SCALARS else plain(member) for key, member in value.items()}
+    return {key: plain(member) for key, member in value.items()}
 
 
 @cache
@@ -99,28 +95,12 @@ def _union(arguments: tuple[Any, ...]) -> _Decoder:
 
 
 def _record(kind: Any) -> _Decoder:
-    """Most values are scalars of a type that their field allows outright, and these skip its decoder."""
-    hints = get_type_hints(kind)
-    fields = {name: _decoder(hint) for name, hint in hints.items()}
-    outright = {
-        name: _SCALARS.intersection(get_args(hint) if get_origin(hint) is Union else [hint])
-        for name, hint in hints.items()
-    }
+    fields = [(name, _STORED_AS.get(name, name), _decoder(hint)) for name, hint in get_type_hints(kind).items()]
     mapped = _one_of(dict)
-    whole = len(fields) if hasattr(kind, "__dataclass_fields__") and not hasattr(kind, "__post_init__") else None
 
     def record(value: Any) -> Any:
         given = mapped(value)
-        members = {
-            key: given[key] if type(given[key]) in allowed else fields[key](given[key])
-            for key, allowed in outright.items()
-            if key in given
-        }
-        if len(members) != whole:
-            return kind(**members)
-        made = object.__new__(kind)  # as pickle does it: a frozen dataclass's __init__ is slow
-        vars(made).update(members)
-        return made
+        return kind(**{name: decoder(given[key]) for name, key, decoder in fields if key in given})
 
     return record
 

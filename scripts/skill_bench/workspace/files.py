@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, Union
 
 from ..errors import BenchError
-from ..reading.litter import LITTER
+from ..formats.ignored_paths import IGNORED_NAMES
 
 Location = Union[str, Path]  # what is done once for each run uses strings: pathlib is slow
 TEMPORARY = ".tmp-"
@@ -21,13 +21,13 @@ _threads = RLock()
 _held: set[Path] = set()
 
 
-def is_litter(parts: Iterable[str]) -> bool:
+def is_ignored(parts: Iterable[str]) -> bool:
     """Whether a path is one that tools leave behind, and that says nothing of anyone's work."""
-    return any(map(is_litter_name, parts))
+    return any(map(is_ignored_name, parts))
 
 
-def is_litter_name(name: str) -> bool:
-    return name in LITTER or name.startswith(TEMPORARY)
+def is_ignored_name(name: str) -> bool:
+    return name in IGNORED_NAMES or name.startswith(TEMPORARY)
 
 
 def encoded(content: Union[str, bytes]) -> bytes:

@@ -63,7 +63,7 @@ def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str]) -> Gathere
 def walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Everything but folders and litter, by relative name. Links are listed and never followed."""
     with os.scandir(folder) as entries:
-        listed = [entry for entry in entries if not files.is_litter_name(entry.name)]
+        listed = [entry for entry in entries if not files.is_ignored_name(entry.name)]
     for entry in listed:
         if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
             yield from walk(entry.path, f"{prefix}{entry.name}/")

@@ -57,8 +57,11 @@ def freeze(draft: Path, manifest: Manifest, suite: Suite, skills: Mapping[str, M
     """`skills` holds each arm's files as SKILL/FILE."""
     freezer = _Freezer(draft)
     site = freezer.inputs(suite.site, "inputs/site")
-    cases = tuple(freezer.case(case, number) for number, case in enumerate(suite.cases, 1))
-    freezer.put("set.json", json.dumps(codec.plain(replace(suite, cases=cases, site=site)), indent=1).encode())
+    cases = tuple(freezer.case(case, f"inputs/{number:02d}") for number, case in enumerate(suite.cases, 1))
+    probes = tuple(freezer.case(probe, f"inputs/probe-{number:02d}") for number, probe in enumerate(suite.probes, 1))
+    freezer.put(
+        "set.json", json.dumps(codec.plain(replace(suite, cases=cases, probes=probes, site=site)), indent=1).encode()
+    )
     arms = tuple(freezer.arm(arm, skills.get(arm.name, {})) for arm in manifest.arms)
     tasks = {str(case.id): freezer.task_digest(case, site) for case in cases}
     codec.save(draft / "iteration.json", replace(manifest, arms=arms, frozen=freezer.hashes, tasks=tasks), sync=True)
@@ -77,7 +80,7 @@ def add_arm(iteration: Iteration, arm: Arm, skill_files: Mapping[str, Path]) -> 
         iteration.save_manifest(replace(manifest, arms=arms, frozen={**manifest.frozen, **freezer.hashes}))
 
 
-def case_places(suite: Suite, stage: str) -> dict[str, str]:
+def case_dirs(suite: Suite, stage: str) -> dict[str, str]:
     """Each case's folder. Confirming runs are kept out of the folders that skill-creator averages."""
     prefix = "" if stage == BENCH else f"{stage}/"
     return {
@@ -106,9 +109,9 @@ class _Freezer:
     def inputs(self, inputs: Sequence[Input], folder: str) -> tuple[Input, ...]:
         return tuple(Input(each.name, self.put(f"{folder}/{each.name}", each.read(), each.path)) for each in inputs)
 
-    def case(self, case: Case, number: int) -> Case:
+    def case(self, case: Case, folder: str) -> Case:
         modules = {name: self.module(path) for name, path in case.modules.items()}
-        return replace(case, inputs=self.inputs(case.inputs, f"inputs/{number:02d}"), modules=modules)
+        return replace(case, inputs=self.inputs(case.inputs, folder), modules=modules)
 
     def module(self, path: Path) -> Path:
         """A module keeps the files that it imports beside it."""

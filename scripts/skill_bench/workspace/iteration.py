@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Callable, Optional, Union
 
 from ..errors import BenchError
-from ..model import Answer, Arm, Case, CaseId, Flag, Input, Outcome, Suite, ToolCall, Trace
-from ..reading.documents import decode
+from ..formats.documents import decode
+from ..model import Answer, Arm, Case, CaseId, Flag, Input, Item, Outcome, Suite, ToolCall, Trace
 from . import codec, files
 from .layout import ANSWER, FORMAT, Layout, Packet, Run
 
@@ -32,6 +32,9 @@ class Manifest:
     runner: Optional[str] = None
     model: Optional[str] = None
     smoke: bool = False
+    quick: bool = False  # one run of each case with the skill, and no baseline
+    partial: bool = False  # only the cases that --case named
+    imported: str = ""  # the tool whose answers it holds, if they were made elsewhere
     site_port: Optional[int] = None
     warnings: tuple[Flag, ...] = ()
     frozen: Mapping[str, str] = field(default_factory=dict)
@@ -40,7 +43,7 @@ class Manifest:
 
 
 @dataclass(frozen=True)
-class Filed:
+class RunRecord:
     """A run's record. It is written last, so a run is either filed whole or still open."""
 
     digest: str
@@ -55,7 +58,7 @@ class Filed:
 
 @dataclass(frozen=True)
 class Overrule:
-    place: str
+    result_dir: str
     outcome: Outcome
     was: str
     when: str
@@ -79,11 +82,13 @@ def relocated(suite: Suite, move: Callable[[Path], Path]) -> Suite:
     def moved(inputs: Sequence[Input]) -> tuple[Input, ...]:
         return tuple(replace(each, path=each.path and move(each.path)) for each in inputs)
 
-    cases = [
-        replace(case, inputs=moved(case.inputs), modules={name: move(path) for name, path in case.modules.items()})
-        for case in suite.cases
-    ]
-    return replace(suite, cases=tuple(cases), site=moved(suite.site))
+    def moved_case(case: Case) -> Case:
+        return replace(
+            case, inputs=moved(case.inputs), modules={name: move(path) for name, path in case.modules.items()}
+        )
+
+    cases, probes = tuple(map(moved_case, suite.cases)), tuple(map(moved_case, suite.probes))
+    return replace(suite, cases=cases, probes=probes, site=moved(suite.site))
 
 
 class Iteration(Layout):
@@ -97,7 +102,7 @@ class Iteration(Layout):
         for top in (self.path / "inputs", *(self.skills_dir(arm.name) for arm in self.manifest.arms)):
             for folder, _, names in os.walk(top):
                 paths = (Path(folder, name).relative_to(self.path) for name in names)
-                expected.update(path.as_posix() for path in paths if not files.is_litter(path.parts))
+                expected.update(path.as_posix() for path in paths if not files.is_ignored(path.parts))
         for name in sorted(expected):
             path = self.path / name
             if not path.is_file() or sha(path.read_bytes()) != self.manifest.frozen.get(name):
@@ -123,6 +128,11 @@ class Iteration(Layout):
             raise BenchError(f"{self.path} has no case {case_id}. It has: {', '.join(list(self._cases)[:20])}.")
         return self._cases[str(case_id)]
 
+    def items(self, run: Run) -> Sequence[Item]:
+        """The items that a run is held to. A confirming run has only some of its case's."""
+        items = self.case(run.case).items
+        return [item for item in items if item.id in run.only] if run.only else items
+
     def arm(self, name: str) -> Arm:
         for arm in self.manifest.arms:
             if arm.name == name:
@@ -147,34 +157,34 @@ class Iteration(Layout):
     def _hashes_under(self, prefix: str) -> dict[str, str]:
         return {name[len(prefix) :]: digest for name, digest in self.manifest.frozen.items() if name.startswith(prefix)}
 
-    def outputs(self, place: str) -> Path:
-        return self.path.joinpath(place, "outputs")
+    def outputs(self, result_dir: str) -> Path:
+        return self.path.joinpath(result_dir, "outputs")
 
     def store_outputs(self, run: Run, text: str, produced: Mapping[str, bytes], trace: Trace, *, sync: bool) -> Answer:
         """The answer comes after the files, so where it is found they are all there."""
-        outputs = self.outputs(run.place)
+        outputs = self.outputs(run.result_dir)
         for name, content in produced.items():
             if not (outputs / name).resolve().is_relative_to(outputs):
-                raise BenchError(f"{run.place}: the produced file {name} would lie outside its folder.")
+                raise BenchError(f"{run.result_dir}: the produced file {name} would lie outside its folder.")
             files.write(outputs / name, content, sync=sync)
         files.write(f"{outputs}/{ANSWER}", text, sync=sync)
         if trace.tool_calls is not None:
             codec.save(outputs.with_name("calls.json"), trace.tool_calls, sync=sync)
         return Answer(text, {name: outputs / name for name in produced}, outputs, trace)
 
-    def store_record(self, run: Run, filed: Filed, *, sync: bool) -> None:
-        codec.save(self.record_file(run.place), filed, sync=sync)
+    def store_record(self, run: Run, filed: RunRecord, *, sync: bool) -> None:
+        codec.save(self.record_file(run.result_dir), filed, sync=sync)
 
     def transcript_file(self, run: Run, *, failed: bool = False) -> Path:
         """A failed try's transcript stays apart, since a run's place is for its valid try."""
-        return self.path / "faults" / f"{run.id}.jsonl" if failed else self.path / run.place / "transcript.jsonl"
+        return self.path / "faults" / f"{run.id}.jsonl" if failed else self.path / run.result_dir / "transcript.jsonl"
 
-    def filed(self, place: str) -> Filed:
-        return codec.load(self.record_file(place), Filed, _TAKE_IN_AGAIN)
+    def record(self, result_dir: str) -> RunRecord:
+        return codec.load(self.record_file(result_dir), RunRecord, _TAKE_IN_AGAIN)
 
-    def answer(self, place: str) -> Answer:
+    def answer(self, result_dir: str) -> Answer:
         """A filed answer, which must still be what was filed."""
-        filed, outputs = self.filed(place), self.outputs(place)
+        filed, outputs = self.record(result_dir), self.outputs(result_dir)
         produced = {name: outputs / name for name in filed.files}
         remedy = f"Move {outputs.parent} out of the workspace, and `check` will take the run in or queue it again"
         try:
@@ -198,7 +208,7 @@ class Iteration(Layout):
         """A graded packet's outcomes, by place."""
         remedy = "Remove it if it is there, and `report` will read the grader's submission again"
         stored = codec.load(self.grading_file(packet, "outcomes"), dict[str, tuple[Outcome, ...]], remedy)
-        return {seat.place: stored[seat.place] for seat in packet.seats if seat.place in stored}
+        return {seat.result_dir: stored[seat.result_dir] for seat in packet.entries if seat.result_dir in stored}
 
     def overrules(self) -> list[Overrule]:
         path = self.path / "overrules.json"

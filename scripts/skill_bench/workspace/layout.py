@@ -30,7 +30,7 @@ class Run(NamedTuple):
     case: Union[int, str]
     arm: str
     run: int
-    place: str  # where it is filed, relative to the iteration
+    result_dir: str  # where it is filed, relative to the iteration
     stage: str = BENCH
     only: tuple[str, ...] = ()  # the items that it is held to, if not all
     faults: tuple[str, ...] = ()  # why each earlier try failed
@@ -41,12 +41,12 @@ class Run(NamedTuple):
         return len(self.faults) >= RUN_TRIES
 
 
-class Seat(NamedTuple):
+class PacketEntry(NamedTuple):
     """One answer in a packet: a run's, by its place, or a control, by its index among the case's examples."""
 
     label: str
     items: tuple[str, ...]
-    place: str = ""
+    result_dir: str = ""
     example: Optional[int] = None
 
 
@@ -55,7 +55,7 @@ class Packet(NamedTuple):
     case: Union[int, str]
     stage: str
     grader: str
-    seats: tuple[Seat, ...]
+    entries: tuple[PacketEntry, ...]
     items: tuple[str, ...]
     out: str = ""  # the folder that the user chose for it, if any
     model: Optional[str] = None
@@ -148,24 +148,24 @@ class Layout:
         return os.path.isdir(folder) and os.path.isfile(f"{folder}.md")
 
     def has_stored_answer(self, run: Run) -> bool:
-        return os.path.isfile(f"{self.path}/{run.place}/outputs/{ANSWER}")
+        return os.path.isfile(f"{self.path}/{run.result_dir}/outputs/{ANSWER}")
 
-    def is_filed(self, run: Run) -> bool:
-        return os.path.exists(self.record_file(run.place))
+    def is_recorded(self, run: Run) -> bool:
+        return os.path.exists(self.record_file(run.result_dir))
 
-    def record_file(self, place: str) -> str:
-        return f"{self.path}/{place}/run.json"
+    def record_file(self, result_dir: str) -> str:
+        return f"{self.path}/{result_dir}/run.json"
 
     def open_runs(self) -> list[Run]:
         """Runs that are neither filed nor given up."""
-        return [run for run in self.plan() if not run.given_up and not self.is_filed(run)]
+        return [run for run in self.plan() if not run.given_up and not self.is_recorded(run)]
 
     def packets(self) -> list[Packet]:
         return codec.load(self.path / "packets.json", list[Packet])
 
-    def seated_places(self) -> set[str]:
+    def packed_results(self) -> set[str]:
         """The places whose answers have gone to a grader."""
-        return {seat.place for packet in self.packets() for seat in packet.seats}
+        return {seat.result_dir for packet in self.packets() for seat in packet.entries}
 
     def save_packets(self, packets: Sequence[Packet]) -> None:
         codec.save(self.path / "packets.json", packets, sync=True)

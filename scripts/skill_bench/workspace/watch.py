@@ -91,7 +91,7 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
             return sorted(
-                (entry for entry in entries if not files.is_litter_name(entry.name)), key=lambda each: each.name
+                (entry for entry in entries if not files.is_ignored_name(entry.name)), key=lambda each: each.name
             )
     except OSError:
         return []

@@ -1,0 +1,1 @@
+"""Leaderboards: entrants, ranks, and the board's views."""

@@ -1,0 +1,1 @@
+"""Fix briefs: drafting, verifying, the patch, and their views."""

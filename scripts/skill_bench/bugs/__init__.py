@@ -1,0 +1,1 @@
+"""A skill's bugs: suspects, probes, the inspection, and readiness."""

@@ -1,0 +1,1 @@
+"""The loop: approve, plan, say what is pending, and take results in."""

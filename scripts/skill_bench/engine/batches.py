@@ -1,0 +1,200 @@
+"""Pending work through the Message Batches API, with a ledger of what is out, so that nothing is paid for twice."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Optional
+
+from ..errors import BenchError
+from ..formats.documents import document_text
+from ..model import Case
+from ..runners import batch
+from ..runners.batch_api import ApiError, Batch, Client
+from ..runners.transcript import Event
+from ..views.text import command, plural
+from ..workspace import codec
+from ..workspace.iteration import Iteration
+from ..workspace.layout import Packet, new_id
+from . import packing, run_setup, tasks
+from .subagents import take_in
+from .verdicts import take_in_grades
+
+SETTLE_SECONDS = 1800  # a batch that is not listed this long after it was sent was never made
+_CLOCK_SKEW_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A batch that is out. Until the API confirms it, `id` is empty, and only its custom ids can identify it."""
+
+    custom_ids: tuple[str, ...]
+    time: float
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What would be sent next: every open run or, once there are none, every pending packet."""
+
+    noun: str
+    model: Optional[str]  # of the runs
+    keys: Sequence[str]  # they change once a run or packet has had a try
+    requests: Sequence[batch.Request]
+    missing_option: str  # the one that must name a model before it can be sent, if any
+
+    @property
+    def input_tokens(self) -> int:
+        return sum(request.input_tokens for request in self.requests)
+
+
+def out(iteration: Iteration) -> list[Sent]:
+    path = iteration.view("batch.json")
+    remedy = "Remove it only once the API's console shows no batch of yours in progress"
+    return codec.load(path, list[Sent], remedy) if path.exists() else []
+
+
+def refuse_if_any_is_out(iteration: Iteration) -> None:
+    if out(iteration):
+        step = command("batch", iteration.path)
+        raise BenchError(f"{iteration.path} has work out in a batch. Collect it with {step}, or add --cancel to that.")
+
+
+def draft(iteration: Iteration, model: Optional[str], grader_models: Sequence[str], max_tokens: int) -> Draft:
+    take_in(iteration, {})
+    stamp = new_id()
+    if runs := iteration.open_runs():
+        _refuse_what_needs_an_agent(iteration, [iteration.case(case) for case in dict.fromkeys(r.case for r in runs)])
+        noun, work = "run", {run.id: replace(run_setup.run_task(iteration, run), model=model) for run in runs}
+    else:
+        take_in_grades(iteration)
+        packing.blind(iteration, packing.Options(models=grader_models or (None,)))
+        grader = grader_models[0] if grader_models else model
+        noun = "packet"
+        work = {key: tasks.packet_task(iteration, each, grader) for key, each in _packets(iteration).items()}
+    requests = [batch.request(f"{stamp}_{key}", task, max_tokens) for key, task in work.items()]
+    option = "--model" if runs else "--grader-model"
+    return Draft(noun, model, list(work), requests, "" if all(task.model for task in work.values()) else option)
+
+
+def submit(iteration: Iteration, client: Client, drafted: Draft) -> None:
+    """A batch enters the ledger before it is sent, so neither a kill nor a lost reply can have it sent again."""
+    if drafted.missing_option:
+        raise BenchError(f"The Batches API has no default model. Give a model's full id with {drafted.missing_option}.")
+    if drafted.noun == "run":
+        tasks.record_model(iteration, drafted.model)
+    for part in batch.split(drafted.requests):
+        earlier, sent = out(iteration), Sent(tuple(request.id for request in part), time.time())
+        _save(iteration, [*earlier, sent])
+        try:
+            made = client.create([request.encoded for request in part])
+        except ApiError as error:
+            if not error.refused:
+                raise BenchError(f"{error} The batch may exist: it will be looked for, and not sent again.") from None
+            _save(iteration, earlier)
+            raise
+        _save(iteration, [*earlier, replace(sent, id=made.id)])
+
+
+def collect(iteration: Iteration, client: Client, say: Callable[[str], None]) -> None:
+    """Files the results of each batch that has ended. What expired or was cancelled is simply pending again."""
+    _confirm(iteration, client, SETTLE_SECONDS)
+    for sent in out(iteration):
+        if sent.id and client.poll(sent.id).ended:
+            lines = client.results(sent.id)
+            if not set(sent.custom_ids) <= set(lines):
+                raise BenchError(f"The results of {sent.id} arrived incomplete. Repeat the command.")
+            halt = _file(iteration, lines, say)
+            _strike(iteration, sent)
+            if halt:
+                remedy = "Check the model's id, --max-tokens, and the key's rights and credit"
+                raise BenchError(f"{halt.rstrip('.')}. {remedy}, then repeat the command.")
+
+
+def cancel(iteration: Iteration, client: Client) -> None:
+    """A cancelled batch stays in the ledger, since what it had finished is billed and can be collected.
+
+    One that only looks like ours is never cancelled.
+    """
+    _confirm(iteration, client, 0)
+    for sent in out(iteration):
+        try:
+            if sent.id and not client.poll(sent.id).ended:
+                client.cancel(sent.id)
+            elif sent.id:
+                client.results(sent.id)  # the API keeps them for 29 days, and the batch for longer
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            _strike(iteration, sent)
+
+
+def _confirm(iteration: Iteration, client: Client, settle_seconds: float) -> None:
+    """Looks for the batches whose create got no answer. Custom ids show only in results, so proof awaits the end."""
+    ledger = out(iteration)
+    for sent in [each for each in ledger if not each.id]:
+        known = {each.id for each in ledger}
+        listed = client.created_since(sent.time - _CLOCK_SKEW_SECONDS)
+        alike = [each for each in listed if each.requests == len(sent.custom_ids) and each.id not in known]
+        ours = _proven(client, alike, sent)
+        if ours or (all(each.ended for each in alike) and time.time() - sent.time >= settle_seconds):
+            ledger = [each for each in ledger if each != sent] + ([replace(sent, id=ours.id)] if ours else [])
+            _save(iteration, ledger)
+
+
+def _proven(client: Client, alike: Sequence[Batch], sent: Sent) -> Optional[Batch]:
+    return next((each for each in alike if each.ended and sent.custom_ids[0] in client.results(each.id)), None)
+
+
+def _file(iteration: Iteration, lines: Mapping[str, Event], say: Callable[[str], None]) -> str:
+    """Returns the problem, if there is one, that would make another try pointless."""
+    if not any(map(iteration.is_recorded, iteration.plan())) and (refusal := batch.common_refusal(lines.values())):
+        return refusal
+    mishaps: Counter[str] = Counter()
+    runs, packets, halt = {run.id: run for run in iteration.open_runs()}, _packets(iteration), ""
+    for custom_id, line in lines.items():
+        key, result = custom_id.partition("_")[2], batch.result(line)
+        if result is None or result.status == "fault":
+            mishaps[result.problem if result else "expired or cancelled, and not billed"] += 1
+        if result and result.status == "halt":
+            halt = result.problem
+        elif result and key in runs:
+            tasks.file_run(iteration, runs[key], result)
+        elif result and key in packets:
+            tasks.file_grades(iteration, packets[key], result)
+    for problem, count in mishaps.most_common(5):
+        say(f"{plural(count, 'request')}: {problem}")
+    return halt
+
+
+def _packets(iteration: Iteration) -> dict[str, Packet]:
+    """Like a run's id, a packet's key changes with each try, so no result can be filed twice."""
+    return {f"{each.id}-{len(each.refusals)}": each for each in iteration.packets() if each.state == "pending"}
+
+
+def _refuse_what_needs_an_agent(iteration: Iteration, cases: Sequence[Case]) -> None:
+    problems = [f"case {case.id} has {needs[0]}" for case in cases if (needs := _needs(case))]
+    problems += ["the set has a site"] if iteration.suite.site else []
+    if problems:
+        raise BenchError(
+            f"A batch has no tools, files or later turns, but {'; '.join(problems[:5])}. "
+            f"Use {command('run', iteration.path)} for this set's runs."
+        )
+
+
+def _needs(case: Case) -> list[str]:
+    settings = {"tools": case.tools, "mcp servers": case.mcp, "replies": case.replies}
+    needs = [name for name, is_set in settings.items() if is_set]
+    for item in case.items:
+        if item.type == "tool" or (item.type == "file" and not item.spec.get("absent")) or "in" in item.spec:
+            needs.append(f"the check {item.id}, which looks at tool calls or produced files")
+    unreadable = (each.name for each in case.inputs if document_text(each.name, each.read()) is None)
+    return needs + [f"the input {name}, which is not text" for name in unreadable]
+
+
+def _strike(iteration: Iteration, sent: Sent) -> None:
+    _save(iteration, [each for each in out(iteration) if each != sent])
+
+
+def _save(iteration: Iteration, ledger: Sequence[Sent]) -> None:
+    codec.save(iteration.view("batch.json"), ledger, sync=True)

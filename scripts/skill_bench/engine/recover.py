@@ -1,0 +1,76 @@
+"""Open runs whose files are not as they were left: after a kill, a crash of the machine or a careless deletion."""
+
+from collections.abc import Collection
+
+from ..formats.documents import decode
+from ..model import Flag, Trace
+from ..workspace import files, folders
+from ..workspace.iteration import Iteration, RunRecord
+from ..workspace.layout import ANSWER, Run
+from . import schedule
+from .recording import record_answer
+
+_RECORD_LOST = Flag("record-lost", "it was filed again from its stored answer, without its usage or earlier flags")
+
+
+def recover(iteration: Iteration, returned: Collection[str]) -> dict[str, RunRecord]:
+    """Leaves each open run filed, answered or ready to start, and returns the records that it filed, by place.
+
+    Grades and overrules are kept by place, so those of an answer that is gone are dropped: they must never pass
+    to the answer that takes its place. The runs in `returned` are left for the intake to call harness errors.
+    """
+    judged = iteration.packed_results() | {overrule.result_dir for overrule in iteration.overrules()}
+    filed = {}
+    for run in iteration.open_runs():
+        if iteration.has_answer(run):
+            if run.result_dir in judged and _was_rewritten(iteration, run):
+                _forget_verdicts(iteration, run)
+        elif iteration.has_stored_answer(run):
+            filed[run.result_dir] = _file_again(iteration, run)
+        elif run.result_dir in judged:
+            schedule.restart(iteration, run)
+            _forget_verdicts(iteration, run)
+        elif run.id not in returned and not iteration.is_laid_out(run):
+            schedule.restart(iteration, run)
+    return filed
+
+
+def reopen(iteration: Iteration, run: Run, fault: str) -> Run:
+    """Makes a filed run a harness error after all. What was stored of it is kept beside its failed try's transcript.
+
+    A copy that `--confirm` made of it goes the same way, and becomes one more run to do.
+    """
+    same = (each for each in iteration.plan() if (each.case, each.arm, each.run) == (run.case, run.arm, run.run))
+    copies = [each for each in same if each.result_dir != run.result_dir and iteration.is_recorded(each)]
+    for each in (*copies, run):
+        _forget_verdicts(iteration, each)
+        kept = iteration.transcript_file(each, failed=True).with_suffix("")
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        files.replace(iteration.path / each.result_dir, kept)
+        restarted = schedule.restart(iteration, each, fault)
+    return restarted
+
+
+def _was_rewritten(iteration: Iteration, run: Run) -> bool:
+    copies = (iteration.folder(run) / ANSWER, iteration.outputs(run.result_dir) / ANSWER)
+    return len({decode(path.read_bytes()) for path in copies if path.is_file()}) > 1
+
+
+def _file_again(iteration: Iteration, run: Run) -> RunRecord:
+    """An unattended or reused answer has no other copy. It is stored after its files, so those are whole."""
+    found = folders.walk(str(iteration.outputs(run.result_dir)))
+    produced = {name: (iteration.outputs(run.result_dir) / name).read_bytes() for name, _ in found}
+    text = decode(produced.pop(ANSWER))
+    return record_answer(iteration, run, text, produced, Trace(), flags=[_RECORD_LOST], sync=True)
+
+
+def _forget_verdicts(iteration: Iteration, run: Run) -> None:
+    overrules = iteration.overrules()
+    if any(overrule.result_dir == run.result_dir for overrule in overrules):
+        iteration.save_overrules([overrule for overrule in overrules if overrule.result_dir != run.result_dir])
+    iteration.save_packets(
+        [
+            packet._replace(entries=tuple(seat for seat in packet.entries if seat.result_dir != run.result_dir))
+            for packet in iteration.packets()
+        ]
+    )

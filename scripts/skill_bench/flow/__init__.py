@@ -1,1 +1,0 @@
-"""The steps of a bench: approve, take in, schedule, retry, confirm."""

@@ -1,0 +1,1 @@
+"""File formats: Markdown, JSON, YAML, Office and figures."""

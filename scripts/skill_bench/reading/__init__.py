@@ -1,1 +1,0 @@
-"""Pure readers: from text to passages, tables, numbers and stance."""

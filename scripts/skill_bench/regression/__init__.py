@@ -1,0 +1,1 @@
+"""The regression bar, confirming runs, and their views."""

@@ -1,0 +1,144 @@
+"""Pairs the items of two test sets, and says how each changed. A bar means something only if its tests stand still.
+
+Code can rarely tell a weaker test from a different one, so any change counts unless it is provably stricter.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Optional, TypeVar
+
+from ..brief.fixes import Key, Test
+from ..model import EXPECTATION, QUESTION, Case, Item, Suite
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Tests:
+    """A frozen test set, with digests of what its records only point to."""
+
+    suite: Suite
+    inputs: Mapping[str, str] = field(default_factory=dict)  # by case id: its input files and the site
+    code: Mapping[Key, str] = field(default_factory=dict)  # the Python that a check runs
+    graded: Collection[Key] = ()  # items on which a grader ruled
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One test in the old set, the new, or both."""
+
+    old: Optional[Test]
+    new: Optional[Test]
+    changes: tuple[str, ...] = ()  # each may have lowered the bar
+    tightened: bool = False  # the old answers were held to less
+
+
+def pair_tests(old: Tests, new: Tests) -> list[Pair]:
+    """Content is matched before ids, since inserting one expectation renumbers all that follow it."""
+
+    def same_task(one: Case, other: Case) -> bool:
+        return not _task_changes(one, other, old, new)
+
+    pairs = []
+    for was, now in _match(old.suite.cases, new.suite.cases, same_task, lambda a, b: str(a.id) == str(b.id)):
+        before, after = ([Test(case, item) for item in case.items] if case else [] for case in (was, now))
+        matched = _match(before, after, lambda a, b: _same_item(a, b, old, new), lambda a, b: a.item.id == b.item.id)
+        pairs += [_pair(one, other, old, new) if one and other else Pair(one, other) for one, other in matched]
+    return pairs
+
+
+def _match(
+    old: Sequence[T], new: Sequence[T], same: Callable[[T, T], bool], same_id: Callable[[T, T], bool]
+) -> list[tuple[Optional[T], Optional[T]]]:
+    partner: dict[int, int] = {}
+    free = dict(enumerate(new))
+    for tests in ((same_id, same), (same,), (same_id,)):
+        for index, one in enumerate(old):
+            fitting = (n for n, other in free.items() if all(test(one, other) for test in tests))
+            if index not in partner and (found := next(fitting, None)) is not None:
+                partner[index] = found
+                del free[found]
+    kept = [(one, new[partner[index]] if index in partner else None) for index, one in enumerate(old)]
+    return [*kept, *((None, other) for other in free.values())]
+
+
+def _same_item(was: Test, now: Test, old: Tests, new: Tests) -> bool:
+    return not _changed_fields(was.item, now.item) and not any(_item_changes(was, now, old, new))
+
+
+def _pair(was: Test, now: Test, old: Tests, new: Tests) -> Pair:
+    changes = [*_task_changes(was.case, now.case, old, new), *_item_changes(was, now, old, new)]
+    if _is_graded(now, new) and was.case.ground_truth.split() != now.case.ground_truth.split():
+        changes.append("the graders' ground truth changed")
+    if was.item.critical and not now.item.critical:
+        changes.append("it is no longer critical")
+    if now.item.weight < was.item.weight or _group_share(now.item, new.suite) < _group_share(was.item, old.suite):
+        changes.append("its weight was lowered")
+    return Pair(was, now, tuple(changes), tightened=not changes and bool(_changed_fields(was.item, now.item)))
+
+
+def _task_changes(was: Case, now: Case, old: Tests, new: Tests) -> list[str]:
+    parts = {
+        "the prompt": (was.prompt.strip(), now.prompt.strip()),
+        "the input files": (old.inputs.get(str(was.id)), new.inputs.get(str(now.id))),
+        "the user's replies": (was.replies, now.replies),
+        "the tools": ((was.tools, was.mcp), (now.tools, now.mcp)),
+        "the turn limit": (was.max_turns, now.max_turns),
+    }
+    return [f"{name} changed" for name, (before, after) in parts.items() if before != after]
+
+
+def _item_changes(was: Test, now: Test, old: Tests, new: Tests) -> Iterator[str]:
+    before, after = was.item, now.item
+    if before.type != after.type:
+        yield f"its type changed from {before.type} to {after.type}"
+        return
+    fields = _changed_fields(before, after)
+    yield from (f'its "{name}" changed' for name in fields if not _stricter(name, before, after))
+    if not _same_truth(before, after):
+        yield "its true value changed"
+    if old.code.get(was.key) != new.code.get(now.key):
+        yield "its Python code changed"
+    # A code check's text is only its label, until a grader has to apply it.
+    if not fields and _is_graded(now, new) and before.text.split() != after.text.split():
+        yield "its wording changed"
+
+
+def _changed_fields(before: Item, after: Item) -> list[str]:
+    """`truth` and `module` only say where to look. What they lead to is compared instead."""
+    names = {*before.spec, *after.spec} - {"truth", "module"}
+    return sorted(name for name in names if _plain(name, before.spec) != _plain(name, after.spec))
+
+
+def _plain(name: str, spec: Mapping[str, Any]) -> Any:
+    value = spec.get(name)
+    if name in ("terms", "aliases") and isinstance(value, (str, list, tuple)):
+        return {repr(term) for term in ([value] if isinstance(value, str) else value)}
+    return value
+
+
+def _stricter(name: str, before: Item, after: Item) -> bool:
+    was, now = _plain(name, before.spec), _plain(name, after.spec)
+    if name == "terms" and before.type in ("required", "forbidden"):
+        return isinstance(was, set) and isinstance(now, set) and (now < was if after.spec.get("any") else now > was)
+    if not (isinstance(was, (int, float)) and isinstance(now, (int, float))):
+        return False
+    return now > was if name == "min" else name in ("max", "tolerance") and now < was
+
+
+def _same_truth(before: Item, after: Item) -> bool:
+    if before.truth is None or after.truth is None:
+        return before.truth is after.truth
+    return math.isclose(before.truth.value, after.truth.value, rel_tol=1e-12)
+
+
+def _is_graded(test: Test, tests: Tests) -> bool:
+    return test.item.type in (EXPECTATION, QUESTION) or test.key in tests.graded
+
+
+def _group_share(item: Item, suite: Suite) -> float:
+    """The weight of an item's group beside the heaviest, so that rescaling a rubric changes nothing."""
+    groups = suite.rubric.groups
+    heaviest = max(groups.values(), default=0)
+    return round(groups.get(item.group, 0) / heaviest, 9) if heaviest else 1.0

@@ -1,0 +1,1 @@
+"""A bench's report, its pages, and what has gone stale since."""

@@ -1,0 +1,133 @@
+"""Putting an iteration's report together, and writing it in every form."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple, Optional
+
+from ..engine import cores
+from ..engine.packing import blinding
+from ..engine.state import pending
+from ..engine.verdicts import take_in_grades
+from ..errors import BenchError
+from ..model import WITH_SKILL, RunResult
+from ..scoring.summary import summarise
+from ..skills.footprint import Footprint, measure
+from ..workspace import codec, files
+from ..workspace.iteration import Iteration
+from ..workspace.layout import BENCH, iterations
+from ..workspace.results import collect, flags, has_deferred
+from . import report_html, report_json, report_junit, report_text, skill_creator
+from .record import Overruled, Packets, Report
+
+
+class _Reported(NamedTuple):
+    overrules: list[Any]
+
+
+def finish(iteration: Iteration) -> Optional[Report]:
+    """Takes in grades and writes the reports. None while a run or a grade is missing."""
+    with iteration.locked():
+        take_in_grades(iteration)
+        waiting = pending(iteration)
+        if waiting.runs or waiting.finished or waiting.packets:
+            return None
+        by_stage = {stage: collect(iteration, stage) for stage in {BENCH, *(run.stage for run in iteration.plan())}}
+        if any(has_deferred(result) for results in by_stage.values() for result in results):
+            return None
+        _refuse_if_overrules_vanished(iteration)
+        report = build(iteration, by_stage[BENCH])
+        _write(iteration, report)
+        return report
+
+
+def build(iteration: Iteration, results: Sequence[RunResult]) -> Report:
+    manifest, benched = iteration.manifest, {run.arm for run in iteration.plan() if run.stage == BENCH}
+    earlier = _earlier(iteration)
+    return Report(
+        name=manifest.name,
+        iteration=iteration.path.name,
+        created=manifest.created,
+        runs=manifest.runs,
+        seed=manifest.seed,
+        smoke=manifest.smoke,
+        suite=iteration.suite,
+        results=results,
+        summary=summarise(iteration.suite.cases, [arm for arm in manifest.arms if arm.name in benched], results),
+        packets=_packets(iteration),
+        overruled=tuple(Overruled(each.outcome, each.was, each.when) for each in iteration.overrules()),
+        flags=(*manifest.warnings, *flags(iteration, results)),
+        footprint=footprint(iteration),
+        earlier=earlier.path.name if earlier else "",
+        earlier_footprint=footprint(earlier) if earlier else None,
+    )
+
+
+def footprint(iteration: Iteration, arm: str = WITH_SKILL) -> Optional[Footprint]:
+    folder = iteration.skills_dir(arm)
+    return measure(folder) if folder.is_dir() else None
+
+
+def data(iteration: Iteration, report: Report) -> dict[str, object]:
+    """The object that `report --json` prints."""
+    return {**report_json.data(report), "iteration": str(iteration.path), "html": str(iteration.view("report.html"))}
+
+
+def _refuse_if_overrules_vanished(iteration: Iteration) -> None:
+    """An iteration with no overrule has no file of them, so only its last report can tell that one was lost."""
+    path, last, listed = iteration.view("overrules.json"), iteration.view("report.json"), None
+    if not path.exists():
+        with suppress(BenchError):
+            listed = codec.load(last, _Reported).overrules
+    if listed:
+        raise BenchError(
+            f"{path} is missing. Restore it, or repeat each `overrule`, which report.md lists. "
+            f"To do without them, remove {last.name}."
+        )
+
+
+def _earlier(iteration: Iteration) -> Optional[Iteration]:
+    paths = iterations(iteration.root)
+    with suppress(BenchError, ValueError):  # an earlier iteration's faults do not stop this one's report
+        for path in reversed(paths[: paths.index(iteration.path)]):
+            earlier = Iteration(path)
+            if earlier.manifest.name == iteration.manifest.name and earlier.view("report.json").exists():
+                return earlier
+    return None
+
+
+def _packets(iteration: Iteration) -> Packets:
+    packets = [packet for packet in iteration.packets() if packet.stage == BENCH]
+    measured = blinding(iteration)
+    return Packets(
+        total=len(packets),
+        ungraded=sum(packet.state == "ungraded" for packet in packets),
+        refusals=sum(len(packet.refusals) for packet in packets),
+        controls=sum(seat.example is not None for each in packets if each.state == "graded" for seat in each.entries),
+        blinding_measured=bool(measured and measured.measured),
+        tells=tuple(map(str, measured.tells)) if measured else (),
+        median_words=measured.median_words if measured else {},
+    )
+
+
+def _write(iteration: Iteration, report: Report) -> None:
+    """report.json comes last, since it marks an iteration as reported."""
+    pages, others = partial(_write_pages, iteration, report), partial(_write_for_skill_creator, iteration, report)
+    if cores.worth_using(len(report.results)) > 1:
+        cores.side_by_side(pages, [others])
+    else:
+        others()
+        pages()
+    files.write(iteration.view("report.json"), json.dumps(data(iteration, report)))
+
+
+def _write_for_skill_creator(iteration: Iteration, report: Report) -> None:
+    for name, content in skill_creator.documents(report):
+        files.write(f"{iteration.path}/{name}", json.dumps(content))
+
+
+def _write_pages(iteration: Iteration, report: Report) -> None:
+    files.write(iteration.view("report.md"), report_text.markdown(report))
+    files.write(iteration.view("report.xml"), report_junit.of_report(report))
+    files.write(iteration.view("report.html"), report_html.page(report, iteration.answer))

@@ -1,1 +1,0 @@
-"""Pure functions of outcomes. Nothing here reads or writes a file."""

@@ -1,0 +1,1 @@
+"""Scores, and the contrast of two arms. Nothing here reads or writes a file."""

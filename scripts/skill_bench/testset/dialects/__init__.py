@@ -1,0 +1,1 @@
+"""Other tools' test formats, read as ours."""

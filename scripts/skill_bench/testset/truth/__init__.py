@@ -1,0 +1,1 @@
+"""True values: given, aggregated from a CSV, or computed by the set's Python."""
