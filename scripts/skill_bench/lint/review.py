@@ -11,6 +11,7 @@ from ..model import DEFAULT_RUNS, Case, Problem, Suite
 from ..skills.frontmatter import read_skill
 from ..testset.fields import Log
 from ..testset.load import load
+from ..testset.probes import probe_log
 from ..testset.source import read_source
 from .cost import LIKELY_LIFT, smallest_visible_lift
 from .duplicates import near_duplicates
@@ -44,7 +45,9 @@ def prepare(set_path: Path, skill: Optional[Path], *, run_code: bool) -> Review:
     log = Log()
     source = read_source(set_path, skill, log)
     suite, modules = load(source, log, run_code=run_code)
-    suite = replace(suite, cases=tuple(described(case, log.of_case(case.id)) for case in suite.cases))
+    cases = tuple(described(case, log.of_case(case.id)) for case in suite.cases)
+    probes = tuple(described(probe, probe_log(probe, log)) for probe in suite.probes)
+    suite = replace(suite, cases=cases, probes=probes)
     return Review(suite, tuple(log.problems), source.path, source.skill, modules)
 
 

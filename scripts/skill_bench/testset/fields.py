@@ -10,6 +10,8 @@ from typing import Any, Optional
 from ..formats.loose_json import is_comment
 from ..model import CaseId, Problem
 
+REMARK_KEYS = ("description", "note", "notes", "comment", "tags", "category")
+
 
 @dataclass(frozen=True)
 class Log:
@@ -127,9 +129,17 @@ class Fields:
         return {key: value for key, value in self.values.items() if key not in self._known and value is not None}
 
     def finish(self) -> None:
+        """Warns of each key that nothing has read."""
         self.log.ignored(self.rest(), self._known)
         for key, winner in self._shadowed.items():
             self.log.warn("ignored-key", f"the key {key!r} is ignored, since {winner!r} is given.")
+
+    def refuse_unknown_keys(self) -> None:
+        """Like `finish`, for an object in which ignoring a misspelt key would change a result."""
+        for key in self.rest():
+            if not is_comment(key):
+                hint = did_you_mean(key, frozenset(self._known)) or " Remove it."
+                self.log.error("bad-value", f"the key {key[:60]!r} is not known here.{hint}")
 
     def _refuse(self, key: str, value: object, wanted: str) -> None:
         if value is not None:

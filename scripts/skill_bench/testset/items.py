@@ -1,17 +1,19 @@
 """A case's items: its expectations, code checks and questions."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from ..model import EXPECTATION, QUESTION, Item
 from .dialects import synonyms
 from .fields import Fields, Log
+from .files import PathProblem, Roots
 
 MAX_ITEMS = 1_000  # in one case
 
 
-def read_items(case: Fields, ground_truth: str) -> tuple[Item, ...]:
-    """An item without an id is named after its list and its position there: e1, c1, q1."""
+def read_items(case: Fields) -> tuple[Item, ...]:
+    """The items in a case's three lists. One without an id is named after its list and position: e1, c1, q1."""
     lists = (
         ("e", EXPECTATION, list(synonyms.expectations(case))),
         ("c", "", case.entries("checks")),
@@ -19,21 +21,34 @@ def read_items(case: Fields, ground_truth: str) -> tuple[Item, ...]:
     )
     if sum(len(entries) for _, _, entries in lists) > MAX_ITEMS:
         case.log.error("too-large", f"the limit is {MAX_ITEMS:,} items in a case. Split the case.")
-        return ()
     items = [
         item
         for letter, usual_type, entries in lists
-        for position, entry in enumerate(entries, 1)
+        for position, entry in enumerate(entries[:MAX_ITEMS], 1)
         for item in _item(entry, f"{letter}{position}", usual_type, case.log)
     ]
     for item_id, count in Counter(item.id for item in items).items():
         if count > 1:
             case.log.error("duplicate-id", f"{count} items have the id {item_id!r}. Give each its own.")
-    return tuple(items) or _last_resort(ground_truth, case.log)
+    return tuple(items)
 
 
-def _last_resort(ground_truth: str, log: Log) -> tuple[Item, ...]:
-    """skill-creator has authors write the expected output first and expectations later, and many stop there."""
+def find_modules(items: Sequence[Item], roots: Roots, log: Log) -> dict[str, Path]:
+    """The Python files that the items' checks and truths name, by the names that the set gives them."""
+    modules = {}
+    for item in items:
+        for holder in (item.spec, item.spec.get("truth")):
+            written = holder.get("module") if isinstance(holder, dict) else None
+            if isinstance(written, str):
+                try:
+                    modules[written] = roots.find_file(written)
+                except PathProblem as problem:
+                    log.at(f"item {item.id}").error(problem.code, str(problem))
+    return modules
+
+
+def fallback_item(ground_truth: str, log: Log) -> tuple[Item, ...]:
+    """The expected output as a case's only item. skill-creator asks for it first, and many authors stop there."""
     if not ground_truth.strip():
         log.error("no-items", "nothing is tested. Add 'expectations' or 'checks'.")
         return ()

@@ -9,16 +9,19 @@ from typing import Any
 from ..errors import BenchError
 from ..model import Case, CaseId, Example, Input, Item, Rubric, Suite
 from . import default_rubric
+from .command_lines import read_command, read_setup
 from .dialects import synonyms
-from .fields import Fields, Log, did_you_mean, is_number
+from .fields import REMARK_KEYS, Fields, Log, did_you_mean, is_number
 from .files import PathProblem, Roots, check_names, read_inputs, relative_name
-from .items import read_items
+from .items import fallback_item, find_modules, read_items
+from .probes import probe_log, read_probes
 from .source import Source
+from .suspects import read_suspects
 from .truth.compute import Truths
 from .user_code import local_imports
 
 MAX_CASES = 10_000
-_REMARKS = ("description", "note", "notes", "comment", "tags", "category")
+MAX_PERSON_CHARACTERS = 20_000  # of a case's `user`
 
 
 def load(source: Source, log: Log, *, run_code: bool) -> tuple[Suite, tuple[Path, ...]]:
@@ -30,15 +33,24 @@ def load(source: Source, log: Log, *, run_code: bool) -> tuple[Suite, tuple[Path
     site, rubric = _site(top, roots), _rubric(top, cases)
     if not rubric.groups and default_rubric.applies(cases, log):
         cases, rubric = default_rubric.applied(cases, rubric.version)
-    suite = Suite(" ".join(top.text("skill_name", "skill").split()), (), rubric)
-    top.allow("version", "schema_version", *_REMARKS)
+    probes = read_probes(top, roots)
+    suspects = tuple(read_suspects(top, source.skill, cases, probes))
+    suite = Suite(" ".join(top.text("skill_name", "skill").split()), (), rubric, suspects=suspects)
+    top.allow("version", "schema_version", *REMARK_KEYS)
     top.finish()
 
-    code = _code(cases, roots, log)
+    code = _code([*cases, *probes], roots, log)
     secrets = {*source.own_files, *code}
-    cases = [replace(case, inputs=_without(secrets, case.inputs, log.of_case(case.id))) for case in cases]
-    cases = [truths.resolved(case, log.of_case(case.id)) for case in cases]
-    return replace(suite, cases=tuple(cases), site=_without(secrets, site, log.at("site"))), code
+
+    def completed(case: Case, its_log: Log) -> Case:
+        return truths.resolved(replace(case, inputs=_without(secrets, case.inputs, its_log)), its_log)
+
+    return replace(
+        suite,
+        cases=tuple(completed(case, log.of_case(case.id)) for case in cases),
+        probes=tuple(completed(probe, probe_log(probe, log)) for probe in probes),
+        site=_without(secrets, site, log.at("site")),
+    ), code
 
 
 def _top_level(source: Source, log: Log) -> tuple[Fields, Sequence[object]]:
@@ -83,12 +95,12 @@ def _case_id(entry: Mapping[str, Any], position: int, log: Log) -> CaseId:
 
 
 def _case(case_id: CaseId, fields: Fields, roots: Roots) -> Case:
-    fields.allow("id", "eval_id", *_REMARKS)
+    fields.allow("id", "eval_id", *REMARK_KEYS)
     prompt = fields.text(*synonyms.PROMPT_KEYS)
     if not prompt.strip():
         fields.log.error("no-prompt", "it has no 'prompt'. Write what the user would type.")
     ground_truth = _ground_truth(fields)
-    items = read_items(fields, ground_truth)
+    items = read_items(fields) or fallback_item(ground_truth, fields.log)
     case = Case(
         id=case_id,
         prompt=prompt,
@@ -98,14 +110,28 @@ def _case(case_id: CaseId, fields: Fields, roots: Roots) -> Case:
         inputs=read_inputs(fields.entries(fields.raw(*synonyms.FILES_KEYS)[0]), roots, fields.log.at("files")),
         items=items,
         examples=tuple(_examples(fields, items)),
-        modules=_modules(items, roots, fields.log),
+        modules=find_modules(items, roots, fields.log),
         replies=fields.texts("replies"),
         tools=fields.texts("tools") if fields.raw("tools")[1] is not None else None,
         mcp=fields.mapping("mcp"),
         max_turns=fields.count("max_turns"),
+        user=_user(fields),
+        setup=read_setup(fields),
+        render=read_command(fields.raw("render")[1], fields.log.at("render")),
     )
     fields.finish()
     return case
+
+
+def _user(fields: Fields) -> str:
+    """The person whom a model plays. An object, such as {"role": ..., "knows": ...}, is passed on as its JSON."""
+    given = fields.raw("user")[1]
+    person = "" if given is None else synonyms.as_text(given).strip()
+    if given is not None and not isinstance(given, (str, dict, list)):
+        fields.log.error("bad-value", "'user' must be text that describes a person and what they know.")
+    elif len(person) > MAX_PERSON_CHARACTERS:
+        fields.log.error("too-large", f"'user' may have {MAX_PERSON_CHARACTERS:,} characters. Shorten it.")
+    return person
 
 
 def _ground_truth(fields: Fields) -> str:
@@ -141,19 +167,6 @@ def _example_files(example: Fields) -> dict[str, str]:
         return {}
     check_names(list(files), example.log)
     return files
-
-
-def _modules(items: Sequence[Item], roots: Roots, log: Log) -> dict[str, Path]:
-    modules = {}
-    for item in items:
-        for holder in (item.spec, item.spec.get("truth")):
-            written = holder.get("module") if isinstance(holder, dict) else None
-            if isinstance(written, str):
-                try:
-                    modules[written] = roots.find_file(written)
-                except PathProblem as problem:
-                    log.at(f"item {item.id}").error(problem.code, str(problem))
-    return modules
 
 
 def _code(cases: Sequence[Case], roots: Roots, log: Log) -> tuple[Path, ...]:
