@@ -4,7 +4,9 @@ The answer is read first, with no sight of the true value. Only then are the two
 """
 
 import math
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Optional
 
 from ..errors import BenchError
@@ -15,9 +17,22 @@ from ..formats.quantities.values import Value
 from ..formats.quantities.vocabulary import FALLING, SIZE_UNITS, TIME_UNITS
 from ..model import Answer, Case, Item
 from . import fields
+from .number_match import TIME_SCALES, TIME_UNIT, allowed_scale, gives
+from .number_quote import QuotedFigure, find_figure
 from .protocol import Finding
 
 FIELDS = frozenset({"label", "aliases", "column", "truth", "tolerance"})
+
+HOW_TO_READ = """\
+Where an item asks for a figure, give no verdict. Report what the answer says, right or wrong, and code will compare it.
+- "quote": the answer's words that state the figure. "figure": that one figure exactly as the quote writes it, with its \
+sign and any "k" or "million": "$1.2M", "forty-two", "2h 15m", or the "no" of "no duplicates".
+- Take the figure that the answer itself stands by in the end, not one that it corrects, rejects or only cites.
+- Add "scale" only if the figure must be multiplied to be in the item's unit: 1000 under a heading "in thousands", \
+60 for hours where minutes are asked for ("2h 15m" counts as hours), 100 for a percentage written as a fraction, \
+-1 where words or brackets make the thing asked for negative.
+- Give "absent": true instead if the answer states no such figure, gives only a range or a limit, or leaves several \
+standing. Never work a figure out yourself."""
 
 FAIR_ROUNDING = 0.05  # "$1M" for 1,400,000 is rounded correctly, but a grader should say whether it will do
 MAX_NAME_LENGTH = 200
@@ -43,10 +58,48 @@ def problems(spec: Mapping[str, Any]) -> list[str]:
 
 
 def describe(item: Item) -> str:
-    tolerance = item.spec.get("tolerance")
-    value = shown(item.truth.value) if item.truth else "its true value"
-    leeway = "or a fair rounding of it" if tolerance is None else f"to within {shown(tolerance)}"
-    return f"Gives {_subject(item)} as {value}, {leeway}"
+    """Graders read this, so it holds neither the true value nor the tolerance."""
+    aliases = fields.terms_of(item.spec, "aliases")
+    return f"Gives the figure for {_subject(item)}" + (
+        f" (also called {fields.quoted_list(aliases)})" if aliases else ""
+    )
+
+
+def compare(item: Item, quote: str, figure: object, scale: object = None, text: str = "") -> Finding:
+    """Verifies the figure that a grader read in the answer `text`, and compares it with the true value.
+
+    Raises ValueError if the figure is not in the quote or the scale is not allowed. Neither test looks at the true
+    value, so the reason is safe to show to the grader. The finding's evidence is not.
+    """
+    found, factor = find_figure(quote, figure, text), allowed_scale(scale)
+    if math.isclose(factor, found.omitted):  # "1.2" with a scale of a million, for "1.2M"
+        factor = 1
+    truth, tolerance = _truth(item), item.spec.get("tolerance")
+    stated = found.figure
+    if re.fullmatch(r"\D*[1-9]\d{0,2}\.\d{3}\D*", found.written) and stated.other is None:  # 1.25, or 1,250 in Europe
+        stated = replace(stated, other=stated.value * 1000 if stated.step < 1 else stated.value / 1000)
+    scaled = "" if factor == 1 else f" (times {shown(factor)})"
+    evidence = f'Gives {found.written}{scaled} in "{quote}"; the true value is {shown(truth)}.'
+    if gives(stated, truth, tolerance, found.hedged, factor):
+        return Finding("pass", evidence)
+    if any(gives(stated, truth, tolerance, found.hedged, each) for each in _unnamed_scales(item, found, factor)):
+        return Finding("pass_with_note", f"{evidence} They agree in different units; name the unit in the label.")
+    return Finding("fail", evidence)
+
+
+def _unnamed_scales(item: Item, found: QuotedFigure, factor: float) -> list[float]:
+    """The scales that a grader could not know to give, because the label does not say what unit the truth is in."""
+    label = f"{item.spec['label']} {item.spec.get('column') or ''}".casefold().replace("_", " ")
+    if found.figure.unit == "%" or factor == 100:
+        return [factor / 100] if abs(_truth(item)) <= 1 and not re.search(r"%|percent|\bpct", label) else []
+    is_time = found.figure.unit == "time" or re.match(rf"[ -]?{TIME_UNIT}", found.after.casefold())
+    return list(TIME_SCALES) if is_time and factor == 1 and not re.search(rf"(?<![\w']){TIME_UNIT}", label) else []
+
+
+def _truth(item: Item) -> float:
+    if item.truth is None:
+        raise BenchError(f"The true value of {_subject(item)} was not computed; run validate with --run-code.")
+    return item.truth.value
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:

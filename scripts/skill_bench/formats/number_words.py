@@ -17,6 +17,18 @@ MAGNITUDES = {
     "trillion": 12,
 }
 
+# Words that can stand for an amount: "no duplicates", "both files", "half of them".
+AMOUNT_WORDS: dict[str, float] = {
+    **dict.fromkeys(("no", "none", "nothing", "nobody", "nil", "never", "neither", "not", "any", "without"), 0),
+    **dict.fromkeys(("single", "once", "first"), 1),
+    **dict.fromkeys(("both", "twice", "double", "doubled", "pair"), 2),
+    **dict.fromkeys(("half", "halved"), 1 / 2),
+    **dict.fromkeys(("a third", "one third", "one-third"), 1 / 3),
+    **dict.fromkeys(("two thirds", "two-thirds"), 2 / 3),
+    **dict.fromkeys(("a quarter", "one quarter", "one-quarter"), 1 / 4),
+    **dict.fromkeys(("three quarters", "three-quarters"), 3 / 4),
+}
+
 _DIGIT = f"(?:{'|'.join(_UNITS)})"
 _SMALL = rf"(?:(?:{'|'.join(_TENS)})(?:[- ]{_DIGIT})?|{'|'.join(_TEENS)}|{_DIGIT})\b"
 _SCALE = r"(?:hundred|thousand|million|billion|trillion|dozen)\b"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Optional
 
-from .number_words import MAGNITUDES, SPELLED, spelled_value
+from .number_words import AMOUNT_WORDS, MAGNITUDES, SPELLED, spelled_value
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Figure:
     start: int
     end: int
     step: float = 1.0  # what its last digit is worth: 100000 in "1.2M"
-    unit: str = ""  # "%", "$" for any currency, or nothing
+    unit: str = ""  # "%", "$" for any currency, "time" for "2h 15m", or nothing
     spelled: bool = False
     other: Optional[float] = None  # a second reading, where one is as likely: "5m"
     is_year: bool = False  # it has the look of one; only its context can tell
@@ -80,6 +80,14 @@ _BOTH_MARKS = re.compile(r"\d\.\d{3},\d\d?(?![\d,.]\d|\d)")
 _DECIMAL_POINT = re.compile(r"\d\.\d\d?(?![\d.])|\b0\.\d")
 _SHORT_MAGNITUDES = {"k": 3, "m": 6, "mm": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12, "万": 4, "億": 8, "亿": 8}
 _ASCII = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-")
+_AMOUNT_WORDS = "|".join(map(re.escape, AMOUNT_WORDS))
+_LOOSE = re.compile(
+    rf"""(?<![\d.,:])(?P<whole>\d{{1,6}})(?::(?=\d\d)|\ ?(?:h|hrs?|hours?|m|mins?|minutes?),?\ ?(?:and\ )?)
+            (?P<sixtieths>[0-5]?\d)(?!\d|[.,]\d)(?::(?P<seconds>[0-5]\d))?
+      | \#(?P<rank>\d{{1,9}})(?!\w|[.,]\d) | (?<![\d.,])(?P<ordinal>\d{{1,9}})(?:st|nd|rd|th)\b
+      | \b(?P<word>{_AMOUNT_WORDS})\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
 MAX_DIGITS = 40  # anything longer is a key or a hash
 
 
@@ -100,6 +108,20 @@ def figures(text: str, decimal_comma: bool = False) -> list[Figure]:
             value, step = spelled_value(match["words"])
             unit = "%" if match["words"].lower().endswith("cent") else ""
             found.append(Figure(value, match.start(), match.end(), step, unit, spelled=True))
+    return found
+
+
+def loose_figures(text: str) -> list[Figure]:
+    """What is a figure only if a reader says so: "2:45" and "2h 45m" (both 2.75), "#3", "3rd", "none", "half"."""
+    found = []
+    for match in _LOOSE.finditer(text):
+        if match["whole"]:
+            value = int(match["whole"]) + int(match["sixtieths"]) / 60 + int(match["seconds"] or 0) / 3600
+            found.append(Figure(value, *match.span(), 1 / (3600 if match["seconds"] else 60), "time"))
+        elif not match["word"]:
+            found.append(Figure(int(match["rank"] or match["ordinal"]), *match.span()))
+        elif (amount := AMOUNT_WORDS.get(match["word"].lower())) is not None:
+            found.append(Figure(amount, *match.span(), 1 if amount % 1 == 0 else 0.01, spelled=True))
     return found
 
 
