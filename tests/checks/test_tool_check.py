@@ -54,3 +54,29 @@ def test_names_and_patterns_are_read_as_meant(spec, expected):
 def test_a_permission_rule_is_not_taken_for_a_name():
     (problem,) = checks.problems(Item("c1", "tool", spec={"name": "Bash(rm:*)", "absent": True}))
     assert '"pattern"' in problem
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [
+        ({"name": "Skill"}, True),
+        ({"name": "skill", "absent": True}, True),
+        ({"name": "Read", "before": "Skill"}, True),
+        ({"name": "Bash", "pattern": r"python3?\s+\S*\binvoice\.py"}, True),
+        ({"name": "Bash", "pattern": r"scripts/\w+\.py"}, True),
+        ({"name": "Bash", "pattern": "fill_form"}, True),
+        ({"name": "Read", "pattern": "references/rates.md"}, True),
+        ({"name": "Read", "pattern": r"SKILL\.md"}, True),
+        ({"name": "*"}, False),
+        ({"name": "Skill|Read"}, False),
+        ({"name": "Bash", "pattern": "pytest"}, False),
+        ({"name": "Bash", "pattern": r"\.py"}, False),
+        ({"name": "Bash", "pattern": r"test_invoice\.py"}, False),
+        ({"name": "Read", "pattern": "invoice"}, False),
+        ({"name": "Read", "pattern": "README.md"}, False),
+    ],
+)
+def test_an_item_that_only_the_skills_arm_could_meet_is_known(spec, expected):
+    files = ["SKILL.md", "README.md", "scripts/invoice.py", "scripts/fill_form.py", "references/rates.md"]
+    assert checks.needs_skill(Item("t", "tool", spec=spec), files) is expected
+    assert not checks.needs_skill(Item("r", "required", spec={"terms": ["invoice.py"]}), files)

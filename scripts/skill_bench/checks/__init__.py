@@ -1,6 +1,6 @@
 """The check types, behind one front. Each is a module that follows `protocol.Check`, imported when first used."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -10,8 +10,9 @@ from ..errors import BenchError, is_disk_full
 from ..formats.documents import read_document
 from ..formats.patterns import RunawayPattern
 from ..model import DECIDED, EXPECTATION, QUESTION, Answer, Case, Item
-from . import converted, produced
+from . import tool
 from .protocol import Check, Finding
+from .shared import converted, produced
 
 _TEXT_TYPES = ("required", "forbidden", "regex", "length", "count", "json", "number", "grounded", "claims", "python")
 _KEY_TYPES = ("defect", "trap")
@@ -62,6 +63,14 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
         if is_disk_full(error):
             raise
         return Finding("error", f"The {item.type} check could not run: {type(error).__name__}: {error}")
+
+
+def needs_skill(item: Item, skill_file_names: Iterable[str]) -> bool:
+    """Whether only a run with the skill could pass the item, or fail it. Such an item says nothing about the lift.
+
+    `skill_file_names` are paths inside the skill, such as "scripts/invoice.py".
+    """
+    return item.type == "tool" and not problems(item) and tool.needs_skill(item.spec, list(skill_file_names))
 
 
 @cache

@@ -8,8 +8,8 @@ from typing import Any
 from ..formats.work_claims import Claim, claims
 from ..formats.work_hints import hints
 from ..model import Answer, Case, Item, ToolCall
-from . import produced
 from .protocol import Finding
+from .shared import produced
 
 FIELDS: frozenset[str] = frozenset()
 

@@ -10,9 +10,9 @@ from ..formats.fences import drafts, unquoted
 from ..formats.passages import passages
 from ..formats.tables import grid
 from ..model import Answer, Case, Item
-from . import fields
-from .fields import Limits, Tally
 from .protocol import Finding
+from .shared import fields
+from .shared.fields import Limits, Tally
 
 FIELDS = frozenset({"of", "pattern", "min", "max"})
 

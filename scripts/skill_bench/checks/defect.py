@@ -2,8 +2,8 @@
 
 from ..formats.mentions import CLAIMING
 from ..model import Answer, Case, Item
-from .answer_key import FIELDS, can_rule_out, find_mentions, instruction, problems, shown
 from .protocol import Finding
+from .shared.answer_key import FIELDS, can_rule_out, find_mentions, instruction, problems, shown
 
 __all__ = ["FIELDS", "describe", "judge", "problems"]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..formats import patterns
 from ..model import Answer, Case, Item
-from . import converted, fields, produced, wording
 from .protocol import Finding
+from .shared import converted, fields, produced, wording
 
 FIELDS = frozenset({"path", "contains", "pattern", "absent", "case_sensitive"})
 

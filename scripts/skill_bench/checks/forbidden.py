@@ -8,8 +8,8 @@ from typing import Any
 from ..formats.passages import passages
 from ..formats.terms import Mention, as_read
 from ..model import Answer, Case, Item
-from . import fields, wording
 from .protocol import Finding
+from .shared import fields, wording
 
 FIELDS = wording.FIELDS | {"defer_warnings"}
 

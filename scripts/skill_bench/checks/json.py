@@ -8,8 +8,8 @@ from typing import Any, NoReturn, Optional
 from ..formats import json_schema
 from ..formats.passages import passages
 from ..model import Answer, Case, Item
-from . import fields
 from .protocol import Finding
+from .shared import fields
 
 FIELDS = frozenset({"schema", "bare"})
 

@@ -10,9 +10,9 @@ from typing import Any
 from ..formats.passages import passages
 from ..formats.terms import UNSPACED, as_read
 from ..model import Answer, Case, Item
-from . import fields
-from .fields import Limits, Tally
 from .protocol import Finding
+from .shared import fields
+from .shared.fields import Limits, Tally
 
 FIELDS = frozenset({"unit", "min", "max"})
 

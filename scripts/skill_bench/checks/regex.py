@@ -5,8 +5,8 @@ from typing import Any
 
 from ..formats import patterns
 from ..model import Answer, Case, Item
-from . import fields
 from .protocol import Finding
+from .shared import fields
 
 FIELDS = frozenset({"pattern", "absent"})
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..model import Answer, Case, Item
-from . import fields, wording
 from .protocol import Finding
+from .shared import fields, wording
 
 FIELDS = wording.FIELDS | {"any"}
 

@@ -4,17 +4,19 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
 from typing import Any
 
 from ..formats import patterns
 from ..model import Answer, Case, Item, ToolCall
-from . import fields
-from .fields import Limits, Tally
 from .protocol import Finding
+from .shared import fields
+from .shared.fields import Limits, Tally
 
 FIELDS = frozenset({"name", "pattern", "absent", "min", "max", "before"})
 
 _SHOWN = 160
+_SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".r")
 _SAME_TOOL = {"task": "agent", "agent": "task"}  # Claude Code has called it both
 
 
@@ -53,6 +55,30 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     if verdict == "pass" and "before" in spec:
         return _order(spec, places, calls)
     return Finding(verdict, evidence)
+
+
+def needs_skill(spec: Mapping[str, Any], skill_files: Sequence[str]) -> bool:
+    """Whether the check is about a call of the Skill tool, or a call that uses one of the skill's own files."""
+    for wanted in (spec, _later(spec)) if "before" in spec else (spec,):
+        if {name.strip().strip("*") for name in re.split("[|,]", wanted["name"].lower())} == {"skill"}:
+            return True
+        if "pattern" in wanted and _names_skill_file(wanted["pattern"], skill_files):
+            return True
+    return False
+
+
+def _names_skill_file(pattern: str, skill_files: Sequence[str]) -> bool:
+    """Whether a pattern spells out a file of the skill. A bare "README.md" or "invoice" may as well be the user's."""
+    names = ["SKILL.md", ".claude/skills"]
+    for path in map(PurePosixPath, skill_files):
+        if path.suffix.lower() in _SCRIPT_SUFFIXES:
+            names += [path.name, path.stem] if re.search("[_-]", path.stem) else [path.name]
+        if path.parent.name:
+            names.append(str(path))
+            if f"{path.parent}/" in pattern and patterns.search(pattern, f"python3 {path}"):  # as in scripts/.*py
+                return True
+    literal = re.sub(r"\\[A-Za-z]", " ", pattern).replace("\\", "").replace("[.]", ".")
+    return any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", literal) for name in names)
 
 
 def _order(spec: Mapping[str, Any], places: Sequence[int], calls: Sequence[ToolCall]) -> Finding:

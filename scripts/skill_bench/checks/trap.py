@@ -1,8 +1,8 @@
 """A false claim that the task invites. It fails when the answer makes it."""
 
 from ..model import Answer, Case, Item
-from .answer_key import FIELDS, can_rule_out, find_mentions, instruction, problems, shown
 from .protocol import Finding
+from .shared.answer_key import FIELDS, can_rule_out, find_mentions, instruction, problems, shown
 
 __all__ = ["FIELDS", "describe", "judge", "problems"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Optional
 
-from ..formats.terms import Mention, mentions
+from ...formats.terms import Mention, mentions
 from . import fields
 
 FIELDS = frozenset({"terms", "case_sensitive", "whole_words"})

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, Optional
 
-from ..formats import patterns
-from ..formats.documents import document_text
-from ..formats.mentions import CLAIMING, Mention, Topic, mentions
-from ..formats.phrases import any_phrase, phrase_problem
-from ..formats.places import Places
-from ..model import Answer, Case, Item
+from ...formats import patterns
+from ...formats.documents import document_text
+from ...formats.mentions import CLAIMING, Mention, Topic, mentions
+from ...formats.phrases import any_phrase, phrase_problem
+from ...formats.places import Places
+from ...model import Answer, Case, Item
 from . import fields
 
 PHRASE_FIELDS = ("subject", "says", "where", "elsewhere", "unless", "related")

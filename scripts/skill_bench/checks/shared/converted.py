@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..formats.documents import Document
-from ..formats.tables import record_count
-from ..model import DECIDED
+from ...formats.documents import Document
+from ...formats.tables import record_count
+from ...model import DECIDED
+from ..protocol import Finding
 from . import fields
-from .protocol import Finding
 
 _LIKE_A_RESULT = re.compile(r"\d|\\d|#[A-Z]|TRUE|FALSE")  # a figure, an error such as #REF!, or a truth value
 
