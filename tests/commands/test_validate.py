@@ -24,7 +24,7 @@ def test_the_text_shows_what_is_approved_then_the_cost_and_the_next_step(tmp_pat
     assert "checked as: Matches the pattern ^#" in text
     assert "\x1b" not in text
     cost, next_step = text.splitlines()[-2:]
-    assert cost == "Cost: 16 runs (2 cases x 2 arms x 4) and about 1 grader: 17 sub-agents."
+    assert cost == "Cost: 16 runs (2 cases x 2 arms x 4), about 2 graders and 1 inspector: 19 sub-agents."
     assert next_step.startswith("Next:")
     assert " approve " in next_step
     assert next_step.endswith("--runs 4")
@@ -59,6 +59,6 @@ def test_bad_usage_exits_2(tmp_path, capsys):
 def test_repeated_warnings_are_summarised_in_the_text_only(tmp_path, capsys):
     skill = make_skill(tmp_path, [{**PLAIN_CASE, "colour": "red"}] * 200)
     lines = [line for line in validate(capsys, skill)[1].splitlines() if line.startswith("warning")]
-    assert len(lines) == 3
+    assert len(lines) == 4
     assert "cases 1, 2, 3, 4, 5, 6 and 194 more: the key 'colour'" in lines[0]
-    assert len(json.loads(validate(capsys, skill, "--json")[1])["warnings"]) == 400
+    assert len(json.loads(validate(capsys, skill, "--json")[1])["warnings"]) == 401

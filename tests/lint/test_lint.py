@@ -59,6 +59,8 @@ def test_no_false_alarms(tmp_path, case):
 def test_a_set_with_a_trap_and_enough_runs_is_clean(tmp_path):
     prompts = ["Sum it up", "what sold best", "Any refunds?", "q3 vs q2 pls", "brief the board", "Is March odd?"]
     cases = [{"prompt": prompt, "expectations": list("abcde")} for prompt in prompts]
+    assert codes(review_set(tmp_path, cases).problems) == ["nothing-checked", "no-trap"]
+    cases[0]["checks"] = [TONE]
     assert codes(review_set(tmp_path, cases).problems) == ["no-trap"]
     cases[0]["kind"] = "trap"
     assert codes(review_set(tmp_path, cases).problems) == []

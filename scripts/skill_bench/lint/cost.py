@@ -1,27 +1,64 @@
-"""What a set will cost in sub-agents, and whether that many runs could show anything."""
+"""What a bench will cost in agents, and whether that many runs could show anything."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Literal, Optional
 
-from ..model import QUESTION, Case, Suite
+from ..grading.graders import GRADES, packet_kinds
+from ..grading.jobs import PendingPacket, group_into_jobs
+from ..grading.packets import PER_PACKET
+from ..model import DEFAULT_RUNS, Case, Suite
 
 ARMS = 2
 LIKELY_LIFT = 0.2
 _ITEM_VARIANCE = 0.21  # of an item that passes 7 times in 10
+_PACKET_CHARS, _ANSWER_CHARS = 4_000, 3_000  # what a usual packet's instructions, and each answer in it, take
+_CASES_GROUPED = 240  # at a time, since grouping takes quadratic time
 # The types that code always settles. Any other may be left to a grader.
-_NEVER_GRADED = frozenset({"required", "regex", "length", "count", "file", "json", "tool", "turns"})
+_NEVER_GRADED = frozenset(
+    {"required", "regex", "length", "count", "file", "json", "tool", "turns", "command", "changes"}
+)
+
+Mode = Literal["full", "quick", "smoke"]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The bench that approval would start. The caller knows what the workspace holds; the set does not say."""
+
+    runs: int = DEFAULT_RUNS  # of each case in each arm
+    arms: int = ARMS
+    reused: int = 0  # stored answers that are taken over, and so not run again
+    mode: Mode = "full"
+    inspectors: int = 1
+    disk_bytes: Optional[int] = None
 
 
 @dataclass(frozen=True)
 class Cost:
-    runs: int
-    graders: int  # one for each packet that may be needed; very long answers need more
+    """What a plan will spend. Only `graders` is a forecast: it depends on what the answers say."""
+
+    runs: int  # that will be made
+    graders: int
+    inspectors: int
+    reused: int
+    probes: int
+    disk_bytes: Optional[int]
 
 
-def cost(suite: Suite, runs: int, arms: int, *, per_packet: int, panel: int) -> Cost:
-    packets_each = math.ceil(arms * runs / per_packet)
-    return Cost(len(suite.cases) * arms * runs, packets_each * sum(_graders(case, panel) for case in suite.cases))
+def cost(suite: Suite, plan: Plan) -> Cost:
+    answers = plan.arms * plan.runs
+    has_agents = plan.mode != "smoke"  # there the host answers, and reads the figures itself
+    return Cost(
+        runs=len(suite.cases) * answers - plan.reused,
+        graders=_graders(suite.cases, answers) if has_agents else 0,  # reused answers are graded again
+        inspectors=plan.inspectors if has_agents else 0,
+        reused=plan.reused,
+        probes=len(suite.probes),
+        disk_bytes=plan.disk_bytes,
+    )
 
 
 def smallest_visible_lift(suite: Suite, runs: int) -> float:
@@ -38,7 +75,15 @@ def smallest_visible_lift(suite: Suite, runs: int) -> float:
     return min(1.0, critical_t * math.sqrt(ARMS * run_variance / (count * runs)))
 
 
-def _graders(case: Case, panel: int) -> int:
-    """A panel for the questions, and one grader for all else."""
-    types = {item.type for item in case.items} - _NEVER_GRADED
-    return panel * (QUESTION in types) + bool(types - {QUESTION})
+def _graders(cases: Sequence[Case], answers: int) -> int:
+    """How many jobs the grading step would form, if answers were of the usual length and code settled the least."""
+    chunks = (cases[start : start + _CASES_GROUPED] for start in range(0, len(cases), _CASES_GROUPED))
+    return sum(len(group_into_jobs(each for case in chunk for each in _packets(case, answers))) for chunk in chunks)
+
+
+def _packets(case: Case, answers: int) -> Iterator[PendingPacket]:
+    kinds = {kind for item in case.items if item.type not in _NEVER_GRADED for kind in packet_kinds(item, case)}
+    for kind in sorted(kinds):
+        shown = answers + len(case.examples) * (kind == GRADES)
+        for first in range(0, shown, PER_PACKET):
+            yield PendingPacket(kind, _PACKET_CHARS + _ANSWER_CHARS * min(PER_PACKET, shown - first), case.id)

@@ -1,4 +1,4 @@
-"""What a case gives away. A prompt that coaches the baseline hides the skill's lift."""
+"""Finds what a prompt gives away. One that coaches the baseline hides the skill's lift."""
 
 import math
 import re
@@ -11,42 +11,43 @@ from ..model import Case
 from ..skills.frontmatter import SKILL_FILE, Skill
 from ..testset.fields import Log
 from .duplicates import UNSPACED, words_of
+from .stated_truths import is_telling
 
 _BORROWED_WORDS = 10  # in a row
-_SMALL = 12  # a whole number up to this is in many a prompt by chance
 
 
 @dataclass(frozen=True)
-class Secrets:
-    """What only a run with the skill should know."""
+class SkillWords:
+    """The skill's name and runs of its words, which only a run with the skill should know."""
 
     name: Optional["re.Pattern[str]"]
     phrases: frozenset[tuple[str, ...]]
     skill: Optional[Skill]
 
     @classmethod
-    def of(cls, skill: Optional[Skill], stated_name: str) -> "Secrets":
+    def of(cls, skill: Optional[Skill], stated_name: str) -> "SkillWords":
         name = skill.name if skill else stated_name
         return cls(_name_pattern(name) if name else None, frozenset(_phrases(skill.body if skill else "")), skill)
 
 
-def find_leaks(case: Case, secrets: Secrets, log: Log) -> None:
-    text = "\n".join((case.prompt, *case.replies))
-    if secrets.name and (named := secrets.name.search(text)):
+def find_leaks(case: Case, own: SkillWords, log: Log) -> None:
+    """Warns if what the user says names the skill, borrows its words or states a true value."""
+    text = "\n".join((case.prompt, *case.replies, case.user))
+    if own.name and (named := own.name.search(text)):
         log.warn(
             "prompt-leak", f"the prompt names the skill ({named[0]!r}). Ask as a user who never heard of it would."
         )
-    if secrets.phrases and (borrowed := next((run for run in _phrases(text) if run in secrets.phrases), None)):
+    if own.phrases and (borrowed := next((run for run in _phrases(text) if run in own.phrases), None)):
         log.warn("prompt-leak", f"the prompt borrows the skill's words ({_joined(borrowed)!r}). Reword it.")
     for item_id, value in _stated_truths(case, text):
         log.warn("prompt-leak", f"the prompt states {shown(value)}, the true value of {item_id}. Leave it out.")
-    own_page = (secrets.skill.folder / SKILL_FILE).resolve() if secrets.skill else None
+    own_page = (own.skill.folder / SKILL_FILE).resolve() if own.skill else None
     if own_page and any(given.path == own_page for given in case.inputs):
         log.warn("skill-as-input", f"{SKILL_FILE} is an input, so the baseline gets the skill too. Remove it.")
 
 
 def _name_pattern(name: str) -> "re.Pattern[str]":
-    """A name that is also plain speech ("pdf", "sales summary") counts only as /pdf, or as "the pdf skill"."""
+    """Matches the skill's name. One that is plain speech, such as "pdf", counts only as /pdf or "the pdf skill"."""
     exact, spoken = re.escape(name), "[-_ ]".join(map(re.escape, re.split(r"[-_ ]", name)))
     forms = [rf"(?<!\S)[/$](?:[\w-]+:)?{exact}(?![\w/-])", rf"\b{spoken}\W{{1,2}}skill\b"]
     if re.search(r"[-_]", name):
@@ -55,7 +56,7 @@ def _name_pattern(name: str) -> "re.Pattern[str]":
 
 
 def _phrases(text: str) -> Iterator[tuple[str, ...]]:
-    """A Chinese or Japanese word is about two characters, so a phrase takes twice as many of those."""
+    """Every run of ten words. In Chinese or Japanese a word is about two characters, so a run has twenty."""
     words = words_of(text)
     for start, word in enumerate(words):
         end = start + _BORROWED_WORDS * (2 if UNSPACED.match(word) else 1)
@@ -71,6 +72,5 @@ def _stated_truths(case: Case, text: str) -> Iterator[tuple[str, float]]:
     truths = {item.id: item.truth.value for item in case.items if item.truth}
     stated = {abs(figure.value) for figure in figures(text)} if truths else set()
     for item_id, value in truths.items():
-        is_telling = abs(value) > _SMALL or not value.is_integer()
-        if is_telling and any(math.isclose(abs(value), figure, rel_tol=1e-3) for figure in stated):
+        if is_telling(value) and any(math.isclose(abs(value), figure, rel_tol=1e-3) for figure in stated):
             yield item_id, value

@@ -12,7 +12,7 @@ _DIGEST_SHOWN = 12
 
 
 def consent_lines(roster: Roster) -> Iterator[str]:
-    """Commands are shown in full, however long: this is what the user consents to."""
+    """Lists each entrant and the commands that install it. None is cut short, since the user consents to them."""
     yield f"Entrants: {roster.path}"
     for entrant in roster.entrants:
         what = {NONE: "the baseline: nothing is installed", FOLDER: f"copied from {entrant.source}"}

@@ -1,4 +1,4 @@
-"""What a case needs, and a run may not get."""
+"""Warns of what a case needs and a run may not get, above all on the sub-agent route."""
 
 import re
 
@@ -23,12 +23,18 @@ def check_route(case: Case, suite: Suite, log: Log) -> None:
 
 def agent_settings(case: Case) -> list[str]:
     """The keys that a case sets and that only the claude runner honours."""
-    settings = {"replies": case.replies, "tools": case.tools is not None, "mcp": case.mcp, "max_turns": case.max_turns}
+    settings = {
+        "replies": case.replies,
+        "user": case.user,
+        "tools": case.tools is not None,
+        "mcp": case.mcp,
+        "max_turns": case.max_turns,
+    }
     return [key for key, is_set in settings.items() if is_set]
 
 
 def _check_file_names(case: Case, log: Log) -> None:
-    """Claude Code does not let a sub-agent write a Markdown file that is named like a report."""
+    """Warns of a Markdown file that is named like a report. Claude Code does not let a sub-agent write one."""
     globs = [item.spec.get("in", "") for item in case.items]
     globs += [item.spec["path"] for item in case.items if item.type == "file" and not item.spec.get("absent")]
     asked = set(_REFUSED_NAME.findall(case.prompt)) - {given.name.rpartition("/")[2] for given in case.inputs}

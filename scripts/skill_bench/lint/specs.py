@@ -12,13 +12,19 @@ _SHARED_KEYS = frozenset({"id", "type", "text", "weight", "group", "critical"})
 
 
 def is_code(item: Item) -> bool:
+    """Whether the item is a check, as opposed to an expectation or a question."""
     return item.type not in (EXPECTATION, QUESTION)
 
 
 def needs_python(item: Item) -> bool:
-    """Whether judging it takes the set's own code, which looking at a set must not run."""
+    """Whether the check, or its true value, is a function in one of the set's modules."""
     truth = item.spec.get("truth")
     return item.type == "python" or (isinstance(truth, dict) and "module" in truth)
+
+
+def runs_code(item: Item) -> bool:
+    """Whether judging it runs the set's Python or one of its commands."""
+    return needs_python(item) or item.type == "command"
 
 
 def rule_behind(item: Item) -> str:
@@ -30,6 +36,7 @@ def rule_behind(item: Item) -> str:
 
 
 def described(case: Case, log: Log) -> Case:
+    """The case with each sound check given its description. Faults in the other checks are logged."""
     items = (_described(item, log.at(f"item {item.id}")) if is_code(item) else item for item in case.items)
     return replace(case, items=tuple(items))
 
@@ -56,7 +63,7 @@ def _has_backspace(value: object) -> bool:
 
 
 def check_functions(case: Case, log: Log) -> None:
-    """A misspelt function would otherwise show only after every run was paid for."""
+    """Checks that each named function is in its module, so that a typo shows before the runs are paid for."""
     for item in filter(needs_python, case.items):
         call = item.spec if item.type == "python" else item.spec["truth"]
         module, function = call["module"], call["function"]

@@ -1,18 +1,21 @@
-"""A test set as the user approves it: what runs are asked, what they are held to, and what it costs."""
+"""Shows a test set for approval: what runs are asked, what they are held to, and what it costs."""
 
 import json
+import math
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import Optional
+from typing import Optional, Union
 
 from ..formats.numbers import shown
-from ..grading.packets import LENSES, PER_PACKET
-from ..model import Case, Item, Problem
+from ..model import Case, Item, Problem, Suite, Suspect
+from ..skills.locate import find_wording
 from ..testset.roster import Roster
 from ..views.text import one_line, plural
 from . import roster_text
-from .cost import ARMS, Cost, cost
+from .cost import Plan, cost
+from .programs import commands_of
 from .review import Review
 from .specs import needs_python, rule_behind
 
@@ -23,31 +26,46 @@ _GRAVE_OF_A_KIND = 20
 _CHANGE_THE_RESULT = ("unsupported", "truth-note")
 
 
-def as_text(review: Review, runs: int, worker: str = "sub-agent", roster: Optional[Roster] = None) -> str:
+def as_text(review: Review, plan: Union[Plan, int], worker: str = "sub-agent", roster: Optional[Roster] = None) -> str:
     suite = review.suite
-    size = f"{plural(len(suite.cases), 'case')}, {plural(sum(len(case.items) for case in suite.cases), 'item')}"
+    sizes = [plural(len(suite.cases), "case"), plural(sum(len(case.items) for case in suite.cases), "item")]
+    sizes += [plural(len(each), noun) for noun, each in (("probe", suite.probes), ("suspect", suite.suspects)) if each]
     blocks = [
-        [f"Test set: {review.path} ({size})", *_setting(review)],
+        [f"Test set: {review.path} ({', '.join(sizes)})", *_setting(review)],
         *(list(_case(case)) for case in suite.cases),
+        *(list(_probe(probe)) for probe in suite.probes),
+        list(_suspects(review)),
         list(_code(review)),
         list(roster_text.consent_lines(roster)) if roster else [],
         problem_lines(review.problems),
-        [_cost(review, runs, worker, roster)],
+        [_cost(suite, _as_plan(plan, roster), worker)],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def as_data(review: Review, runs: int, roster: Optional[Roster] = None) -> dict[str, object]:
+def as_data(review: Review, plan: Union[Plan, int], roster: Optional[Roster] = None) -> dict[str, object]:
+    suite = review.suite
     return {
         "set": str(review.path),
         "skill": str(review.skill) if review.skill else None,
-        "cases": [_case_data(case) for case in review.suite.cases],
+        "cases": [_case_data(case) for case in suite.cases],
+        "probes": [_probe_data(probe) for probe in suite.probes],
+        "suspects": [
+            {**asdict(each), "probe": each.probe or None, "line": _line(each, review)} for each in suite.suspects
+        ],
         "modules": [str(module) for module in review.modules],
+        "commands": [{"purpose": purpose, "words": list(words)} for purpose, words in _commands(suite)],
         **({"entrants": roster_text.consent_data(roster)} if roster else {}),
-        "cost": asdict(_price(review, runs, roster)),
+        "cost": asdict(cost(suite, _as_plan(plan, roster))),
         "errors": [_problem_data(problem) for problem in review.errors],
         "warnings": [_problem_data(problem) for problem in review.warnings],
     }
+
+
+def _as_plan(plan: Union[Plan, int], roster: Optional[Roster]) -> Plan:
+    if isinstance(plan, Plan):
+        return plan
+    return Plan(plan, len(roster.entrants), inspectors=0) if roster else Plan(plan)
 
 
 def problem_lines(problems: Sequence[Problem]) -> list[str]:
@@ -92,7 +110,10 @@ def _case(case: Case) -> Iterator[str]:
     details = {
         "prompt": _prompt(case.prompt),
         "replies": " | ".join(map(_prompt, case.replies)),
+        "a model plays the user": _prompt(case.user),
         "inputs": _listed([given.name for given in case.inputs]),
+        "setup": one_line("; ".join(map(shlex.join, case.setup)), 300),
+        "render": one_line(shlex.join(case.render), 300),
         "tools": "" if case.tools is None else ", ".join(case.tools) or "none",
         "max turns": str(case.max_turns or ""),
         "graders are told": one_line(case.ground_truth, 300),
@@ -112,6 +133,7 @@ def _prompt(text: str) -> str:
 
 def _item(item: Item) -> Iterator[str]:
     traits = [item.type, item.group, f"weight {item.weight:g}" * (item.weight != 1), "critical" * item.critical]
+    traits.append("panel" if item.spec.get("panel") else "")
     yield f"  - {one_line(item.id)} ({one_line(', '.join(filter(None, traits)))}) {one_line(item.text, 300)}".rstrip()
     if rule := rule_behind(item):
         yield f"      checked as: {one_line(rule, 300)}"
@@ -121,37 +143,86 @@ def _item(item: Item) -> Iterator[str]:
         yield "      true value not computed: it takes the set's Python"
 
 
+def _probe(probe: Case) -> Iterator[str]:
+    yield one_line(f"Probe {probe.id} {probe.name}")
+    yield f"  command: {one_line(shlex.join(probe.command), 300)}"
+    if probe.inputs:
+        yield f"  inputs: {_listed([given.name for given in probe.inputs])}"
+    yield f"  - exits with {probe.exit_status}" + (f" within {probe.timeout:g} s" if probe.timeout else "")
+    for item in probe.items:
+        yield from _item(item)
+
+
+def _suspects(review: Review) -> Iterator[str]:
+    if review.suite.suspects:
+        yield "Suspects"
+    for suspect in review.suite.suspects:
+        place = ":".join(str(part) for part in (suspect.file, _line(suspect, review)) if part)
+        tests = [f"probe {suspect.probe}"] * bool(suspect.probe) + [f"case {suspect.case}"] * (suspect.case is not None)
+        yield f"  - {one_line(suspect.title)} ({suspect.severity}, {one_line(place)})"
+        yield f"      wording: {one_line(suspect.wording)}"
+        yield f"      tested by: {one_line(' and '.join(tests)) or 'nothing'}"
+
+
+def _line(suspect: Suspect, review: Review) -> Optional[int]:
+    return find_wording(review.skill, suspect.file, suspect.wording) if review.skill else None
+
+
+def _commands(suite: Suite) -> list[tuple[str, Sequence[str]]]:
+    return list(dict.fromkeys(each for case in (*suite.cases, *suite.probes) for each in commands_of(case)))
+
+
 def _code(review: Review) -> Iterator[str]:
-    """In full, however long: this is what the user consents to."""
+    """Lists all that approval would let run. Nothing is cut short, since this is what the user consents to."""
     servers = {f"{name}: {json.dumps(server)}" for case in review.suite.cases for name, server in case.mcp.items()}
-    if review.modules or servers:
+    commands = _commands(review.suite)
+    if review.modules or servers or commands:
         yield "Approval lets this code run, with your rights:"
         yield from (f"  {module}" for module in review.modules)
         yield from (f"  MCP server {server}" for server in sorted(servers))
+        yield from (f"  {purpose}: {_exactly(words)}" for purpose, words in commands)
 
 
-def _arms(roster: Optional[Roster]) -> int:
-    return len(roster.entrants) if roster else ARMS
+def _exactly(words: Sequence[str]) -> str:
+    """A command on one line. JSON shows the line breaks and control characters that could hide a part of it."""
+    return shlex.join(words) if all(map(str.isprintable, words)) else json.dumps(words)
 
 
-def _price(review: Review, runs: int, roster: Optional[Roster]) -> Cost:
-    return cost(review.suite, runs, _arms(roster), per_packet=PER_PACKET, panel=len(LENSES))
-
-
-def _cost(review: Review, runs: int, worker: str, roster: Optional[Roster]) -> str:
-    price, cases = _price(review, runs, roster), plural(len(review.suite.cases), "case")
-    graders = f"about {plural(price.graders, 'grader')}" if price.graders else "no graders"
-    total = plural(price.runs + price.graders, worker)
-    return f"Cost: {plural(price.runs, 'run')} ({cases} x {_arms(roster)} arms x {runs}) and {graders}: {total}."
+def _cost(suite: Suite, plan: Plan, worker: str) -> str:
+    price = cost(suite, plan)
+    planned = f"{plural(len(suite.cases), 'case')} x {plural(plan.arms, 'arm')} x {plan.runs}"
+    parts = [
+        f"{plural(price.runs, 'run')} ({planned}{f', less {price.reused:,} reused' * bool(price.reused)})",
+        f"about {plural(price.graders, 'grader')}" if price.graders else "no graders",
+        *[plural(price.inspectors, "inspector")] * bool(price.inspectors),
+    ]
+    agents = plural(price.runs + price.graders + price.inspectors, worker)
+    total = "all in this chat, with no sub-agents" if plan.mode == "smoke" else agents
+    sentences = [f"Cost: {', '.join(parts[:-1])} and {parts[-1]}: {total}."]
+    if talks := sum(bool(case.user) for case in suite.cases):
+        sentences.append(f"In {plural(talks, 'case')} a model also plays the user, with a call for each reply.")
+    if price.probes:
+        sentences.append("Probes need no model.")
+    if price.disk_bytes is not None:
+        sentences.append(f"Disk: about {math.ceil(price.disk_bytes / 10**6) or 1:,} MB.")
+    return " ".join(sentences)
 
 
 def _case_data(case: Case) -> dict[str, object]:
+    return {"id": case.id, "name": case.name, "prompt": case.prompt, **_inputs_and_items(case)}
+
+
+def _probe_data(probe: Case) -> dict[str, object]:
+    limits = {"exit": probe.exit_status, "timeout": probe.timeout}
+    return {"id": probe.id, "command": list(probe.command), **limits, **_inputs_and_items(probe)}
+
+
+def _inputs_and_items(case: Case) -> dict[str, object]:
     items = [
         {"id": item.id, "type": item.type, "text": item.text, "truth": asdict(item.truth) if item.truth else None}
         for item in case.items
     ]
-    inputs = [given.name for given in case.inputs]
-    return {"id": case.id, "name": case.name, "prompt": case.prompt, "inputs": inputs, "items": items}
+    return {"inputs": [given.name for given in case.inputs], "items": items}
 
 
 def _problem_data(problem: Problem) -> dict[str, object]:

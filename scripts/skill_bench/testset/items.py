@@ -76,13 +76,19 @@ def _native_item(item_id: str, fields: Fields, usual_type: str) -> Item:
     text = fields.text("text", "description").strip()
     weight, group, critical = fields.positive("weight"), fields.text("group"), fields.flag("critical")
     if item_type in (EXPECTATION, QUESTION):
-        spec = {"anchors": _anchors(fields)} if item_type == QUESTION else {}
+        spec = _question_spec(fields) if item_type == QUESTION else {}
         fields.finish()
         if not text:
             fields.log.error("bad-value", "it has no wording. Say in 'text' what a grader should look for.")
     else:
         spec = fields.rest()  # each check type knows its own keys, so the lint names the stray ones
     return Item(item_id, item_type, text, weight or 1.0, group, critical, spec)
+
+
+def _question_spec(fields: Fields) -> dict[str, object]:
+    """`panel` is kept only where the author gave it, since its default depends on the case."""
+    panel = {} if fields.raw("panel")[1] is None else {"panel": fields.flag("panel")}
+    return {"anchors": _anchors(fields), **panel}
 
 
 def _anchors(fields: Fields) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""A set's document becomes a Suite. What is wrong is logged; only an unreadable set raises."""
+"""Turns a set's document into a Suite. Faults are logged; only a set that cannot be read at all raises."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BenchError
-from ..model import Case, CaseId, Example, Input, Item, Rubric, Suite
+from ..model import Case, CaseId, Input, Rubric, Suite
 from . import default_rubric
 from .command_lines import read_command, read_setup
 from .dialects import synonyms
-from .fields import REMARK_KEYS, Fields, Log, did_you_mean, is_number
-from .files import PathProblem, Roots, check_names, read_inputs, relative_name
+from .examples import read_examples
+from .fields import REMARK_KEYS, Fields, Log, is_number
+from .files import PathProblem, Roots, read_inputs
 from .items import fallback_item, find_modules, read_items
 from .probes import probe_log, read_probes
 from .source import Source
@@ -39,7 +40,7 @@ def load(source: Source, log: Log, *, run_code: bool) -> tuple[Suite, tuple[Path
     top.allow("version", "schema_version", *REMARK_KEYS)
     top.finish()
 
-    code = _code([*cases, *probes], roots, log)
+    code = _python_files([*cases, *probes], roots, log)
     secrets = {*source.own_files, *code}
 
     def completed(case: Case, its_log: Log) -> Case:
@@ -109,7 +110,7 @@ def _case(case_id: CaseId, fields: Fields, roots: Roots) -> Case:
         ground_truth=ground_truth,
         inputs=read_inputs(fields.entries(fields.raw(*synonyms.FILES_KEYS)[0]), roots, fields.log.at("files")),
         items=items,
-        examples=tuple(_examples(fields, items)),
+        examples=tuple(read_examples(fields, items, roots)),
         modules=find_modules(items, roots, fields.log),
         replies=fields.texts("replies"),
         tools=fields.texts("tools") if fields.raw("tools")[1] is not None else None,
@@ -139,37 +140,8 @@ def _ground_truth(fields: Fields) -> str:
     return "\n\n".join(synonyms.as_text(part) for part in given if part not in (None, [], {}))
 
 
-def _examples(case: Fields, items: Sequence[Item]) -> Iterator[Example]:
-    item_ids = frozenset(item.id for item in items)
-    for position, entry in enumerate(case.entries("examples"), 1):
-        log = case.log.at(f"example {position}")
-        if not isinstance(entry, dict) or not isinstance(entry.get("answer"), str):
-            log.error("bad-example", "it must be an object with an 'answer', and the ids that it 'fails'.")
-            continue
-        fields = Fields(entry, log)
-        example = Example(fields.text("answer"), fields.texts("fails"), _example_files(fields))
-        fields.finish()
-        for name in example.fails:
-            if name not in item_ids:
-                log.error("bad-example", f"'fails' names {name!r}, which is no item.{did_you_mean(name, item_ids)}")
-        yield example
-
-
-def _example_files(example: Fields) -> dict[str, str]:
-    given = example.mapping("files")
-    if not all(isinstance(content, str) for content in given.values()):
-        example.log.error("bad-example", "'files' must map names to texts. Try other files with `check --outputs`.")
-        return {}
-    try:
-        files = {relative_name(name): content for name, content in given.items()}
-    except PathProblem as problem:
-        example.log.error(problem.code, str(problem))
-        return {}
-    check_names(list(files), example.log)
-    return files
-
-
-def _code(cases: Sequence[Case], roots: Roots, log: Log) -> tuple[Path, ...]:
+def _python_files(cases: Sequence[Case], roots: Roots, log: Log) -> tuple[Path, ...]:
+    """The modules that the cases name, and the local ones that those import."""
     named = {module for case in cases for module in case.modules.values()}
     code = set(named)
     for module in sorted(named):
@@ -182,7 +154,7 @@ def _code(cases: Sequence[Case], roots: Roots, log: Log) -> tuple[Path, ...]:
 
 
 def _without(secrets: set[Path], inputs: Sequence[Input], log: Log) -> tuple[Input, ...]:
-    """A run that could read the set or its check modules would have the answer key."""
+    """The inputs less the set's own files and modules, which would give a run the answer key."""
     for given in inputs:
         if given.path in secrets:
             log.warn("key-as-input", f"{given.name!r} is part of the answer key, so runs do not get it.")
