@@ -13,8 +13,8 @@ import pytest
 
 from scripted_api import KEY, fail, in_order, say, use
 from skill_bench.model import Flag
+from skill_bench.processes.child import Child
 from skill_bench.runners import claude
-from skill_bench.runners.child import Child
 from skill_bench.runners.protocol import File, Task
 
 
@@ -91,7 +91,7 @@ def test_a_cluttered_home_reaches_neither_arm_but_its_login_works(claude_api, mo
 
 def test_a_grader_has_no_tools_and_attaches_no_file(claude_api, tmp_path):
     write(tmp_path / "key.txt", "THE-KEY")
-    result = claude.run(Task(f"Grade this: @{tmp_path / 'key.txt'}", grading=True))
+    result = claude.run(Task(f"Grade this: @{tmp_path / 'key.txt'}", system="Grade."))
     [request] = claude_api.requests
     assert (result.text, request.tools) == ("Done.", [])
     assert "THE-KEY" not in request.text

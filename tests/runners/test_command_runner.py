@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from skill_bench.errors import BenchError
-from skill_bench.runners import child, command
+from skill_bench.processes import child
+from skill_bench.processes.execute import execute
+from skill_bench.runners import command
 from skill_bench.runners.protocol import File, Task
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="uses links and signals")
@@ -103,7 +105,7 @@ def test_a_daemon_that_holds_the_pipes_does_not_cost_the_last_line(monkeypatch):
 
 def test_the_users_own_process_in_the_folder_is_left_alone(tmp_path):
     with subprocess.Popen([sys.executable, "-c", "input()"], cwd=tmp_path, stdin=subprocess.PIPE) as own:
-        python("print('ok')")(Task("Go", folder=tmp_path))
+        execute([sys.executable, "-c", "pass"], tmp_path, 60)
         own.communicate(b"\n")
     assert own.returncode == 0
 

@@ -49,6 +49,7 @@ def write_task(iteration: Iteration, run: Run) -> None:
 
 
 def lay_out(iteration: Iteration, run: Run) -> None:
+    folders.isolate_from_git(iteration.root)
     folders.lay_out(iteration.folder(run), iteration.case(run.case), iteration.skill_files(run.arm))
     write_task(iteration, run)
 

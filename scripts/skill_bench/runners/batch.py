@@ -9,10 +9,11 @@ from pathlib import PurePosixPath
 from typing import NamedTuple, Optional
 
 from ..formats.documents import decode, document_text
+from ..formats.secrets import is_secret_file, mask, values_in
 from ..model import Trace
 from ..skills import footprint, frontmatter
-from . import transcript
-from .protocol import GRADER_BRIEF, Files, Result, Task
+from . import attachments, transcript
+from .protocol import Files, Result, Task
 from .transcript import Event
 
 NAME = "batch"
@@ -30,14 +31,17 @@ class Request(NamedTuple):
 
 
 def request(custom_id: str, task: Task, max_tokens: int) -> Request:
-    system = GRADER_BRIEF if task.grading else "\n\n".join(_skill_text(*skill) for skill in task.skills.items())
-    pasted = [_enclosed("file", name, document_text(name, file.data) or "") for name, file in task.inputs.items()]
+    system = task.system or "\n\n".join(_skill_text(*skill) for skill in task.skills.items())
+    pasted = [_pasted(name, file.data) for name, file in task.inputs.items()]
     prompt = "\n\n".join([*pasted, task.prompt])
-    params = {"model": task.model, "max_tokens": max_tokens, "messages": [{"role": "user", "content": prompt}]}
+    secret = [value for name, file in task.inputs.items() if is_secret_file(name) for value in values_in(file.data)]
+    system, prompt = mask(system, secret), mask(prompt, secret)
+    content = attachments.content(prompt, task.attachments)
+    params = {"model": task.model, "max_tokens": max_tokens, "messages": [{"role": "user", "content": content}]}
     if system:
         params["system"] = system
     encoded = json.dumps({"custom_id": custom_id, "params": params}).encode("ascii")
-    return Request(custom_id, encoded, footprint.tokens(system + prompt))
+    return Request(custom_id, encoded, footprint.tokens(system + prompt) + attachments.TOKENS * len(task.attachments))
 
 
 def split(requests: Iterable[Request]) -> Iterator[list[Request]]:
@@ -82,6 +86,10 @@ def common_refusal(lines: Collection[Event]) -> str:
 def _error(line: Event) -> Mapping[str, str]:
     error: Mapping[str, str] = line.get("error", {}).get("error", {})
     return error
+
+
+def _pasted(name: str, data: bytes) -> str:
+    return _enclosed("file", name, "[withheld]" if is_secret_file(name) else document_text(name, data) or "")
 
 
 def _skill_text(name: str, files: Files) -> str:

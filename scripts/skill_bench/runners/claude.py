@@ -13,9 +13,10 @@ from typing import Any, Optional
 from ..errors import BenchError
 from ..formats import loose_json
 from ..model import Flag, Trace
-from . import scratch, transcript
-from .child import CannotStartError, Child
-from .protocol import GRADER_BRIEF, File, Result, Status, Task
+from ..processes import temporary
+from ..processes.child import CannotStartError, Child
+from . import attachments, scratch, transcript
+from .protocol import TIMEOUT_ADVICE, File, Result, Status, Task
 from .transcript import Event, Transcript
 
 NAME = "claude"
@@ -26,12 +27,21 @@ DEFAULT_TOOLS = ("Bash", *FILE_TOOLS)
 
 _HEADLESS = (
     *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
-    *("--replay-user-messages", "--no-session-persistence", "--strict-mcp-config"),
+    *("--no-session-persistence", "--strict-mcp-config"),
 )
 _ISOLATION = {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 # Variables that would hide the arm's skills, or bring in the user's.
 _DROPPED = ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_PLUGIN_DIRS")
-_KEPT_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "model")
+_KEPT_SETTINGS = (
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "gcpAuthRefresh",
+    "model",
+    "modelOverrides",
+    "effortLevel",
+    "alwaysThinkingEnabled",
+)
 _LISTED_AS = {"Agent": "Task"}
 _LOGIN_TRIES = 2  # one refusal can be a token that is about to be refreshed; Claude Code would try for minutes
 _LOGIN_REMEDY = "Run `claude auth login`, or set ANTHROPIC_API_KEY to a key with credit."
@@ -61,14 +71,15 @@ class _Session:
     remedy: str = ""  # for an API error that every other run would meet too
     retrying: str = ""  # the API error that it is waiting out
     problem: str = ""
+    timed_out: bool = False
     offered: Optional[Sequence[str]] = None  # the tools that the model really has
     background: frozenset[str] = frozenset()  # the kinds of task that are at work
     left_running: bool = False  # all is answered, and only background commands keep it from exiting
 
 
 def run(task: Task) -> Result:
-    with scratch.scratch() as private:
-        folder = private / "project"
+    with temporary.temporary_folder() as folder:
+        private = folder.parent
         scratch.set_up(task, folder, PROJECT_SKILLS)
         if _lies_in_a_project(folder):
             scratch.unpack(_EMPTY_REPOSITORY, folder / ".git")
@@ -81,10 +92,12 @@ def run(task: Task) -> Result:
     log = "".join(session.log)
     heard = transcript.read(log, list(task.skills))
     status, problem = _judge(task, session, heard)
-    answers = [*session.answers[:-1], heard.answer]  # a result that met a limit holds no text
+    answers = [*heard.replies[:-1], heard.answer]
     files = {**left.produced, CONVERSATION: _conversation(task, answers)} if task.replies else left.produced
     flags = (*left.flags, *_flags(task, session, heard, private))
     trace = replace(heard.trace, runner=NAME, deleted=left.deleted)
+    if session.timed_out:
+        trace = replace(trace, ending="timeout")
     return Result(status, trace, heard.answer, problem, files, log, flags, str(folder))
 
 
@@ -98,7 +111,7 @@ def _converse(task: Task, folder: Path, private: Path) -> _Session:
     """Each reply waits for the answer before it, since Claude Code merges messages that queue up."""
     settings = _user_settings()
     session = _Session()
-    unsaid = [task.prompt, *task.replies]
+    unsaid: list[object] = [attachments.content(task.prompt, task.attachments), *task.replies]
     with Child(_arguments(task, settings, private), folder, _environment(task, settings), task.timeout) as child:
         _say_next(child, unsaid)
         for raw in child.lines():
@@ -112,13 +125,14 @@ def _converse(task: Task, folder: Path, private: Path) -> _Session:
                 _say_next(child, [] if event.get("is_error") else unsaid)
     session.left_running &= len(session.answers) > len(task.replies)
     if child.problem and not session.problem and not session.left_running:
-        session.problem = child.problem + session.retrying
+        session.problem = child.problem + TIMEOUT_ADVICE * child.timed_out + session.retrying
+        session.timed_out = child.timed_out and not session.retrying  # an API that is down is no fault of the skill's
     if not session.answers and not session.problem:
         session.problem = f"claude exited with status {child.exit_code} and no result. {child.errors[-300:]}".strip()
     return session
 
 
-def _say_next(child: Child, unsaid: list[str]) -> None:
+def _say_next(child: Child, unsaid: list[object]) -> None:
     if unsaid:
         child.send(json.dumps({"type": "user", "message": {"role": "user", "content": unsaid.pop(0)}}) + "\n")
     if not unsaid:
@@ -168,10 +182,10 @@ def _arguments(task: Task, settings: Mapping[str, Any], private: Path) -> list[s
     """JSON goes in files: a command line is public, and a Windows shim would mangle its quotes."""
     kept = {key: settings[key] for key in _KEPT_SETTINGS if key in settings}
     words = [NAME, *_HEADLESS, "--settings", _json_file(private / "settings.json", kept)]
-    if task.grading:
-        words += ["--safe-mode", "--setting-sources", "", "--tools", "", "--system-prompt", GRADER_BRIEF]
+    if task.system:
+        words += ["--safe-mode", "--setting-sources", "", "--tools", "", "--system-prompt", task.system]
     else:
-        words += ["--setting-sources", "project", "--permission-mode", "acceptEdits"]
+        words += ["--setting-sources", "project", "--permission-mode", "acceptEdits", "--replay-user-messages"]
         words += ["--tools", ",".join(_built_in(task)), "--allowedTools", *_approved(task)]
     if task.mcp:
         words += ["--mcp-config", _json_file(private / "mcp.json", {"mcpServers": _servers(task)})]
@@ -218,7 +232,7 @@ def _user_settings() -> Mapping[str, Any]:
 def _environment(task: Task, settings: Mapping[str, Any]) -> dict[str, str]:
     configured = settings["env"] if isinstance(settings.get("env"), dict) else {}
     env = {name: str(value) for name, value in {**os.environ, **configured}.items() if name not in _DROPPED}
-    if task.grading:
+    if task.system:
         env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # or "@/path" in an answer would fetch that file for the grader
     return {**env, **_ISOLATION}
 
@@ -241,5 +255,5 @@ def _flags(task: Task, session: _Session, heard: Transcript, private: Path) -> I
         yield Flag("denied-tool", f"it was denied a use of {', '.join(heard.denied)}")
     inputs = json.dumps([call.input for call in heard.trace.tool_calls or ()])
     own = private.name.replace("_", "-")  # as Claude Code spells it in the paths of a run's background output
-    if scratch.SCRATCH_PREFIX in inputs.replace(private.name, "").replace(own, ""):
+    if temporary.PREFIX in inputs.replace(private.name, "").replace(own, ""):
         yield Flag("touched-another-run", "one of its tool calls names another run's folder")

@@ -2,20 +2,18 @@
 
 import os
 import shlex
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
-from ..formats.documents import decode
-from ..model import Trace
+from ..model import Ending, Trace
+from ..processes.execute import Finished, execute
+from ..processes.temporary import temporary_folder
 from ..workspace.iteration import sha
 from ..workspace.layout import SKILLS_FOLDER
 from . import scratch
-from .child import CannotStartError, Child, plain
-from .protocol import Result, Status, Task
+from .protocol import TIMEOUT_ADVICE, File, Result, Status, Task
 
 NAME = "command"
 _QUOTED = 240  # characters of a failed command's last words
@@ -27,35 +25,36 @@ class Command:
     located: Mapping[str, str] = field(default_factory=dict)  # arguments that name the user's files, made absolute
 
     def __call__(self, task: Task) -> Result:
-        if task.folder:
-            return self._run_in(task.folder, task)
-        with scratch.scratch() as folder:
-            return self._run_in(folder, task)
-
-    def _run_in(self, folder: Path, task: Task) -> Result:
-        scratch.set_up(task, folder)
-        skills = os.pathsep.join(str(folder / SKILLS_FOLDER / skill) for skill in task.skills)
-        env = {**os.environ, "SKILL_BENCH_SKILL": skills, "SKILL_BENCH_MODEL": task.model or ""}
-        # One that also names a file of the run's own, such as an input, means that file.
-        argv = [word if _path_in(word) in task.inputs else self.located.get(word, word) for word in self.argv[1:]]
-        try:
-            with Child([self.argv[0], *argv], folder, env, task.timeout) as child:
-                child.send(task.prompt)
-                child.close_input()
-                text = plain(decode(child.read()))
-        except CannotStartError as error:
-            return Result("halt", Trace(NAME), problem=f"{error}. Correct the command; it goes through no shell.")
-        seconds = round(time.monotonic() - child.started, 3)
-        left = scratch.collect(task, folder)
-        problem = child.problem or _problem(child, text, bool(left.produced or left.deleted))
+        with temporary_folder() as folder:
+            scratch.set_up(task, folder)
+            scratch.unpack({name: File(data) for name, data in task.attachments.items()}, folder)
+            skills = os.pathsep.join(str(folder / SKILLS_FOLDER / skill) for skill in task.skills)
+            env = {**os.environ, "SKILL_BENCH_SKILL": skills, "SKILL_BENCH_MODEL": task.model or ""}
+            ran = execute(self._words(task), folder, task.timeout, stdin=task.prompt, env=env)
+            if not ran.started:
+                return Result(
+                    "halt", Trace(NAME), problem=f"{ran.problem}. Correct the command; it goes through no shell."
+                )
+            left = scratch.collect(task, folder)
+        produced = {name: data for name, data in left.produced.items() if name not in task.attachments}
+        problem = _problem(ran, bool(produced or left.deleted))
+        ending: Optional[Ending] = "timeout" if ran.timed_out else None if problem else "done"
         line = sha(" ".join(self.argv))[:8]
-        trace = Trace(NAME, task.model, seconds, ending=None if problem else "done", deleted=left.deleted, command=line)
+        trace = Trace(NAME, task.model, ran.seconds, ending=ending, deleted=left.deleted, command=line)
         status: Status = "fault" if problem else "answered"
-        return Result(status, trace, text, problem, left.produced, child.errors, left.flags, str(folder))
+        return Result(status, trace, ran.stdout, problem, produced, ran.stderr, left.flags, str(folder))
+
+    def _words(self, task: Task) -> list[str]:
+        """The command's words for this task. One that also names one of the task's inputs means that input."""
+        program, *arguments = self.argv
+        return [
+            program,
+            *(word if _path_in(word) in task.inputs else self.located.get(word, word) for word in arguments),
+        ]
 
 
 def parse(line: str, option: str) -> Command:
-    """The command runs in another folder, so a word that names a file or folder here is made absolute."""
+    """Splits a command line. It will run in another folder, so a word that names a file here is made absolute."""
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     if os.name == "nt":
@@ -77,17 +76,19 @@ def _path_in(word: str) -> str:
 
 
 def _located(word: str) -> Optional[str]:
-    """A folder counts only if it is written with a slash, since `exec` or `run` may well be a subcommand."""
+    """The word made absolute, if it names a file, or a folder with a slash: a bare `exec` may be a subcommand."""
     option, equals, path = word.partition("=") if word.startswith("-") else ("", "", word)
     is_folder = os.path.isdir(path) and bool(os.path.dirname(path)) and os.path.normpath(path) != "."
     return option + equals + os.path.abspath(path) if os.path.isfile(path) or is_folder else None
 
 
-def _problem(child: Child, text: str, made_files: bool) -> str:
-    said = " ".join((child.errors or text.strip())[-_QUOTED:].split())
+def _problem(ran: Finished, made_files: bool) -> str:
+    if ran.exit_status is None:
+        return ran.problem + TIMEOUT_ADVICE * ran.timed_out
+    said = " ".join((ran.stderr or ran.stdout.strip())[-_QUOTED:].split())
     last_words = f": {said}" if said else ""
-    if child.exit_code and child.exit_code < 0:
-        return f"the command was ended by signal {-child.exit_code}{last_words}"
-    if child.exit_code != 0:
-        return f"the command exited with status {child.exit_code}{last_words}"
-    return "" if text.strip() or made_files else f"the command printed nothing and made no file{last_words}"
+    if ran.exit_status < 0:
+        return f"the command was ended by signal {-ran.exit_status}{last_words}"
+    if ran.exit_status:
+        return f"the command exited with status {ran.exit_status}{last_words}"
+    return "" if ran.stdout.strip() or made_files else f"the command printed nothing and made no file{last_words}"

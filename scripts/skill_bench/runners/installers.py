@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import BenchError
+from ..processes.execute import execute
 from ..skills.snapshot import find_skills
 from ..testset.roster import GIT, NPM, SKILLS_CLI, Entrant
-from .child import CannotStartError, Child, plain
 
 TIMEOUT_SECONDS = 600
 _CLONE = "../source"  # as seen from the empty project folder, in which every command runs
@@ -89,17 +89,15 @@ def _registry(folder: Path) -> str:
 
 
 def _run(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> str:
-    try:
-        with Child(argv, folder, env, TIMEOUT_SECONDS) as child:
-            child.close_input()
-            output = child.read().decode("utf-8", "replace").strip()
-    except CannotStartError as error:
-        raise BenchError(f"{error}.") from None
-    if child.problem or child.exit_code:
-        said = " ".join(plain(f"{output}\n{child.errors}").split())[-400:]
-        how = "ran too long or printed too much" if child.problem else f"exited with {child.exit_code}"
-        raise BenchError(f"`{' '.join(argv)}` {how}: {said.rstrip('.') or 'it gave no reason'}.")
-    return output
+    ran = execute(argv, folder, TIMEOUT_SECONDS, env=env)
+    if ran.exit_status != 0:
+        said = " ".join(f"{ran.stdout}\n{ran.stderr}".split())[-400:]
+        if ran.problem:
+            raise BenchError(f"`{' '.join(argv)}` did not finish: {ran.problem}. {said}".strip())
+        raise BenchError(
+            f"`{' '.join(argv)}` exited with {ran.exit_status}: {said.rstrip('.') or 'it gave no reason'}."
+        )
+    return ran.stdout.strip()
 
 
 def _packages_run(cache: Path) -> list[str]:

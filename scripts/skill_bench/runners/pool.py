@@ -13,7 +13,7 @@ from typing import Optional, Protocol
 
 from ..errors import BenchError, is_disk_full
 from ..model import Trace
-from . import child
+from ..processes import child
 from .protocol import Result, Runner, Task
 
 MAX_FAULTS_IN_A_ROW = 12  # an outage must not use up the tries of a whole bench

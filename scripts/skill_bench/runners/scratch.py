@@ -1,20 +1,17 @@
 """Carries a task's files into a folder, and a run's files out again."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..model import Case, Input
+from ..processes.temporary import temporary_folder
 from ..workspace.folders import Gathered, gather
 from ..workspace.iteration import sha
 from ..workspace.layout import SKILLS_FOLDER
 from .protocol import File, Files, Task
-
-SCRATCH_PREFIX = "sbw-"  # a run sees its own path, so this says nothing of benches or arms
 
 
 @dataclass(frozen=True)
@@ -25,14 +22,7 @@ class _Carried(Input):
         return self.data
 
 
-@contextmanager
-def scratch() -> Iterator[Path]:
-    """A private folder in the system's temporary space, far from the test set and its key."""
-    folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)).resolve()
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+scratch = temporary_folder
 
 
 def load(paths: Mapping[str, Path]) -> Files:

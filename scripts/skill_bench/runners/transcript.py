@@ -6,15 +6,18 @@ left unknown instead of being an error.
 
 import json
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Optional
 
+from ..formats.secrets import mask
 from ..model import Ending, ToolCall, Trace
+from .reply import reply_from
 
 Event = Mapping[str, Any]
 
+MAX_RESULT_CHARACTERS = 4_000  # kept of each tool call's result
 _USAGE_KEYS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _MODEL_USAGE_KEYS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _NO_MODEL = "<synthetic>"  # marks a notice that Claude Code wrote in the model's place
@@ -34,7 +37,8 @@ _ENDINGS: Mapping[str, Ending] = {
 class Transcript:
     trace: Trace
     prompt: str = ""  # the first thing that the user said
-    answer: str = ""  # the last thing that the model said
+    answer: str = ""  # the reply to the last thing that the user said
+    replies: tuple[str, ...] = ()  # the reply to each
     denied: tuple[str, ...] = ()  # tools whose use was refused
     barred: tuple[str, ...] = ()  # those of them that a rule refused, and not a check on a dangerous command
     error: str = ""  # why the run has no ending, in Claude Code's words
@@ -52,7 +56,7 @@ def read(text: str, skills: Sequence[str]) -> Transcript:
     if not messages and not last:
         return Transcript(Trace(), _prompt(own), login_failed=any(map(is_login_failure, events)))
     calls = _tool_calls(events)
-    prompt = _prompt(own)
+    prompt, replies = _prompt(own), _replies(own)
     final = messages[-1][-1] if messages else {}
     ending = _ending(last, events) if last else message_ending(final)
     dangerous = {_text(each.get("tool_use_id")) for each in events if each.get("decision_reason_type") == "safetyCheck"}
@@ -70,7 +74,8 @@ def read(text: str, skills: Sequence[str]) -> Transcript:
     return Transcript(
         trace,
         prompt,
-        answer=_text(last.get("result")) if last.get("local_command") else _last_words(messages, _cut_short(own)),
+        answer=_text(last.get("result")) if last.get("local_command") else replies[-1],
+        replies=replies,
         denied=tuple(dict.fromkeys(name for _, name in denials if name)),
         barred=tuple(dict.fromkeys(name for key, name in denials if name and key not in dangerous)),
         error=_error(last) if ending is None else "",
@@ -127,26 +132,31 @@ def _prompt(events: Iterable[Event]) -> str:
     return next(filter(None, said), "")
 
 
-def _cut_short(events: Iterable[Event]) -> set[str]:
-    """The ids of the messages that met the output limit, and that the next one goes on with."""
-    cut, latest = set(), ""
-    for event in events:
-        message = _object(event.get("message"))
-        if event.get("type") == "assistant":
-            latest = _text(message.get("id"))
-        elif latest and message_text(message).startswith(_RESUME):
-            cut.add(latest)
-    return cut
+def _replies(events: Iterable[Event]) -> tuple[str, ...]:
+    """What the model said in reply to each of the user's messages."""
+    turns: list[list[str]] = [[]]
+    latest, is_cut = None, False
+    for position, event in enumerate(events):
+        message, passages = _object(event.get("message")), turns[-1]
+        text = message_text(message)
+        if event.get("type") == "assistant" and message.get("model") != _NO_MODEL:
+            key = _text(message.get("id")) or position
+            if key != latest and not (is_cut and passages):
+                passages.append("")
+            passages[-1] += ("\n\n" if passages[-1] and text and not is_cut else "") + text
+            latest, is_cut = key, is_cut and not text
+        elif event.get("type") == "user" and text.startswith(_RESUME):
+            is_cut = True
+        elif _is_from_the_user(event) and passages:
+            turns.append([])
+    return tuple(reply_from(passages) for passages in turns)
 
 
-def _last_words(messages: Sequence[Sequence[Event]], cut_short: Collection[str]) -> str:
-    """A run that is stopped at its turn limit ends on a tool call, so look back to the last message with text."""
-    words = ""
-    for parts in reversed(messages):
-        if words and _text(parts[0].get("id")) not in cut_short:
-            break
-        words = "\n\n".join(filter(None, map(message_text, parts))) + words
-    return words
+def _is_from_the_user(event: Event) -> bool:
+    """Whether a person wrote it. Claude Code also speaks in their place, to load a skill or report a task's end."""
+    is_ours = any(event.get(key) for key in ("isMeta", "isSynthetic", "origin")) or _blocks(event, "tool_result")
+    text = message_text(_object(event.get("message")))
+    return event.get("type") == "user" and not is_ours and bool(text) and not text.startswith("<task-notification>")
 
 
 def _blocks(event: Event, kind: str) -> list[Event]:
@@ -154,18 +164,23 @@ def _blocks(event: Event, kind: str) -> list[Event]:
 
 
 def _tool_calls(events: Sequence[Event]) -> dict[str, ToolCall]:
-    failed = {
-        _text(block.get("tool_use_id"))
-        for event in events
-        for block in _blocks(event, "tool_result")
-        if block.get("is_error")
-    }
+    results = {_text(block.get("tool_use_id")): block for event in events for block in _blocks(event, "tool_result")}
     uses = (block for event in events for block in _blocks(event, "tool_use"))
-    by_id = {_text(block.get("id")) or str(position): block for position, block in enumerate(uses)}
-    return {
-        key: ToolCall(_text(block.get("name")), _object(block.get("input")), key in failed)
-        for key, block in by_id.items()
-    }
+    calls = {}
+    for position, block in enumerate(uses):
+        key = _text(block.get("id")) or str(position)
+        result = results.get(key, {})
+        text = _shortened(message_text(result))
+        calls[key] = ToolCall(_text(block.get("name")), _object(block.get("input")), bool(result.get("is_error")), text)
+    return calls
+
+
+def _shortened(result: str) -> str:
+    """A long result's start and end, where a test run gives its totals. No secret is cut in two, and so missed."""
+    if len(result) > MAX_RESULT_CHARACTERS:
+        result = mask(result)
+    excess, half = len(result) - MAX_RESULT_CHARACTERS, MAX_RESULT_CHARACTERS // 2
+    return f"{result[:half]}\n[{excess:,} characters left out]\n{result[-half:]}" if excess > 0 else result
 
 
 def _denials(events: Sequence[Event], calls: Mapping[str, ToolCall]) -> Iterator[tuple[str, str]]:

@@ -34,6 +34,16 @@ def lay_out(folder: Path, case: Case, skill_files: Mapping[str, Path]) -> None:
         shutil.copy(path, folder / name)
 
 
+def isolate_from_git(root: Path) -> None:
+    """Keeps a workspace out of `git status`, and stops git in a run's folder from finding a repository above it.
+
+    Git stops at the first .git that it meets, and this one leads nowhere. `git init` in a run's folder still works.
+    """
+    for path, content in ((root / ".gitignore", "*\n"), (root / "runs" / ".git", "gitdir: none\n")):
+        if not os.path.lexists(path):
+            files.write(path, content)
+
+
 def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str]) -> Gathered:
     """The files that a run made or changed, its answer among them. An untouched input is not one."""
     inputs = {each.name: each for each in case.inputs}

@@ -12,7 +12,7 @@ from typing import Optional
 
 from ..errors import BenchError
 from ..model import Arm, Case, Input, Suite
-from . import codec, files
+from . import codec, files, folders
 from .iteration import Iteration, Manifest, digest_of, sha
 from .layout import BENCH, FORMAT, STAMP, check_format, iterations, new_id
 
@@ -35,6 +35,7 @@ def open_workspace(root: Path) -> None:
         raise BenchError(f"{root} is not empty and is not a workspace. Name a new or empty folder.")
     else:
         codec.save(stamp, {"format": FORMAT}, sync=True)
+    folders.isolate_from_git(root)
 
 
 @contextmanager

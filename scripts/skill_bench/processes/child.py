@@ -23,6 +23,12 @@ _MARK = "SBW_FAMILY"  # inherited by all that a child starts
 _GUARD = 'read word || { kill -s TERM -- "-$0" && sleep "$1" && kill -s KILL -- "-$0"; }'
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
+GIT_LOCATORS = (  # each would point git at the repository from which we were started, as in a git hook
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_CONFIG", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_PREFIX",
+    "GIT_IMPLICIT_WORK_TREE", "GIT_QUARANTINE_PATH",
+)  # fmt: skip
+
 _living: set["Child"] = set()
 
 
@@ -31,10 +37,14 @@ class CannotStartError(Exception):
 
 
 class Child:
-    """Use it in a `with` block. Threads serve its pipes, so a child that reads nothing cannot block us."""
+    """A running program, for use in a `with` block. Git in its folder finds no repository above that folder.
+
+    Threads serve its pipes, so a child that reads nothing cannot block us.
+    """
 
     def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], timeout: float) -> None:
         self.problem = ""  # why we had to end it
+        self.timed_out = False
         self.started = time.monotonic()
         self._timeout = timeout
         self._errors = b""
@@ -71,11 +81,11 @@ class Child:
         self._to_child.put(None)
 
     def read(self) -> bytes:
-        """Its output, until it exits or `problem` is set."""
+        """Reads its output, until it exits or `problem` is set."""
         return b"".join(self._chunks())
 
     def lines(self) -> Iterator[bytes]:
-        """The same, a line at a time as it comes."""
+        """Reads its output a line at a time, as it comes."""
         unfinished: list[bytes] = []
         for chunk in self._chunks():
             *ends, rest = chunk.split(b"\n")
@@ -90,7 +100,8 @@ class Child:
         while not self.problem:
             left = self.started + self._timeout - time.monotonic()
             if left <= 0 and not self._exited.is_set():
-                self.problem = f"no answer within {self._timeout:g} seconds (--timeout sets that limit)"
+                self.problem = f"no answer within {self._timeout:g} seconds"
+                self.timed_out = True
                 return
             with suppress(queue.Empty):
                 chunk = self._from_child.get(timeout=left if left > 0 else None)
@@ -158,18 +169,18 @@ def end_all() -> None:
 
 
 def plain(text: str) -> str:
-    """Some programs colour their output even in a pipe."""
+    """Removes colour codes, which some programs print even into a pipe."""
     return _TERMINAL_CODE.sub("", text)
 
 
 def _drained(pipe: IO[bytes]) -> Iterator[bytes]:
-    """Whatever has come. Waiting for a line's end would lose the last words, if a daemon holds the pipe open."""
+    """Yields bytes as they come. Waiting for whole lines would lose the last, if a daemon holds the pipe open."""
     with pipe:
         yield from iter(partial(os.read, pipe.fileno(), _CHUNK_BYTES), b"")
 
 
 def _detached(folder: str, mark: str) -> Iterator[int]:
-    """What a child left at work in its folder, outside its process group, as `nohup server &` does. Linux only."""
+    """The processes that a child left in its folder, outside its group, as `nohup server &` does. Linux only."""
     with suppress(OSError):
         for pid in filter(str.isdigit, os.listdir("/proc")):
             with suppress(OSError):  # it has gone, or is another user's
@@ -179,15 +190,17 @@ def _detached(folder: str, mark: str) -> Iterator[int]:
 
 
 def _start(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
-    program = shutil.which(argv[0], path=env.get("PATH"))  # on Windows, this is what finds claude.cmd
+    named = os.path.join(folder, argv[0]) if os.path.dirname(argv[0]) else argv[0]
+    program = shutil.which(named, path=env.get("PATH"))  # on Windows, this is what finds claude.cmd
     if program is None:
         raise CannotStartError(f"{argv[0]} is not a program that can be run, here or on PATH")
-    visible = {name: value for name, value in env.items() if name != "OLDPWD"}  # where the user was is not its business
+    visible = {name: value for name, value in env.items() if name not in ("OLDPWD", *GIT_LOCATORS)}
+    ceiling = os.path.dirname(os.path.realpath(folder))
     try:
         return subprocess.Popen(
             [os.path.abspath(program), *argv[1:]],
             cwd=folder,
-            env={**visible, "PWD": str(folder)},
+            env={**visible, "PWD": str(folder), "GIT_CEILING_DIRECTORIES": ceiling},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -195,11 +208,13 @@ def _start(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> "subpro
         )
     except OSError as error:
         raise CannotStartError(f"{argv[0]} could not be started: {error.strerror}") from error
+    except ValueError as error:  # a null character in a word
+        raise CannotStartError(f"{argv[0]} could not be started: {error}") from error
 
 
 @contextmanager
 def _tied_to_us(pid: int) -> Iterator[None]:
-    """If we are killed outright, a shell sees its input close and ends the child, which would go on spending."""
+    """Ends the child if we are killed outright: a guard shell sees its input close. The child would go on spending."""
     guard = None
     if sys.platform != "win32":  # there a shell, if one exists, numbers processes its own way: the child runs on
         with suppress(OSError):

@@ -1,0 +1,1 @@
+"""Child processes, and the temporary folders that they work in."""
