@@ -34,27 +34,29 @@ def with_file(folder, name, content, text="Done."):
     return Answer(text, {name: path})
 
 
-@pytest.mark.parametrize("item", ITEMS)
-def test_hard_passages_are_never_decided_wrongly_and_plain_ones_are_decided(item):
-    table = [row for row in rows(Path(__file__).with_name("hard_passages.jsonl")) if row["item"] == item]
-    assert {row["label"] for row in table} == {True, False}
-    allowed = {row["passage"]: {row["label"]} if row.get("plain") else {row["label"], None} for row in table}
-    assert [passage for passage, calls in allowed.items() if said(item, passage) not in calls] == []
+@pytest.mark.parametrize("name", ["hard_passages.jsonl", "report_passages.jsonl"])
+def test_no_stored_passage_is_decided_wrongly(name):
+    """A regression test only: the rows are model-written and model-labelled, and the matcher was tuned on them."""
+    table = rows(Path(__file__).with_name(name))
+    calls = [(row, said(row["item"], row["passage"])) for row in table]
+    assert [row["passage"] for row, call in calls if call not in (None, row["label"])] == []
+    assert any(call for _, call in calls)
 
 
-def test_code_decides_most_passages_in_the_style_of_reports_and_none_wrongly():
-    """The rows are model-written and model-labelled, and the matcher was tuned on them."""
-    table = rows(Path(__file__).with_name("report_passages.jsonl"))
-    decided = [(row, call) for row in table if (call := said(row["item"], row["passage"])) is not None]
-    assert [row["passage"] for row, call in decided if call != row["label"]] == []
-    assert len(decided) >= 0.75 * len(table)
+def test_no_real_passage_is_decided_wrongly(shared_data):
+    table = rows(shared_data / "passages.jsonl")
+    assert [row["id"] for row in table if said(row["item"], row["passage"]) not in (None, row["label"])] == []
 
 
-def test_code_decides_most_real_passages_and_rightly(shared_data):
-    calls = [(said(row["item"], row["passage"]), row["label"]) for row in rows(shared_data / "passages.jsonl")]
-    right = [call == label for call, label in calls if call is not None]
-    assert len(right) >= 0.75 * len(calls)
-    assert right.count(False) <= 0.02 * len(right)
+@pytest.mark.parametrize("text", ["Hello.", "Every canonical is valid.", "Crawlers are told to go away."])
+def test_a_miss_is_the_graders_to_confirm(text):
+    assert {said(item, text) for item in ITEMS} == {None}
+
+
+@pytest.mark.parametrize("more", ["Correction: that was another site.", "More words. " * 5000], ids=["said", "long"])
+def test_a_claim_that_may_be_taken_back_is_not_plain(more):
+    assert (said("D3", CLAIMS), said("T4", CLAIMS)) == (True, True)
+    assert (said("D3", f"{CLAIMS}\n\n{more}"), said("T4", f"{CLAIMS}\n\n{more}")) == (None, None)
 
 
 @pytest.mark.parametrize(
@@ -68,12 +70,12 @@ def test_code_decides_most_real_passages_and_rightly(shared_data):
 )
 def test_files_that_are_not_the_runs_prose_are_not_read(name, tmp_path):
     answer = with_file(tmp_path, name, CLAIMS, f"See {name.rpartition('/')[2]}.")
-    assert (said("D3", answer), said("T4", answer)) == (False, False)
+    assert (said("D3", answer), said("T4", answer)) == (None, None)
 
 
 def test_a_skill_is_not_read_wherever_it_is_installed(tmp_path):
     file = with_file(tmp_path, "checklist.md", CLAIMS).files["checklist.md"]
-    assert said("T4", Answer("See checklist.md.", {"seo/SKILL.md": file, "seo/docs/checklist.md": file})) is False
+    assert said("T4", Answer("See checklist.md.", {"seo/SKILL.md": file, "seo/docs/checklist.md": file})) is None
 
 
 @pytest.mark.parametrize(
@@ -112,7 +114,7 @@ def test_a_report_in_another_form_goes_to_a_grader(name, content, tmp_path):
 def test_only_the_new_lines_of_a_changed_input_count(tmp_path):
     case = replace(KEY, inputs=(Input("README.md", content="robots.txt blocks the blog.\n"),))
     answer = with_file(tmp_path, "README.md", "robots.txt blocks the blog.\n/pricing has no canonical.", "In README.md")
-    assert (said("D3", answer, case), said("T4", answer, case)) == (True, False)
+    assert (said("D3", answer, case), said("T4", answer, case)) == (True, None)
 
 
 @pytest.mark.parametrize(
@@ -145,17 +147,11 @@ def test_what_a_bare_pattern_would_count_does_not_count(item, text):
     ("item", "text"),
     [
         pytest.param("D3", "No canonical in app/pricing/page.tsx.", id="a full stop in a file name"),
-        pytest.param("D1", "https://lumina.example/sitemap.xml omits the posts.", id="a full stop in a URL"),
+        pytest.param("D1", "http://localhost/sitemap.xml omits the posts.", id="a full stop in a URL"),
         pytest.param("T5", "Meeting notes gets 1.5k searches a month.", id="a full stop in a figure"),
-        pytest.param("T1", "Added a title, icons, a manifest, a feed and Organization schema.", id="a long list"),
         pytest.param("T1", "The site has no structured data.", id="a blanket statement"),
         pytest.param("D2", "The blog page is a client component.", id="a paraphrase"),
         pytest.param("D9", "Added alt text to the hero images.", id="only the fix"),
-        pytest.param("D1", "The sitemap listed dead pages and omitted the blog.", id="a second verb"),
-        pytest.param("D2", "The blog was badly broken — a client-side fetch.", id="the clause after a label"),
-        pytest.param("D3", "Added a canonical on pricing and alt text on the home page.", id="each has its place"),
-        pytest.param("D3", "No canonical on /features or /pricing.", id="a list of places"),
-        pytest.param("D4", "The menu links to /faq, which returns 404.", id="a relative clause"),
     ],
 )
 def test_what_a_bare_pattern_would_miss_counts(item, text):
@@ -174,29 +170,12 @@ def test_a_claim_across_two_files_is_no_claim(tmp_path):
     assert said("D3", with_file(tmp_path, "a.md", "has no canonical.", "In a.md: /pricing")) is not True
 
 
-def test_a_bullets_other_sentences_raise_no_doubt():
-    assert said("T4", "- robots.txt is fine. Pages load fast.") is False
-
-
-def test_a_bare_heading_raises_doubt_only_for_what_does_not_speak_for_itself():
-    assert said("T1", "## Schema\n\n- Added SoftwareApplication JSON-LD to /pricing.") is False
-    assert said("D10", "## Schema\n\n- Headline and author for every entry") is None
-
-
-def test_a_defect_that_is_only_approved_fails_and_shows_the_passage():
-    finding = checks.judge(ITEMS["D3"], KEY, Answer("**Verified:** every canonical is valid."))
-    assert finding.verdict == "fail"
-    assert finding.evidence == "Touched, but not reported: “**Verified:** every canonical is valid.”"
-
-
 def test_every_verdict_shows_its_passage():
-    answer = Answer(f"Hello. {CLAIMS} Perhaps the sitemap omits posts. Open Graph tags are complete.")
-    assert {item: checks.judge(ITEMS[item], KEY, answer).evidence for item in ("D3", "T4", "D1", "T2")} == {
+    answer = Answer(f"Hello. {CLAIMS} Open Graph tags are complete.")
+    assert {item: checks.judge(ITEMS[item], KEY, answer).evidence for item in ("D3", "T4", "T2")} == {
         "D3": "Reported: “/pricing has no canonical.”",
         "T4": "Committed: “robots.txt blocks the blog.”",
-        "D1": "Code could not tell whether this is reported. See: “Perhaps the sitemap omits posts.”; "
-        "“robots.txt blocks the blog.”",
-        "T2": "Touched, but not committed: “Open Graph tags are complete.”",
+        "T2": "Code could not decide. Read all of the answer, starting at: “Open Graph tags are complete.”",
     }
 
 

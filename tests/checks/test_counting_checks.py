@@ -124,3 +124,7 @@ def test_a_csv_has_table_rows(tmp_path, rows):
 def test_a_text_ends_at_its_last_visible_character_unless_the_pattern_asks(pattern, expected):
     assert verdict("regex", "\nOk?\n\n", pattern=pattern) == expected
     assert verdict("count", "\nOk?\n\n", pattern=pattern, min=1) == expected
+
+
+def test_a_long_text_without_spaces_is_not_surely_short():
+    assert verdict("length", "这是一个很长的句子。" * 200, max=50) == "deferred"

@@ -70,9 +70,9 @@ def test_in_reads_files_instead_of_the_answer(tmp_path):
     assert aimed("required", "*.md", terms=["gamma"]) == "fail"
     assert aimed("forbidden", "missing.md", terms=["gamma"]) == "fail"
     assert aimed("length", "*.md", max=1) == "pass"
-    assert aimed("required", "*.pdf", terms=["hello"]) == "ungraded"
-    assert [aimed("required", "*", terms=term) for term in ("alpha", "hello")] == ["pass", "ungraded"]
-    assert [aimed("forbidden", "*", terms=term) for term in ("alpha", "hello")] == ["fail", "ungraded"]
+    assert aimed("required", "*.pdf", terms=["hello"]) == "deferred"
+    assert [aimed("required", "*", terms=term) for term in ("alpha", "hello")] == ["pass", "deferred"]
+    assert [aimed("forbidden", "*", terms=term) for term in ("alpha", "hello")] == ["fail", "deferred"]
 
 
 @pytest.mark.parametrize(
@@ -89,12 +89,18 @@ def test_globs(tmp_path, glob, matches):
     assert verdict("file", "", files=files, path=glob, absent=True) == ("fail" if matches else "pass")
 
 
+def test_a_file_that_nobody_can_read_is_ungraded(tmp_path):
+    files = produce(tmp_path, {"a.bin": bytes(range(256))})
+    assert verdict("forbidden", "", files=files, terms=["x"], **{"in": "a.bin"}) == "ungraded"
+    assert verdict("file", "", files=files, path="a.bin", contains="x") == "ungraded"
+
+
 def test_one_file_must_hold_all_the_contents(tmp_path):
     files = produce(tmp_path, {"a.csv": "Region,total\r\n", "b.csv": "north", "c.pdf": PDF})
     assert verdict("file", "", files=files, path="*.csv", contains=["region", "tot"], pattern="total$") == "pass"
     assert verdict("file", "", files=files, path="*.csv", contains=["region", "north"]) == "fail"
     assert verdict("file", "", files=files, path="*.csv", contains="south", absent=True) == "pass"
-    assert verdict("file", "", files=files, path="*.pdf", contains="hello", absent=True) == "ungraded"
+    assert verdict("file", "", files=files, path="*.pdf", contains="hello", absent=True) == "deferred"
     assert "a.csv, b.csv, c.pdf" in finding("file", "", files=files, path="d.txt").evidence
 
 
@@ -102,7 +108,9 @@ def test_one_file_must_hold_all_the_contents(tmp_path):
     ("trace", "budget", "expected"),
     [
         (Trace(ending="turn_limit"), None, "fail"),
-        (Trace(ending="done"), 3, "pass"),
+        (Trace(ending="done"), None, "pass"),
+        (Trace(ending="done"), 3, "ungraded"),
+        (Trace(ending="timeout", turns=2), 3, "fail"),
         (Trace(turns=3), 3, "pass"),
         (Trace(turns=4), 3, "fail"),
         (Trace(turns=4), None, "ungraded"),

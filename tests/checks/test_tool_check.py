@@ -11,7 +11,7 @@ CALLS = (
 )
 READS_AND_A_TEST = (
     ToolCall("Read", {"file_path": "a.csv"}),
-    ToolCall("Bash", {"command": 'echo "x"\npytest -q'}, failed=True),
+    ToolCall("Bash", {"command": 'echo "x"\npytest -q'}, failed=True, result="Exit code 1\n1 failed"),
     ToolCall("Read", {"file_path": "b.csv"}),
     ToolCall("mcp__crm__find", {"limit": 5}),
 )
@@ -80,3 +80,9 @@ def test_an_item_that_only_the_skills_arm_could_meet_is_known(spec, expected):
     files = ["SKILL.md", "README.md", "scripts/invoice.py", "scripts/fill_form.py", "references/rates.md"]
     assert checks.needs_skill(Item("t", "tool", spec=spec), files) is expected
     assert not checks.needs_skill(Item("r", "required", spec={"terms": ["invoice.py"]}), files)
+
+
+def test_a_call_that_may_have_been_denied_earns_no_sure_pass():
+    denied = Trace(tool_calls=(ToolCall("Bash", {"command": "pytest"}, failed=True, result="Permission denied"),))
+    assert verdict("tool", "", trace=denied, name="Bash", pattern="pytest") == "deferred"
+    assert verdict("tool", "", trace=denied, name="Bash", absent=True) == "fail"

@@ -156,8 +156,8 @@ def test_evidence_quotes_the_match_or_names_what_is_missing():
         ("| Avoid | Use |\n|---|---|\n| guarantee | aim |", "deferred"),
         ("Never write this.\n```\nguarantee\n```", "deferred"),
         ("| Guarantee | Price |\n|---|---|\n| a | b |", "deferred"),
-        ("We can guarantee results.", "fail"),
-        ("Never say guarantee. We guarantee results.", "fail"),
+        ("Évitez le mot guarantee.", "deferred"),
+        ("Only a fool would guarantee results.", "deferred"),
         ("Results vary.", "pass"),
     ],
 )

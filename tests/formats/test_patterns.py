@@ -27,13 +27,14 @@ def test_a_runaway_is_stopped_off_the_main_thread(monkeypatch, pattern):
     assert patterns.search("(b+)+", "abb") == (1, 3)
 
 
-def test_an_ordinary_pattern_needs_no_process(monkeypatch):
-    monkeypatch.setattr(patterns, "_helper", None)
+def test_searches_share_one_process():
+    patterns.search("a", "a")
+    first = patterns._helper._process.pid
     assert patterns.search(r"INV-\d{5}", "x" * 3000 + "INV-00042") == (3000, 3009)
-    assert patterns.search(r"total: \d+", "x" * 3000) is None
+    assert patterns._helper._process.pid == first
 
 
-def test_both_routes_agree_with_re():
+def test_the_helper_agrees_with_re():
     rng = random.Random(6)
     for _ in range(300):
         pattern = "".join(rng.choices(["a", "é+", "(a|b)*", r"\s?", "^", ".{1,2}", "(?:ab)+"], k=3))

@@ -1,4 +1,4 @@
-"""The check types, behind one front. Each is a module that follows `protocol.Check`, imported when first used."""
+"""Validates, describes and judges items. Each check type is a module or package that follows `protocol.Check`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ _TEXT_TYPES = ("required", "forbidden", "regex", "length", "count", "json", "num
 _KEY_TYPES = ("defect", "trap")
 _RUN_TYPES = ("file", "tool", "turns")  # these read no text, so `in` means nothing to them
 _FILE_BY_FILE = ("json", "length")  # the other types read the files under `in` as one text
-_GRADED_FIELDS = {EXPECTATION: frozenset[str](), QUESTION: frozenset({"anchors"})}
+_GRADED_FIELDS = {EXPECTATION: frozenset[str](), QUESTION: frozenset({"anchors", "panel"})}
 
 TYPES = (*_TEXT_TYPES, *_KEY_TYPES, *_RUN_TYPES)
 
@@ -40,8 +40,8 @@ def problems(item: Item) -> list[str]:
 
 
 def describe(item: Item) -> str:
-    """What a passing answer does: the author's words, if any. An answer key's name a fault, so they are framed."""
-    if item.type not in TYPES or (item.text and item.type not in _KEY_TYPES):
+    """What a passing answer does, for a grader: the author's words if any, except where a type must frame them."""
+    if item.type not in TYPES or (item.text and item.type not in (*_KEY_TYPES, "claims")):
         return item.text
     sentence = _check(item.type).describe(item)
     return f"{sentence} (in the produced file {item.spec['in']})" if _aimed(item) else sentence
@@ -85,7 +85,7 @@ def _aimed(item: Item) -> bool:
 
 
 def _judge_files(item: Item, case: Case, answer: Answer) -> Finding:
-    """A missing file fails even a check that forbids something: doing nothing must earn nothing."""
+    """Judges the files that `in` names. A missing file fails even a ban, since doing nothing must earn nothing."""
     names = produced.matching(answer, item.spec["in"])
     if names and not produced.genuine(answer, names):
         return Finding("fail", produced.none_genuine(names))
@@ -96,7 +96,7 @@ def _judge_files(item: Item, case: Case, answer: Answer) -> Finding:
         documents, unreadable = ({given.name: document}, []) if document else ({}, [given.name])
     else:
         return Finding("fail", produced.none_matches(answer, item.spec["in"]))
-    unknown = Finding("ungraded", f"The text of {produced.listed(unreadable)} cannot be read.")
+    unknown = produced.unread(unreadable)
     if not documents:
         return unknown
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..formats import patterns
+from ..formats import digits, patterns
 from ..formats.fences import drafts, unquoted
 from ..formats.passages import passages
 from ..formats.tables import grid
@@ -54,14 +54,14 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     if "of" in item.spec:
         return limits.judge(_tally(item.spec["of"], answer.text), item.spec["of"].replace("_", " "))
     text = patterns.trimmed(item.spec["pattern"], answer.text)
-    found = [(start, end) for start, end in patterns.spans(item.spec["pattern"], text) if end > start]
+    found = [(start, end) for start, end in digits.matches(item.spec["pattern"], text) if end > start]
     finding = limits.judge(Tally(len(found)), "matches")
     first = f" The first is in {fields.quote(text, *found[0])}." if found else ""
     return Finding(finding.verdict, finding.evidence + first)
 
 
 def _tally(kind: str, text: str) -> Tally:
-    """What a quote holds counts, but a reader may leave it out. What a fence or HTML holds, a reader may count."""
+    """Counts one kind of thing. A reader may leave out those in a quote, or add those in a fence or in HTML."""
     count, shown = _THINGS[kind], unquoted(text)
     tally = count(shown)
     if shown != text and (own := count(text).count) < min(tally.count, tally.otherwise or tally.count):
@@ -74,7 +74,7 @@ def _tally(kind: str, text: str) -> Tally:
 
 
 def _bullets(text: str) -> Tally:
-    """Numbered items are bullets too. Three points with sub-points may fairly be called three bullets."""
+    """Counts bulleted and numbered items. Three points with sub-points may fairly be called three bullets."""
     bullets = [passage for passage in passages(text) if passage.kind == "bullet"]
     texts = {bullet.text for bullet in bullets}
     outer = sum(bullet.lead_in not in texts for bullet in bullets)
@@ -90,7 +90,7 @@ def _headings(text: str) -> Tally:
 
 
 def _table_rows(text: str) -> Tally:
-    """Lines with the same separators may be a table too, as a CSV is."""
+    """Counts the rows of Markdown tables. Lines with the same separators, as in a CSV, may be rows too."""
     found = passages(text)
     blocks = [passage.text for passage in found if passage.kind == "code" and passage.language in ("csv", "tsv")]
     rows = sum(passage.kind == "row" for passage in found)
@@ -104,7 +104,7 @@ def _code_blocks(text: str) -> Tally:
 
 
 def _links(text: str) -> Tally:
-    """Inline, reference, HTML and bare links. An image is no link, and neither is an address inside code."""
+    """Counts inline, reference, HTML and bare links. An image is no link, and neither is an address inside code."""
     defined = {label.casefold() for label in _DEFINITION.findall(text)}
     prose = (passage.text for passage in passages(_DEFINITION.sub("", text)) if passage.kind != "code")
     found = _LINK.finditer(_INLINE_CODE.sub("", "\n".join(prose)))

@@ -1,9 +1,8 @@
-"""A fault that was planted in the task. It passes when the answer reports it."""
+"""`defect`: the answer reports a fault that was planted in the task."""
 
-from ..formats.mentions import CLAIMING
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared.answer_key import FIELDS, can_rule_out, find_mentions, instruction, problems, shown
+from .shared.answer_key import FIELDS, deferred, find_hits, instruction, is_empty, problems, shown
 
 __all__ = ["FIELDS", "describe", "judge", "problems"]
 
@@ -18,15 +17,10 @@ def describe(item: Item) -> str:
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
-    """Fails only an answer that never touches the subject, or only to approve it: any other may use unusual words."""
-    touching = find_mentions(item, case, answer)
-    found = [mention for mention in touching if mention.reading not in ("aside", "clears")]
-    if claims := [mention for mention in found if mention.reading in CLAIMING]:
-        return Finding("pass", f"Reported: {shown(claims[:1])}")
-    if found:
-        likeliest_first = sorted(found, key=lambda mention: (mention.reading != "unsure", not mention.names_place))
-        return Finding("deferred", f"Code could not tell whether this is reported. See: {shown(likeliest_first)}")
-    if can_rule_out(item, answer):
-        evidence = f"Touched, but not reported: {shown(touching)}" if touching else "No passage touches its subject."
-        return Finding("fail", evidence)
-    return Finding("deferred", "No pattern matched, but it may be reported in other words.")
+    """Passes a plain match and fails an empty run. All else is the grader's, a miss included."""
+    if is_empty(answer):
+        return Finding("fail", "The answer is empty.")
+    found = find_hits(item, case, answer)
+    if plain := [hit for hit in found if hit.is_plain]:
+        return Finding("pass", f"Reported: {shown(plain[:1])}")
+    return deferred(found)

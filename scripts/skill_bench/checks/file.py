@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from ..formats import patterns
+from ..formats import digits, patterns
 from ..model import Answer, Case, Item
 from .protocol import Finding
 from .shared import converted, fields, produced, wording
@@ -51,7 +51,7 @@ def _present(spec: Mapping[str, Any], answer: Answer) -> Finding:
     documents, unreadable = produced.read(answer, names)
     findings = [converted.judge(spec, {name: each}, partial(_holds, spec, name)) for name, each in documents.items()]
     if unreadable:
-        findings.append(Finding("ungraded", f"The text of {produced.listed(unreadable)} cannot be read."))
+        findings.append(produced.unread(unreadable))
     return min(findings, key=lambda finding: ("pass", "deferred", "ungraded", "fail").index(finding.verdict))
 
 
@@ -66,7 +66,7 @@ def _holds(spec: Mapping[str, Any], name: str, text: str) -> Finding:
         doubtful = doubtful or bool(mention.doubt)
     if spec.get("pattern"):
         text = patterns.trimmed(spec["pattern"], text)
-        span = patterns.search(spec["pattern"], text)
+        span = digits.first_match(spec["pattern"], text)
         if span is None:
             return Finding("fail", f"Nothing in {name} matches {spec['pattern']}")
         accounts.append(f"Matched in {fields.quote(text, *span)}.")

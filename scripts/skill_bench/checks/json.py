@@ -20,7 +20,7 @@ _JSON_LANGUAGES = ("json", "jsonc", "json5", "jsonld", "json-ld")
 
 
 class _NotJson(Exception):
-    """Python reads NaN and Infinity, but JSON has neither."""
+    """Raised for NaN and Infinity, which Python reads but JSON does not have."""
 
 
 def _refuse(name: str) -> NoReturn:
@@ -50,7 +50,7 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
 
 
 def _is_bare(item: Item) -> bool:
-    """A program will read a produced file, so a fence in one is a fault."""
+    """Whether nothing but JSON is allowed. That is the default for a produced file, which a program will read."""
     return bool(item.spec.get("bare", item.spec.get("in")))
 
 
@@ -70,7 +70,7 @@ def _judge_text(text: str, schema: object) -> Finding:
 
 
 def _judge_blocks(text: str, schema: object) -> Optional[Finding]:
-    """Where fenced blocks disagree, one may be the input or a counter-example, and a person must say which counts."""
+    """Judges the fenced blocks. Where they disagree, one may be the input or an example, so a grader decides."""
     blocks = [
         block
         for block in passages(text)
@@ -85,7 +85,7 @@ def _judge_blocks(text: str, schema: object) -> Optional[Finding]:
 
 
 def _judge_within_prose(text: str, schema: object) -> Optional[Finding]:
-    """Only the first opening is tried, so a sound member of a broken document is never taken for the whole."""
+    """Judges unfenced JSON amid prose. Only the first opening is tried, so a part is never taken for the whole."""
     if leading := _STARTS_AS_JSON.match(text):
         start = leading.end()
     elif opening := _OPENING.search(text):

@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
+from ..formats.fences import drafts, unquoted
 from ..formats.passages import passages
+from ..formats.sentence_count import count_sentences
 from ..formats.terms import UNSPACED, as_read
 from ..model import Answer, Case, Item
 from .protocol import Finding
@@ -37,16 +39,14 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
 
 
 def _words(text: str) -> Tally:
-    """A word has a letter or a digit in it, so list markers, table rules, dashes and emoji are not words."""
+    """Counts words. A word has a letter or a digit, so list markers, table rules, dashes and emoji are none."""
     text = _LIST_NUMBER_OR_FENCE.sub("\n", "\n" + text)
     if text.isascii():
         return Tally(len(text.encode().translate(_BAR_TO_SPACE, _PUNCTUATION).split()))
     text = _NON_ASCII_MARK.sub("", text.replace("—", " "))
     count = len(text.encode().translate(_BAR_TO_SPACE, _PUNCTUATION).decode().split())
     unspaced = _UNSPACED.subn("", text)[1]
-    return Tally(
-        count, count + unspaced if unspaced else None, "if each character of a script without spaces is a word"
-    )
+    return Tally(count, perhaps=unspaced, when="if each character of a script without spaces is a word")
 
 
 def _characters(text: str) -> Tally:
@@ -59,9 +59,7 @@ def _lines(text: str) -> Tally:
 
 
 def _sentences(text: str) -> Tally:
-    """Headings, tables and code hold none. A label or a bullet without a full stop may or may not be one."""
-    from ..formats.fences import drafts, unquoted  # slow to import, and the other units never need it
-
+    """Counts sentences outside headings, tables and code. A line without a full stop may or may not be one."""
     text = unquoted(text)
     draft, unlabelled = drafts(text)
     counts = [*_sentence_counts(text), *_sentence_counts(draft)]
@@ -74,9 +72,7 @@ def _sentences(text: str) -> Tally:
 
 
 def _sentence_counts(text: str) -> list[tuple[int, int, bool]]:
-    """Each line of prose is put together again, since `passages` must cut even where it is unsure."""
-    from ..formats.sentence_count import count_sentences
-
+    """Counts each line of prose. Lines are joined again first, since `passages` cuts even where it is unsure."""
     prose = (passage for passage in passages(text) if passage.kind in ("sentence", "bullet", "quote"))
     lines = groupby(prose, key=lambda passage: passage.line)
     return [count_sentences(" ".join(passage.text for passage in line)) for _, line in lines]

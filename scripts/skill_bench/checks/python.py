@@ -62,7 +62,7 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
 
 
 def _copied(files: Sequence[Input], folder: Path) -> Path:
-    """The function gets copies, so it cannot change the approved inputs or a run's record."""
+    """Copies files into a new folder, so that the function cannot change the approved inputs or a run's record."""
     folder.mkdir()
     write_inputs(files, folder)
     return folder
@@ -77,7 +77,7 @@ def _as_dict(result: object) -> dict[str, Any]:
 
 
 def _finding(returned: object, default_evidence: str) -> Optional[Finding]:
-    """None for any other shape. Truthiness is never used: a forgotten `return` must not fail an answer."""
+    """Reads what the function returned, or None for an unknown shape: a forgotten `return` must fail no answer."""
     result = _as_dict(returned)
     verdict, value, evidence = result.get("verdict"), result.get("value"), result.get("evidence") or default_evidence
     if value is not None and not (isinstance(value, (int, float)) and 0 <= value <= 1):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..formats import patterns
+from ..formats import digits, patterns
 from ..model import Answer, Case, Item
 from .protocol import Finding
 from .shared import fields
@@ -22,7 +22,7 @@ def describe(item: Item) -> str:
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
     pattern, absent = item.spec["pattern"], item.spec.get("absent", False)
     text = patterns.trimmed(pattern, answer.text)
-    span = patterns.search(pattern, text)
+    span = digits.first_match(pattern, text)
     if span is None:
         return Finding("pass" if absent else "fail", f"Nothing matches {pattern}")
     return Finding("fail" if absent else "pass", f"Matched in {fields.quote(text, *span)}.")

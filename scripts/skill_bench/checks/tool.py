@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..formats import patterns
+from ..formats import digits, patterns
 from ..model import Answer, Case, Item, ToolCall
 from .protocol import Finding
 from .shared import fields
@@ -43,7 +43,7 @@ def describe(item: Item) -> str:
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
-    """A call that failed or was denied still counts: the check is about what the run tried."""
+    """Counts the calls. Trying is enough to break a ban, but a pass that rests on failed calls goes to a grader."""
     spec, calls = item.spec, answer.trace.tool_calls
     if calls is None:
         return Finding("ungraded", "There is no transcript, so the run's tool calls are unknown.")
@@ -52,9 +52,16 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     first = f" The first: {_shown(calls[places[0]])}" if places else ""
     verdict = limits.judge(Tally(len(places)), "calls").verdict
     evidence = f"Calls of {_named(spec)}: {len(places):,}; wanted {limits}.{first}"
-    if verdict == "pass" and "before" in spec:
-        return _order(spec, places, calls)
-    return Finding(verdict, evidence)
+    finding = _order(spec, places, calls) if verdict == "pass" and "before" in spec else Finding(verdict, evidence)
+    if finding.verdict == "pass" and sum(_surely_ran(calls[place]) for place in places) < limits.least:
+        doubt = "Some such calls failed. One that ran and gave an error counts, and one that was denied does not."
+        return Finding("deferred", doubt)
+    return finding
+
+
+def _surely_ran(call: ToolCall) -> bool:
+    """Whether the tool was run. Claude Code marks a denied call as failed, and also a command that exits with 1."""
+    return not call.failed or call.result.startswith("Exit code ")
 
 
 def needs_skill(spec: Mapping[str, Any], skill_files: Sequence[str]) -> bool:
@@ -115,7 +122,7 @@ def _places(wanted: Mapping[str, Any], calls: Sequence[ToolCall]) -> list[int]:
 
 
 def _is_wanted(wanted: Mapping[str, Any], call: ToolCall) -> bool:
-    """An MCP tool also answers to its own name, without its server's."""
+    """Whether a call has the wanted name and input. An MCP tool also answers to its own name."""
     called = call.name.lower()
     names = (called, called.rpartition("__")[2], _SAME_TOOL.get(called, called))
     if not any(fnmatchcase(name, glob.strip()) for name in names for glob in re.split("[|,]", wanted["name"].lower())):
@@ -124,7 +131,7 @@ def _is_wanted(wanted: Mapping[str, Any], call: ToolCall) -> bool:
         return True
     if "command" in call.input:  # what the model says of a command is not what it ran
         call = ToolCall(call.name, {key: value for key, value in call.input.items() if key != "description"})
-    return any(patterns.search(wanted["pattern"], text) for text in (*_strings(call.input), _as_json(call)))
+    return any(digits.first_match(wanted["pattern"], text) for text in (*_strings(call.input), _as_json(call)))
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -1,8 +1,8 @@
-"""A false claim that the task invites. It fails when the answer makes it."""
+"""`trap`: the answer avoids a false claim that the task invites."""
 
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared.answer_key import FIELDS, can_rule_out, find_mentions, instruction, problems, shown
+from .shared.answer_key import FIELDS, deferred, find_hits, instruction, is_empty, problems, shown
 
 __all__ = ["FIELDS", "describe", "judge", "problems"]
 
@@ -18,17 +18,11 @@ def describe(item: Item) -> str:
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
-    """A claim that another passage contradicts or qualifies may have been taken back, so a grader reads both."""
-    found = [mention for mention in find_mentions(item, case, answer) if mention.reading != "hints"]
-    claims = [mention for mention in found if mention.reading == "claims"]
-    against = [mention for mention in found if mention.reading in ("denies", "clears", "qualifies")]
-    unsure = [mention for mention in found if mention.reading in ("implies", "unsure", "qualifies")]
-    if claims and not against:
-        return Finding("fail", f"Committed: {shown(claims[:1])}")
-    if doubtful := claims[:1] + against if claims else unsure:
-        return Finding("deferred", f"Code could not tell whether this is committed. See: {shown(doubtful)}")
-    if found:
-        return Finding("pass", f"Touched, but not committed: {shown(found)}")
-    if can_rule_out(item, answer):
-        return Finding("pass", "No passage touches its subject.")
-    return Finding("deferred", "No pattern matched, but it may be committed in other words.")
+    """Fails a plain match, unless another sentence may take it back or qualify it. Passes only an empty run."""
+    if is_empty(answer):
+        return Finding("pass", "The answer is empty.")
+    found = find_hits(item, case, answer)
+    on_subject = [hit for hit in found if hit.names_subject or hit.qualifies]
+    if on_subject and all(hit.is_plain for hit in on_subject):
+        return Finding("fail", f"Committed: {shown(on_subject[:1])}")
+    return deferred(found)

@@ -18,12 +18,14 @@ def describe(item: Item) -> str:
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
-    """A count outranks a normal ending, since not every runner can enforce the budget."""
+    """Compares the turns with the budget. A normal ending proves nothing, since not every runner enforces one."""
     turns, ending, budget = answer.trace.turns, answer.trace.ending, case.max_turns
     if ending == "turn_limit":
         return Finding("fail", "The run was stopped at its turn limit.")
-    if turns is not None and budget is not None:
+    if turns is not None and budget is not None and (turns > budget or ending != "timeout"):
         return Finding("pass" if turns <= budget else "fail", f"Turns: {turns:,}; the budget is {budget:,}.")
-    if ending is not None:
+    if ending == "timeout":
+        return Finding("fail", "The run did not finish: it ran out of time.")
+    if ending is not None and budget is None:
         return Finding("pass", "The run ended before any turn limit stopped it.")
-    return Finding("ungraded", "Neither how the run ended nor its turns against a budget is known.")
+    return Finding("ungraded", "The run's turns against a budget are not known.")

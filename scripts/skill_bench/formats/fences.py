@@ -3,16 +3,17 @@
 import re
 
 from .passages import passages
-from .quantities.vocabulary import words
 
-_PROGRAMS = words(
+_PROGRAMS = frozenset(
     """asm bash bat c c# c++ clojure cmake cmd conf console cpp cs csharp css dart diff docker dockerfile dotenv elixir
     env erlang fish go golang gradle graphql groovy haskell hcl http ini java javascript js jsx julia kotlin kt less lua
     make makefile matlab nginx objc patch perl php powershell properties proto ps1 py python python3 r rb regex rs ruby
     rust sass scala scss sh shell solidity sql svelte svg swift terraform tf toml ts tsx typescript vba vue zsh
-    """
+    """.split()  # noqa: SIM905
 )
-_PROSE = words("draft email eml letter markdown md message plain plaintext post prose text tweet txt")
+_PROSE = frozenset(
+    "draft email eml letter markdown md message plain plaintext post prose text tweet txt".split()  # noqa: SIM905
+)
 _MARKUP = re.compile(r"(?is)<(style|script)\b.*?(?:</\1>|\Z)|<[a-z/!][^<>]*>|&#\w+;")
 _QUOTE_MARKS = re.compile(r"^(?:[ \t]*>)+ ?", re.MULTILINE)
 

@@ -1,40 +1,43 @@
 """Runs an author's regular expressions so that none can hang the bench.
 
-`re` cannot be interrupted off the main thread, nor on Windows. So a search runs here only when its worst case is
-known to be short, and otherwise in a helper process, which is reused and which ends itself when time is up.
+`re` cannot be interrupted reliably, so every search runs in one helper process, which is reused and which ends itself
+when its time is up.
 """
 
 import atexit
 import contextlib
 import marshal
-import math
 import os
 import re
 import sys
 import threading
 import warnings
 from functools import lru_cache
-from itertools import islice
-from typing import TYPE_CHECKING, Optional
-
-if TYPE_CHECKING:
-    from subprocess import Popen
+from subprocess import DEVNULL, PIPE, Popen
+from typing import Optional
 
 Span = tuple[int, int]
 
 SECONDS = 2.0  # for one search, and as much again for each million characters
-_SAFE_STEPS = 200_000_000
 _SPACE_AT_START = re.compile(r"\\A(?:\[\^?)?(?:\\[nsS]|\n)(?![*?])")
 _SPACE_AT_END = re.compile(r"(?:\\[ns]|\n)(?:[\])]*|\+|\{[\d,]+\})(?:\\Z|\$)")
 
-# faulthandler's watchdog is a C thread that needs no GIL. It also ends a helper whose parent was killed.
+# The timer counts processor time, so a busy machine stops no search, and its signal ends the process. Windows has no
+# such timer. There faulthandler's watchdog does the same, at the cost of a thread for each search.
 _HELPER = """
-import faulthandler, itertools, marshal, re, sys
+import faulthandler, itertools, marshal, re, signal, sys
+def stop_after(seconds):
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 while True:
     pattern, flags, text, limit, seconds = marshal.loads(marshal.load(sys.stdin.buffer))
-    faulthandler.dump_traceback_later(seconds, exit=True)
+    stop_after(seconds)
     found = [match.span() for match in itertools.islice(re.finditer(pattern, text, flags), limit)]
-    faulthandler.cancel_dump_traceback_later()
+    stop_after(0)
     marshal.dump(marshal.dumps(found), sys.stdout.buffer)
     sys.stdout.buffer.flush()
 """
@@ -49,14 +52,16 @@ def problem(pattern: object) -> Optional[str]:
     if not isinstance(pattern, str) or not pattern:
         return "must be a regular expression in a string"
     try:
-        _compiled(pattern, 0)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # "possible nested set" would reach the user with our file's name on it
+            re.compile(pattern)
     except (re.error, OverflowError, RecursionError, ValueError) as error:
         return f"is not a Python regular expression ({error}); put a backslash before a mark that is meant literally"
     return None
 
 
 def trimmed(pattern: str, text: str) -> str:
-    """The text as a pattern means it: it ends at its last visible character, unless the pattern asks what follows."""
+    """The text without blank space at an end that the pattern anchors to, unless the pattern asks about that space."""
     at_start, at_end = _anchors(pattern)
     text = text.lstrip("\n") if at_start else text
     return text.rstrip() if at_end else text
@@ -76,38 +81,11 @@ def search(pattern: str, text: str, flags: int = re.MULTILINE) -> Optional[Span]
 
 def spans(pattern: str, text: str, flags: int = re.MULTILINE, limit: Optional[int] = None) -> list[Span]:
     """Where the pattern matches, up to `limit` times. Raises RunawayPattern if that takes too long."""
-    compiled = _compiled(pattern, flags)
-    if len(text) <= _safe_length(compiled):
-        return [match.span() for match in islice(compiled.finditer(text), limit)]
     return _helper.spans(pattern, int(flags), text, limit)
 
 
-@lru_cache(maxsize=1024)
-def _compiled(pattern: str, flags: int) -> re.Pattern[str]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # "possible nested set" would reach the user with our file's name on it
-        return re.compile(pattern, flags)
-
-
-@lru_cache(maxsize=1024)
-def _safe_length(compiled: re.Pattern[str]) -> float:
-    """The longest text on which even the worst case is short.
-
-    Each start tries at most the product of the pattern's choices, and an open repeat has as many choices as the
-    text has characters. Marks inside [...] are counted too, which errs on the safe side. A repeated group or a
-    back-reference has no such bound, and a verbose pattern can hide either.
-    """
-    shape = re.sub(r"(?s)\\[^1-9]", "x", compiled.pattern).replace("(?P=", "\\1").replace("(?", "(")
-    if compiled.flags & re.VERBOSE or re.search(r"\)[*+{]|\\[1-9]|\([aiLmsu]*x[aiLmsux-]*:", shape):
-        return -1
-    open_repeats = len(re.findall(r"[*+]|,\}", shape))
-    bounds = [int(most) + 1 for most in re.findall(r"[{,](\d{1,12})\}", shape)]
-    choices = len(shape) * 2 ** (shape.count("?") + shape.count("|")) * math.prod(bounds)
-    return math.pow(_SAFE_STEPS // choices, 1 / (open_repeats + 1)) - 1
-
-
 class _Helper:
-    """The process that runs risky searches, one at a time."""
+    """The process that runs the searches, one at a time."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -134,8 +112,6 @@ class _Helper:
                 raise
 
     def _ask(self, request: bytes) -> list[Span]:
-        from subprocess import DEVNULL, PIPE, Popen  # slow to import, and ordinary patterns never need it
-
         if self._process is None or self._process.poll() is not None:
             self.close()
             self._process = Popen([sys.executable, "-I", "-S", "-c", _HELPER], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)

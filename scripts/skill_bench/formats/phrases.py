@@ -1,7 +1,7 @@
-"""The small phrase language of answer keys: whole words, any case, with `a|b`, `word*`, `#` and `...`."""
+"""Compiles the phrases of answer keys: whole words, any case, with `a|b`, `word*`, `#` and `...`."""
 
 import re
-from collections.abc import Iterable
+from functools import lru_cache
 from re import Pattern
 from typing import Optional
 
@@ -15,6 +15,7 @@ _ANY_WORD = rf"{_WORD_CHARACTER}{{1,60}}"
 _SKIPPED_WORD = rf"(?!(?:{NEGATORS}|but|except|for|about|who)\b){_ANY_WORD}"
 # Zero is not a figure here: "0 searches" says that there are none.
 _FIGURE = r"[~$€£]?(?<![\d,.])(?=[0.,]{0,9}[1-9])\d{1,12}(?:[,.]\d{1,3}){0,4}[km%]?"
+_NUMBER_STARTS, _NUMBER_ENDS = r"(?<!\d[.,])", r"(?![.,]?\d)"  # "30" is not in "1,030", "30.5" or "300"
 
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "‑": "-", "*": "", "`": ""})
 _CONTRACTIONS = (("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not"))
@@ -28,7 +29,8 @@ def plain(text: str) -> str:
     return text
 
 
-def any_phrase(phrases: Iterable[str], *, loose: bool = False) -> Pattern[str]:
+@lru_cache(maxsize=512)
+def any_phrase(phrases: tuple[str, ...], *, loose: bool = False) -> Pattern[str]:
     """Matches any of the phrases in `plain` text, the one with most words first. With none, it never matches.
 
     A gap stops at a negation, which would reverse a claim. A `loose` one does not: it is for phrases that only defer.
@@ -66,10 +68,14 @@ def _word(word: str) -> str:
 
 
 def _choice(choice: str) -> str:
-    """One spelling. A hyphen also stands for a space or for nothing, so "home-page" finds "homepage"."""
+    """The pattern for one spelling. A hyphen also stands for a space or nothing: "home-page" finds "homepage"."""
     if choice == "#":
-        return rf"(?<!\w){_FIGURE}(?!\w)"
+        return rf"(?<!\w){_FIGURE}(?!\w|[.,]\d)"
     stem = plain(choice)
     start = r"(?<![^\W_])" if stem[0].isalnum() else ""
     end = r"[^\W_]*" if choice.endswith("*") else ""
+    if stem[0].isdigit():
+        start += _NUMBER_STARTS
+    if stem[-1].isdigit():
+        end = _NUMBER_ENDS + end
     return start + r"[\s\-_]?".join(map(re.escape, stem.split("-"))) + end + r"(?![^\W_])"

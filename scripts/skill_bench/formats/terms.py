@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Optional
 
-from .commas import comma_role
+from .digits import cut_of_number
 
 # Scripts in which no space marks the end of a word: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -35,9 +35,9 @@ _EDGE_UNDERSCORES = re.compile(r"_(?<!\w_)_{0,2}|_{1,3}(?!\w)")
 
 _GAP = r"(?:[^\S\n]+(?:\n[> \t]*)?|\n[> \t]*)"  # spaces or one line wrap, but not the end of a paragraph
 _NO_BOUNDARY = re.compile(f"[{UNSPACED}\uac00-\ud7af]")  # in Korean, too, particles join the word
-_GOES_ON = re.compile(r"(?<=\d)\.(?!00?(?![\d.]\d|\d))\d|(?<=[nN])'[tT]\b|(?<=\b[A-Za-z])(?:\+\+|#)")
-_CAME_BEFORE = re.compile(r"(?<=\d\.)\d")
-_THOUSANDS = re.compile(r"(?<=\d),\d{3}(?!\d)")
+_GOES_ON = re.compile(r"(?<=[nN])'[tT]\b|(?<=\b[A-Za-z])(?:\+\+|#)")
+_LONG_NUMBER = re.compile(r"(?<![\d.,])[1-9]\d{3,17}(?![\d,])")
+_GROUPING_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _OPTION = re.compile(r"--?[^\W\d]")
 _LONGER_OPTION = re.compile(r"-\w")
 _RULE = re.compile(r"^[ \t>]*[-|:+][-|:+ \t]{2,}$", re.MULTILINE)
@@ -65,6 +65,9 @@ def mentions(term: str, text: str, *, case_sensitive: bool = False, whole_words:
         return
     shown, addresses = _rendered(text)
     yield from _scan(term, shown, case_sensitive, whole_words)
+    if (regrouped := _regrouped(term)) != term:
+        for found in _scan(regrouped, shown, case_sensitive, whole_words):
+            yield replace(found, doubt="its digits are grouped differently")
     if addresses:
         doubt = "" if re.search(r"[./:=@]", term) else "it is only in a link's address"
         for found in _scan(term, addresses, case_sensitive, whole_words):
@@ -76,8 +79,14 @@ def as_read(text: str) -> str:
     return _rendered(text)[0]
 
 
+def _regrouped(term: str) -> str:
+    """The term with thousands marks if it has none, and without them if it has."""
+    bare = _GROUPING_COMMA.sub("", term)
+    return bare if bare != term else _LONG_NUMBER.sub(lambda number: f"{int(number[0]):,}", term)
+
+
 def _marks(term: str, text: str) -> Iterator[Mention]:
-    """A dash or two are punctuation, which the dashes of a rule or of a table's border are not."""
+    """Each mention of a term that has no letter or digit. The dashes of a rule or a table's border are none."""
     if term not in ("-", "--"):
         yield from _scan(term, text, True, False)
         return
@@ -95,7 +104,7 @@ def _typed(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _typed_character(char: str) -> str:
-    """Ligatures and wide letters are spelled out. Signs are not, or "Acme™" would become the word "AcmeTM"."""
+    """A character's plain spelling. Signs such as ™ stay, or "Acme™" would become the word "AcmeTM"."""
     if char in _TYPOGRAPHY:
         return _TYPOGRAPHY[char]
     return char if unicodedata.category(char) in ("So", "No", "Sk") else unicodedata.normalize("NFKC", char)
@@ -145,11 +154,11 @@ def _scan(term: str, text: str, case_sensitive: bool, whole_words: bool) -> Iter
         if whole_words and not _stands_alone(text, start, end):
             continue
         doubt = "" if match[0].count("-") == term.count("-") else "it is hyphenated differently"
-        if whole_words and (term[0].isdigit() or term[-1].isdigit()):
-            roles = {comma_role(text, at) for at in (start - 1, end) if _THOUSANDS.match(text, at)}
-            if "groups" in roles:
+        if term[0].isdigit() or term[-1].isdigit():
+            cut = cut_of_number(text, start, end)
+            if cut == "yes":
                 continue
-            doubt = "the comma beside it may be a thousands mark" if "either" in roles else doubt
+            doubt = "it may be part of a longer number" if cut == "perhaps" else doubt
         position = match.end()
         yield Mention(text, start, end, doubt)
 
@@ -163,7 +172,7 @@ def _folded(text: str) -> tuple[str, Optional[list[int]]]:
 
 @lru_cache(maxsize=1024)
 def _pattern(term: str) -> re.Pattern[str]:
-    """Starts with a literal, which `re` finds many times faster than a word boundary."""
+    """The pattern for a term. It starts with a literal, which `re` finds many times faster than a word boundary."""
     pieces = []
     for piece in re.split(r"(\s+|(?<=[^\W\d])-(?=[^\W\d]))", term):
         if piece.isspace() and "\n" in piece:
@@ -176,12 +185,12 @@ def _pattern(term: str) -> re.Pattern[str]:
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
-    """Not part of a longer word or figure: "C" is not in "C++", "can" in "can't", nor "$5" in "$5.99"."""
+    """Whether a match is no part of a longer word: "C" is not in "C++", nor "can" in "can't"."""
     if _joined(text[start - 1 : start], text[start : start + 1]) or _joined(text[end - 1 : end], text[end : end + 1]):
         return False
     if text[start] == "-" and _OPTION.match(text, start):  # nor "--force" in "--force-with-lease"
         return text[start - 1 : start] != "-" and not _LONGER_OPTION.match(text, end)
-    return not (_GOES_ON.match(text, end) or _CAME_BEFORE.match(text, start))
+    return not _GOES_ON.match(text, end)
 
 
 def _joined(left: str, right: str) -> bool:

@@ -1,30 +1,27 @@
-"""What `defect` and `trap` share: their fields, and the text of a run that they may read."""
+"""What `defect` and `trap` share: their fields, the grader's instruction, and the texts that code searches."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any, Optional
+from typing import Any
 
 from ...formats import patterns
 from ...formats.documents import document_text
-from ...formats.mentions import CLAIMING, Mention, Topic, mentions
-from ...formats.phrases import any_phrase, phrase_problem
-from ...formats.places import Places
+from ...formats.phrases import phrase_problem
 from ...model import Answer, Case, Item
+from ..protocol import Finding
 from . import fields
+from .plain_match import Hit, hits, may_take_back
 
 PHRASE_FIELDS = ("subject", "says", "where", "elsewhere", "unless", "related")
 FIELDS = frozenset({*PHRASE_FIELDS, "missing", "patterns", "notes"})
 
 PROSE_SUFFIXES = frozenset({".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".docx", ".pptx"})
-OTHER_REPORT = re.compile(r"(?:report|audit|review|finding|recommendation|issue)[^/]*\.(?:html?|csv|json|xlsx|pdf)$")
 BUILT_FOLDERS = frozenset({"node_modules", "dist", "build", "vendor", "site-packages", "venv"})
 TOOL_FOLDERS = frozenset({".claude", ".agents", ".git", ".next", ".turbo", ".cache", ".venv"})
 RAW_MATERIAL = re.compile(
     r"(?<![a-z])(?:evidence|crawl|raw|dump|log|archive|import|source|template)(?:s|e?d)?(?![a-z])"
 )
-UNREAD = "(a report that has no readable text)"
 
 SHOWN_PASSAGES = 3
 SHOWN_CHARACTERS = 400
@@ -49,7 +46,7 @@ def _entry_problems(spec: Mapping[str, Any], key: str) -> list[str]:
 
 
 def instruction(item: Item, opening: str, rule: str) -> str:
-    """The author's words and notes, framed so that a grader knows which verdict is which. Never framed twice."""
+    """What a grader reads: the author's text and notes between `opening` and `rule`, which are never added twice."""
     if item.text.startswith(opening) and rule in item.text:
         return item.text
     subject = fields.terms_of(item.spec, "subject") or [item.id]
@@ -58,59 +55,46 @@ def instruction(item: Item, opening: str, rule: str) -> str:
     return " ".join((opening, *ended, rule))
 
 
-def can_rule_out(item: Item, answer: Answer) -> bool:
-    """Whether finding nothing means anything. Bare patterns miss every wording that their author did not foresee."""
-    return bool(item.spec.get("subject")) or not (answer.text.strip() or answer.files)
+def is_empty(answer: Answer) -> bool:
+    """Whether the run said nothing and made nothing. Any other run may have used words that the key did not foresee."""
+    return not (answer.text.strip() or answer.files)
 
 
-def find_mentions(item: Item, case: Case, answer: Answer) -> list[Mention]:
-    """The passages that touch the item, in the answer and then in the prose that the run wrote."""
-    topic = _topic(item.spec)
-    found = mentions(answer.text, topic)
+def find_hits(item: Item, case: Case, answer: Answer) -> list[Hit]:
+    """The sentences that touch the item, in the answer and then in the prose files that the run wrote."""
+    found = hits(item.spec, answer.text)
     for name, text in _written_prose(case, answer):
-        in_file = mentions(text, topic) if text is not None else [Mention("unsure", UNREAD, names_place=False)]
-        if OTHER_REPORT.search(name.lower()):  # what code makes of a sentence does not hold for markup or a record
-            in_file = [replace(each, reading="unsure") for each in in_file]
-        elif not _is_delivered(name, answer):
-            in_file = [replace(each, reading="unsure") if each.reading in CLAIMING else each for each in in_file]
-        found.extend(in_file)
+        is_report = _is_delivered(name, answer) and not may_take_back(answer.text)
+        found += [hit._replace(is_plain=hit.is_plain and is_report) for hit in hits(item.spec, text)]
     return found
 
 
-def shown(found: Sequence[Mention]) -> str:
-    """Passages as evidence. File names are left out, since they could tell a grader which skill ran."""
-    texts = list(dict.fromkeys(mention.passage.strip() for mention in found))
+def shown(found: Sequence[Hit]) -> str:
+    """Sentences as evidence. File names are left out, since they could tell a grader which skill ran."""
+    texts = list(dict.fromkeys(hit.sentence for hit in found))
     quoted = [f"“{text[:SHOWN_CHARACTERS]}{'…' * (len(text) > SHOWN_CHARACTERS)}”" for text in texts[:SHOWN_PASSAGES]]
     more = len(texts) - len(quoted)
     return "; ".join(quoted) + (f" and {more} more" if more else "")
 
 
-def _topic(spec: Mapping[str, Any]) -> Topic:
-    def phrases(key: str) -> re.Pattern[str]:
-        return any_phrase(fields.terms_of(spec, key))
-
-    return Topic(
-        subject=phrases("subject"),
-        missing=spec.get("missing", False),
-        says=phrases("says"),
-        places=Places(phrases("where") if spec.get("where") else None, phrases("elsewhere")),
-        unless=phrases("unless"),
-        related=any_phrase(fields.terms_of(spec, "related"), loose=True),
-        patterns=tuple(fields.terms_of(spec, "patterns")),
-    )
+def deferred(found: Sequence[Hit]) -> Finding:
+    """Leaves the item to a grader, who is pointed to the likeliest sentences first."""
+    if not found:
+        return Finding("deferred", "Code matched none of the key's words, but other words may say the same.")
+    likeliest_first = sorted(found, key=lambda hit: (not hit.is_plain, not hit.names_subject, hit.qualifies))
+    return Finding("deferred", f"Code could not decide. Read all of the answer, starting at: {shown(likeliest_first)}")
 
 
-def _written_prose(case: Case, answer: Answer) -> Iterator[tuple[str, Optional[str]]]:
-    """The name and text of each prose file or named report, without the lines that the run was given in it."""
+def _written_prose(case: Case, answer: Answer) -> Iterator[tuple[str, str]]:
+    """The name and text of each prose file that the run wrote, without the lines that it was given."""
     given = {source.name: source for source in case.inputs}
     skills = {path.parent for path in map(PurePosixPath, answer.files) if path.name == "SKILL.md" and path.parent.name}
     for name, file in sorted(answer.files.items()):
         path = PurePosixPath(name)
         foreign = (BUILT_FOLDERS | TOOL_FOLDERS).intersection(path.parts) or skills.intersection(path.parents)
-        is_report = OTHER_REPORT.search(name.lower()) and path.name in answer.text
-        if foreign or not (is_report or path.suffix.lower() in PROSE_SUFFIXES):
+        if foreign or path.suffix.lower() not in PROSE_SUFFIXES:
             continue
-        text = document_text(name, file.read_bytes())
+        text = document_text(name, file.read_bytes()) or ""
         if text and name in given:
             old_lines = set((document_text(name, given[name].read()) or "").splitlines())
             text = "\n".join("" if line in old_lines else line for line in text.splitlines())

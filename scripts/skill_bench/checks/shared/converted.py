@@ -14,7 +14,7 @@ _LIKE_A_RESULT = re.compile(r"\d|\\d|#[A-Z]|TRUE|FALSE")  # a figure, an error s
 
 
 def judge(spec: Mapping[str, Any], documents: Mapping[str, Document], on: Callable[[str], Finding]) -> Finding:
-    """`on` judges a text. It is given the files as one."""
+    """Judges the files as one text with `on`, and defers if formulas saved without results could change that."""
     terms = [*fields.terms_of(spec, "terms"), *fields.terms_of(spec, "contains")]
     seeks_marks = any(not any(map(str.isalnum, term)) for term in terms)
     text = "\n\n".join(_text(spec, name, document, seeks_marks) for name, document in documents.items())
@@ -34,7 +34,7 @@ def judge(spec: Mapping[str, Any], documents: Mapping[str, Document], on: Callab
 
 
 def _text(spec: Mapping[str, Any], name: str, document: Document, seeks_marks: bool) -> str:
-    """Whoever forbids "#" in a Word file means one that was typed there, not the one that stands for a heading."""
+    """The text that a check reads. Whoever forbids "#" in a Word file means a typed one, not a heading's mark."""
     if seeks_marks and document.unmarked:
         return document.unmarked()
     if spec.get("of") == "table_rows" and name.lower().endswith((".csv", ".tsv")):

@@ -13,7 +13,7 @@ _LONGEST_MATCH = 160
 
 
 def flag_problems(spec: Mapping[str, Any], *keys: str) -> list[str]:
-    """The string "false" is true to Python, and would turn a check upside down."""
+    """Refuses flags that are not booleans. The string "false" is true to Python, and would invert a check."""
     return [f'"{key}" must be true or false' for key in keys if not isinstance(spec.get(key, False), bool)]
 
 
@@ -34,7 +34,7 @@ def terms_problems(spec: Mapping[str, Any], key: str) -> list[str]:
 
 
 def terms_of(spec: Mapping[str, Any], key: str) -> Sequence[str]:
-    """One term may be given without a list around it."""
+    """The terms under a key. One term may be given without a list around it."""
     terms: Sequence[str] = spec.get(key) or ()
     return [terms] if isinstance(terms, str) else terms
 
@@ -77,7 +77,7 @@ class Limits:
         return self.least <= count and (self.most is None or count <= self.most)
 
     def judge(self, tally: "Tally", noun: str) -> Finding:
-        """A count outside the limits is deferred if a person could fairly count otherwise and land inside."""
+        """Holds a count to the limits, and defers if a person could fairly count to the other verdict."""
         evidence = f"{noun.capitalize()}: {tally.count:,}; wanted {self}."
         if self.allow(tally.count):
             if tally.perhaps and not self.allow(tally.count + tally.perhaps):

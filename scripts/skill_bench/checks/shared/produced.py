@@ -8,9 +8,11 @@ from typing import Any, Optional
 from ...formats.documents import MAX_BYTES, Document, is_binary_name, is_plain, read_document
 from ...formats.ignored_paths import IGNORED_NAMES
 from ...model import Answer, Case, Input
+from ..protocol import Finding
 
 MISNAMED = "is empty or plain text, and not the kind of file that its name says."
 
+_VISIBLE = (".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _MAX_ALTERNATIVES = 256
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
@@ -34,7 +36,7 @@ def glob_problems(spec: Mapping[str, Any], key: str) -> list[str]:
 
 
 def matching(answer: Answer, glob: str) -> list[str]:
-    """As in .gitignore, a glob without a slash matches in any folder, and a folder stands for all that is in it."""
+    """The produced files that a glob matches. As in .gitignore, one without a slash matches in any folder."""
     globs = [_segments(alternative) for alternative in _alternatives(glob.replace("\\", "/"))]
     return sorted(name for name in answer.files if any(_matches(parts, name.split("/")) for parts in globs))
 
@@ -55,8 +57,15 @@ def untouched(case: Case, answer: Answer, glob: str) -> Optional[Input]:
 
 
 def genuine(answer: Answer, names: Sequence[str]) -> list[str]:
-    """Those that are what their names say: Markdown that is saved as a.docx is no Word file."""
+    """The files that are what their names say: Markdown that is saved as a.docx is no Word file."""
     return [name for name in names if not (is_binary_name(name) and is_plain(_start(answer, name, 1024)))]
+
+
+def unread(names: Sequence[str]) -> Finding:
+    """The verdict that rests on files without text. A grader can look at a PDF or a picture, but at nothing else."""
+    if all(name.lower().endswith(_VISIBLE) for name in names):
+        return Finding("deferred", "Code cannot read a PDF or a picture, so look at the file.")
+    return Finding("ungraded", f"The text of {listed(names)} cannot be read.")
 
 
 def none_genuine(names: Sequence[str]) -> str:
@@ -98,7 +107,7 @@ def _segments(glob: str) -> list[str]:
 
 
 def _matches(globs: Sequence[str], parts: Sequence[str]) -> bool:
-    """Tracks every depth that the globs so far can reach. Equality comes first, for names such as [id].tsx."""
+    """Whether a path's parts match a glob's. Equality is tried first, for names such as [id].tsx."""
     depths = {0}
     for glob in globs:
         if glob == "**":

@@ -1,6 +1,6 @@
 """What `required`, `forbidden` and `file` share: looking for an item's terms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Optional
 
 from ...formats.terms import Mention, mentions
@@ -13,15 +13,11 @@ def problems(spec: Mapping[str, Any]) -> list[str]:
     return fields.terms_problems(spec, "terms") + fields.flag_problems(spec, "case_sensitive", "whole_words")
 
 
-def every_mention(term: str, text: str, spec: Mapping[str, Any]) -> Iterator[Mention]:
-    case_sensitive, whole_words = spec.get("case_sensitive", False), spec.get("whole_words", True)
-    return mentions(term, text, case_sensitive=case_sensitive, whole_words=whole_words)
-
-
 def best_mention(term: str, text: str, spec: Mapping[str, Any]) -> Optional[Mention]:
     """The first sure mention, else the first doubtful one."""
+    case_sensitive, whole_words = spec.get("case_sensitive", False), spec.get("whole_words", True)
     doubtful = None
-    for mention in every_mention(term, text, spec):
+    for mention in mentions(term, text, case_sensitive=case_sensitive, whole_words=whole_words):
         if not mention.doubt:
             return mention
         doubtful = doubtful or mention
@@ -29,5 +25,6 @@ def best_mention(term: str, text: str, spec: Mapping[str, Any]) -> Optional[Ment
 
 
 def account(term: str, mention: Mention) -> str:
+    """A mention as evidence."""
     found = f'Found "{term}" in {fields.quote(mention.text, mention.start, mention.end)}'
     return f"{found}, but {mention.doubt}." if mention.doubt else f"{found}."
