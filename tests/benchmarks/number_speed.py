@@ -1,4 +1,4 @@
-"""Seconds that `number` and `grounded` take on answers of 1 MB and 5 MB. Linear time gives a ratio near 5.
+"""Seconds that `number` and `grounded` take on answers of 1 MB and 5 MB. Neither parses more than 100,000 characters.
 
 Usage: python tests/benchmarks/number_speed.py [SHAPE...]
 """

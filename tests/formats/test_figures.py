@@ -22,6 +22,7 @@ def values(text):
         ("1.8 × 10⁻³ and 7.45E-03", [0.0018, 0.00745]),
         ("one hundred and fifty; half a million; two dozen", [150, 500_000, 24]),
         ("2025-06-14 09:00 v4.2.1 p99 post-1 #12 3rd 127.0.0.1:80 March 3, 2024 https://a.test/5", []),
+        ("7f3a90c1d2 45e3ab4567 45e1234567", []),
         ("9e999 and " + "1" * 50, []),
     ],
 )

@@ -1,32 +1,32 @@
 """`number`: the answer gives the true value for a label.
 
-The answer is read first, with no sight of the true value. Only then are the two compared.
+Code decides a plain statement, and fails an answer that holds the true value nowhere. Any other answer goes to a
+grader, who reports the figure without being shown the true value. `compare` then verifies that report and decides.
 """
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Optional
 
 from ..errors import BenchError
-from ..formats.numbers import figures, shown, uses_decimal_comma
-from ..formats.quantities.prose import Statement
-from ..formats.quantities.stated import Reading, read
-from ..formats.quantities.values import Value
-from ..formats.quantities.vocabulary import FALLING, SIZE_UNITS, TIME_UNITS
+from ..formats.commas import with_fields_apart
+from ..formats.numbers import each_figure, loose_figures, shown, uses_decimal_comma
 from ..model import Answer, Case, Item
-from . import fields
-from .number_match import TIME_SCALES, TIME_UNIT, allowed_scale, gives
+from .number_match import SCALES, TIME_SCALES, TIME_UNIT, allowed_scale, could_give, gives
+from .number_plain import MAX_LENGTH, Label, Statement, in_output, in_reply, shortened
 from .number_quote import QuotedFigure, find_figure
 from .protocol import Finding
+from .shared import fields
 
 FIELDS = frozenset({"label", "aliases", "column", "truth", "tolerance"})
 
 HOW_TO_READ = """\
 Where an item asks for a figure, give no verdict. Report what the answer says, right or wrong, and code will compare it.
-- "quote": the answer's words that state the figure. "figure": that one figure exactly as the quote writes it, with its \
-sign and any "k" or "million": "$1.2M", "forty-two", "2h 15m", or the "no" of "no duplicates".
+- "quote": the answer's words that state the figure. "figure": that one figure exactly as the quote writes it, with \
+its sign and any "k" or "million": "$1.2M", "forty-two", "2h 15m", or the "no" of "no duplicates".
 - Take the figure that the answer itself stands by in the end, not one that it corrects, rejects or only cites.
 - Add "scale" only if the figure must be multiplied to be in the item's unit: 1000 under a heading "in thousands", \
 60 for hours where minutes are asked for ("2h 15m" counts as hours), 100 for a percentage written as a fraction, \
@@ -34,10 +34,10 @@ sign and any "k" or "million": "$1.2M", "forty-two", "2h 15m", or the "no" of "n
 - Give "absent": true instead if the answer states no such figure, gives only a range or a limit, or leaves several \
 standing. Never work a figure out yourself."""
 
-FAIR_ROUNDING = 0.05  # "$1M" for 1,400,000 is rounded correctly, but a grader should say whether it will do
 MAX_NAME_LENGTH = 200
-_QUOTES = 3
-_CONVERSIONS = ((TIME_UNITS, (7, 24, 60, 1000, 3600)), (SIZE_UNITS, (100, 1000, 1024, 1e6, 1024**2)))
+_MAX_FIGURES = 2000  # among more, one is sure to match at some scale
+# The same words whatever the cause, since a grader reads them and the cause could point to the true value.
+_DEFERRED = Finding("deferred", "The figure is not given in one plain statement, such as a `label: figure` line.")
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
@@ -65,6 +65,19 @@ def describe(item: Item) -> str:
     )
 
 
+def judge(item: Item, case: Case, answer: Answer) -> Finding:
+    truth, tolerance = _truth(item), item.spec.get("tolerance")
+    label = Label([item.spec["label"], *fields.terms_of(item.spec, "aliases")], item.spec.get("column"))
+    is_probe = bool(case.command)
+    text = shortened(answer.text)
+    statement = in_output(answer.text, label) if is_probe else in_reply(text, label)
+    if statement:
+        return _judge_statement(statement, truth, tolerance, is_probe)
+    if _may_hold(text, truth, tolerance):
+        return _DEFERRED
+    return Finding("fail", f"The true value of {_subject(item)}, {shown(truth)}, is nowhere in the answer.")
+
+
 def compare(item: Item, quote: str, figure: object, scale: object = None, text: str = "") -> Finding:
     """Verifies the figure that a grader read in the answer `text`, and compares it with the true value.
 
@@ -87,6 +100,36 @@ def compare(item: Item, quote: str, figure: object, scale: object = None, text: 
     return Finding("fail", evidence)
 
 
+def _judge_statement(statement: Statement, truth: float, tolerance: Optional[float], is_probe: bool) -> Finding:
+    """A mismatch is deferred if another unit or sign would explain it. A script's bare number has no such excuse."""
+    figure = statement.figure
+    evidence = f'Gives {shown(figure.value)} in "{statement.quote[:200]}"; the true value is {shown(truth)}.'
+    if gives(figure, truth, tolerance, statement.hedged):
+        return Finding("pass", evidence)
+    scales = {*SCALES, *(-scale for scale in SCALES)} if statement.has_unit or not is_probe else set()
+    if any(
+        gives(figure, truth, tolerance, statement.hedged, scale) for scale in scales - ({-1} if is_probe else set())
+    ):
+        return _DEFERRED
+    if any(could_give(aside, truth, tolerance, scales=[1]) for aside in statement.asides):
+        return _DEFERRED
+    return Finding("fail", evidence)
+
+
+def _may_hold(text: str, truth: float, tolerance: Optional[float]) -> bool:
+    """Whether a reader might find the true value in the text, in any rounding or scale. Zero needs no figure."""
+    if truth == 0 or len(text) > MAX_LENGTH:
+        return bool(text.strip())
+    for reading in dict.fromkeys((text, with_fields_apart(text))):
+        found = list(islice(each_figure(reading, uses_decimal_comma(text)), _MAX_FIGURES))
+        if len(found) == _MAX_FIGURES or any(could_give(figure, truth, tolerance) for figure in found):
+            return True
+    return any(
+        could_give(figure, truth, tolerance, SCALES if figure.unit else [1, 100] if figure.step < 1 else [1])
+        for figure in loose_figures(text)
+    )
+
+
 def _unnamed_scales(item: Item, found: QuotedFigure, factor: float) -> list[float]:
     """The scales that a grader could not know to give, because the label does not say what unit the truth is in."""
     label = f"{item.spec['label']} {item.spec.get('column') or ''}".casefold().replace("_", " ")
@@ -102,69 +145,6 @@ def _truth(item: Item) -> float:
     return item.truth.value
 
 
-def judge(item: Item, case: Case, answer: Answer) -> Finding:
-    if item.truth is None:
-        raise BenchError(f"The true value of {_subject(item)} was not computed; run validate with --run-code.")
-    names = [item.spec["label"], *fields.terms_of(item.spec, "aliases")]
-    reading = read(answer.text, names, item.spec.get("column"))
-    if reading.value is None:
-        return _without_value(item, item.truth.value, reading, answer.text)
-    return _compare(item, item.truth.value, reading.value, reading.statements[0])
-
-
-def _compare(item: Item, truth: float, value: Value, statement: Statement) -> Finding:
-    stated, tolerance = value.nearest(truth), item.spec.get("tolerance")
-    evidence = f"Gives {shown(stated)} in {_quoted([statement])}; the true value is {shown(truth)}"
-    if _is_close(value, truth, tolerance):
-        if tolerance is None and abs(stated - truth) > FAIR_ROUNDING * abs(truth):
-            return Finding("deferred", f"{evidence}. It is rounded coarsely.")
-        return Finding("pass", f"{evidence}.")
-    if any(_is_close(value, truth * factor, tolerance and tolerance * factor) for factor in _factors(value)):
-        return Finding("deferred", f"{evidence}. The two may be in different units.")
-    may_be_negative = value.is_bracketed or FALLING & set(statement.quote.casefold().split())
-    if may_be_negative and _is_close(value, -truth, tolerance):
-        return Finding("deferred", f"{evidence}. The sign may be given by words or brackets.")
-    return Finding("fail", f"{evidence}.")
-
-
-def _is_close(value: Value, truth: float, tolerance: Optional[float]) -> bool:
-    if tolerance is None:
-        return value.rounds(truth)
-    return abs(value.nearest(truth) - truth) <= tolerance + 4 * math.ulp(truth)
-
-
-def _factors(value: Value) -> list[float]:
-    """The factors by which the answer's unit may differ from the truth's. A bare whole number has none."""
-    figure = value.figure
-    if figure.unit == "%":
-        return [100]
-    factors = [factor for units, among in _CONVERSIONS if value.measure in units for factor in among]
-    if factors and abs(figure.value) > figure.step:
-        return [*factors, *(1 / factor for factor in factors)]
-    if figure.step < 1 and abs(figure.value) <= 1 and not figure.unit:
-        return [0.01]
-    return [0.001] if math.isclose(figure.step, 0.001) else []  # "1.250" is over a thousand in much of Europe
-
-
-def _without_value(item: Item, truth: float, reading: Reading, text: str) -> Finding:
-    """No value was read. That fails only if no reader could find the right one either."""
-    subject, said = _subject(item), _quoted(reading.statements)
-    if reading.doubt:
-        return Finding("deferred", f"Unsure of {subject}, since {reading.doubt}" + (f": {said}." if said else "."))
-    for figure in figures(text, uses_decimal_comma(text)):
-        value = Value(figure, is_hedged=True)
-        if _is_close(value, truth, item.spec.get("tolerance")) and _is_fair(value, truth):
-            quote = fields.quote(text, figure.start, figure.end)
-            return Finding("deferred", f"No figure is tied to {subject}, but one may be meant for it: {quote}.")
-    if truth == 0 and text.strip():
-        return Finding("deferred", f"No figure is given for {subject}, but the answer may say in words that it is 0.")
-    return Finding("fail", f"Gives no figure for {subject}: {said}." if said else f"Gives no figure for {subject}.")
-
-
-def _is_fair(value: Value, truth: float) -> bool:
-    return abs(value.nearest(truth) - truth) <= FAIR_ROUNDING * abs(truth)
-
-
 def _is_name(name: object) -> bool:
     return isinstance(name, str) and 0 < len(name.strip()) <= MAX_NAME_LENGTH
 
@@ -172,9 +152,3 @@ def _is_name(name: object) -> bool:
 def _subject(item: Item) -> str:
     column = item.spec.get("column")
     return f'"{item.spec["label"]}"' + (f' under "{column}"' if column else "")
-
-
-def _quoted(statements: Sequence[Statement]) -> str:
-    quotes = list(dict.fromkeys(" ".join(statement.quote.split()) for statement in statements))
-    more = f" and {len(quotes) - _QUOTES:,} more" if len(quotes) > _QUOTES else ""
-    return fields.quoted_list(quotes[:_QUOTES]) + more

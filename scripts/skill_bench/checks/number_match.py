@@ -9,10 +9,11 @@ from typing import Optional
 from ..formats.numbers import Figure
 
 FAIR_ROUNDING = 0.05  # "$1M" is 1,400,000 correctly rounded, but tells the reader too little
+_FLOAT_NOISE = 1e-13  # what a script gathers by adding floats
 
 _SECONDS = (0.001, 1, 60, 3600, 86_400, 604_800)
 TIME_SCALES = frozenset({*(one / other for one, other in permutations(_SECONDS, 2)), 12, 1 / 12})
-_STEPS = (10, 100, 1e3, 1e5, 1e6, 1e7, 1e9, 1e12, 1024, 1024**2, 1024**3)
+_STEPS = (100, 1e3, 1e5, 1e6, 1e7, 1e9, 1e12, 1024, 1024**2, 1024**3)
 UNIT_SCALES = frozenset({*_STEPS, *(1 / step for step in _STEPS)})
 SCALES = frozenset({1, *TIME_SCALES, *UNIT_SCALES})  # a closed list, so that no scale can reach just any value
 
@@ -45,7 +46,7 @@ def gives(figure: Figure, truth: float, tolerance: Optional[float], hedged: bool
         if leeway is None:
             step = precision(figure, hedged) * abs(scale * (value / figure.value if figure.value else 1))
             leeway = min(step * 0.500001, FAIR_ROUNDING * abs(truth))
-        if abs(value * scale - truth) <= leeway + 4 * math.ulp(truth):
+        if abs(value * scale - truth) <= leeway + _FLOAT_NOISE * abs(truth):
             return True
     return False
 

@@ -1,14 +1,16 @@
 """Finds, in a grader's quote, the figure that the grader says it read."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import islice
 
+from ..formats.commas import with_fields_apart
 from ..formats.numbers import Figure, figures, loose_figures, uses_decimal_comma
 from .number_match import is_hedged
 
 _CONTEXT = 40
 _MAX_PLACES = 50
-_MARKS = str.maketrans("", "", "*`")
+_EMPHASIS = re.compile(r"(?<![\d*`])[*`]+|[*`]+(?![\d*`])")
 
 
 @dataclass(frozen=True)
@@ -29,18 +31,13 @@ def find_figure(quote: str, copied: object, text: str = "") -> QuotedFigure:
     """
     if isinstance(copied, bool) or not isinstance(copied, (str, int, float)) or not str(copied).strip():
         raise ValueError('"figure" must be the figure as the quote writes it, such as "$7,315" or "forty-two"')
-    quote, name, text = _plain(quote), _plain(str(copied)), _plain(text)
+    quote, name, text = (_EMPHASIS.sub("", each).strip() for each in (quote, str(copied), text))
     decimal_comma = uses_decimal_comma(text or quote)
     meant = _only_figure(name, decimal_comma)
-    starts = [match.start() for _, match in zip(range(_MAX_PLACES), re.finditer(re.escape(quote), text))]
-    places = [(text[max(at - _CONTEXT, 0) : at], text[at + len(quote) :][:_CONTEXT]) for at in starts]
-    for before, after in places or [("", "")]:
-        passage = before + quote + after
-        inside = range(len(before), len(before) + len(quote))
-        found = figures(passage, decimal_comma) + loose_figures(passage)
+    for passage, inside in _places(quote, text):
         same = [
             figure
-            for figure in found
+            for figure in _candidates(passage, decimal_comma)
             if figure.start < inside.stop and figure.end > inside.start and _is_copy(meant, name, figure, passage)
         ]
         if same:
@@ -48,11 +45,30 @@ def find_figure(quote: str, copied: object, text: str = "") -> QuotedFigure:
             written = passage[figure.start : figure.end]
             omitted = figure.value / meant.value if meant.value else 1
             return QuotedFigure(figure, written, is_hedged(passage, figure), passage[figure.end :], omitted)
-    raise ValueError(f'the figure "{name}" is not written in the quote as a whole number; copy it as the answer has it')
+    raise ValueError(
+        f'the figure "{name[:60]}" is not in the quote, or is only part of a longer number there; '
+        "copy it exactly as the answer writes it"
+    )
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.translate(_MARKS).split())
+def _places(quote: str, text: str) -> list[tuple[str, range]]:
+    """Each place where the quote stands, with a little text around it, and the quote's span within that."""
+    pattern = r"\s+".join(map(re.escape, quote.split()))
+    spans = [match.span() for match in islice(re.finditer(pattern, text, re.IGNORECASE), _MAX_PLACES)]
+    if not spans:
+        return [(quote, range(len(quote)))]
+    text = with_fields_apart(text)
+    places = []
+    for start, end in spans:
+        lead = min(start, _CONTEXT)
+        places.append((text[start - lead : end + _CONTEXT], range(lead, lead + end - start)))
+    return places
+
+
+def _candidates(passage: str, decimal_comma: bool) -> list[Figure]:
+    found = figures(passage, decimal_comma)
+    taken = {at for figure in found for at in range(figure.start, figure.end)}
+    return found + [each for each in loose_figures(passage) if each.unit or each.spelled or each.start not in taken]
 
 
 def _only_figure(name: str, decimal_comma: bool) -> Figure:
@@ -64,7 +80,7 @@ def _only_figure(name: str, decimal_comma: bool) -> Figure:
             f'"figure" must be one number, in digits or English words, and "{name[:60]}" is not. '
             'For a range, or a figure that the answer never states, give "absent": true'
         )
-    return replace(found[0], start=0, end=len(name))
+    return found[0]
 
 
 def _is_copy(meant: Figure, name: str, figure: Figure, passage: str) -> bool:

@@ -14,6 +14,7 @@ _DIGITS = "0123456789,"
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}")
 _BETWEEN_FIELDS = re.compile(r"[^\d\s],\S|,[^\d\s]")
 _ARRAY = re.compile(r'(?P<lead>(?:^|":|[\[,])[ \t]{0,40})?\[[-+\d\s,."]*\]', re.MULTILINE)
+_BETWEEN_DIGITS = re.compile(r",(?<=\d,)(?=\d)")
 _ARGUMENTS = re.compile(r"\w\([-\d,.]*$")
 
 
@@ -28,6 +29,19 @@ def comma_role(text: str, at: int) -> Role:
         return "groups"
     role = roles[bisect_right(starts, at) - 1]
     return "either" if role == "groups" and _ARGUMENTS.search(before) else role
+
+
+def with_fields_apart(text: str) -> str:
+    """The text, as long as it was, with a semicolon for each comma that parts two numbers of a CSV row or an array."""
+    if not _BETWEEN_DIGITS.search(text):
+        return text
+    unquoted, starts, roles = _data(text)
+
+    def mark(comma: re.Match[str]) -> str:
+        at = comma.start()
+        return ";" if unquoted[at] == "," and roles[bisect_right(starts, at) - 1] == "separates" else ","
+
+    return _BETWEEN_DIGITS.sub(mark, text)
 
 
 @lru_cache(maxsize=2)

@@ -17,6 +17,8 @@ MAGNITUDES = {
     "trillion": 12,
 }
 
+NUMBER_WORDS = frozenset({*_VALUES, *MAGNITUDES, "hundred", "dozen"})
+
 # Words that can stand for an amount: "no duplicates", "both files", "half of them".
 AMOUNT_WORDS: dict[str, float] = {
     **dict.fromkeys(("no", "none", "nothing", "nobody", "nil", "never", "neither", "not", "any", "without"), 0),

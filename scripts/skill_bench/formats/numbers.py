@@ -39,7 +39,7 @@ _NOT_FIGURES = rf"""
   | {_MONTH}\.?\ {_DAY}(?:\s?[-–]\s?{_DAY})?(?![\w%]|[.,]\d)(?:,?\ (?:19|20)\d\d\b)?
   | {_DAY}(?:[-–]{_DAY})?\.?\ {_MONTH}(?:\ (?:19|20)\d\d\b)? | {_MONTH}\ (?:19|20)\d\d\b
   | \d+(?:st|nd|rd|th)\b | \d{{3,4}}-\d{{3}}-\d{{4}} | \d+-0\d+(?![.,]\d) | \#\d+ | \[\^?\d{{1,3}}\] | 0x[0-9a-fA-F]+
-  | (?=[0-9a-f]{{7,64}}\b)\d+[a-df][0-9a-f]* | 24/7
+  | (?=[0-9a-f]{{7,64}}\b)\d+(?:[a-df]|e(?!\d{{1,3}}\b))[0-9a-f]* | 24/7
   | (?:(?<=\b[ia]m\ )|(?<=\bde[rsnm]\ ))\d\d?\.(?=\ [A-Z])
 """
 _NUMERAL = rf"""
@@ -83,16 +83,18 @@ _ASCII = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-")
 _AMOUNT_WORDS = "|".join(map(re.escape, AMOUNT_WORDS))
 _LOOSE = re.compile(
     rf"""(?<![\d.,:])(?P<whole>\d{{1,6}})(?::(?=\d\d)|\ ?(?:h|hrs?|hours?|m|mins?|minutes?),?\ ?(?:and\ )?)
-            (?P<sixtieths>[0-5]?\d)(?!\d|[.,]\d)(?::(?P<seconds>[0-5]\d))?
-      | \#(?P<rank>\d{{1,9}})(?!\w|[.,]\d) | (?<![\d.,])(?P<ordinal>\d{{1,9}})(?:st|nd|rd|th)\b
+            (?P<sixtieths>[0-5]?\d)(?!\d|[.,]\d)(?::(?P<seconds>[0-5]\d)|\ ?(?:m|s|mins?|minutes?|seconds?)\b)?
+      | (?<![A-Za-z\d])(?<!\d[.,])(?P<bare>\d{{1,15}})(?:st|nd|rd|th)?(?![A-Za-z\d]|[.,]\d)
       | \b(?P<word>{_AMOUNT_WORDS})\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SAMPLE = 50_000  # characters that show which decimal mark a text uses
 MAX_DIGITS = 40  # anything longer is a key or a hash
 
 
 def uses_decimal_comma(text: str) -> bool:
     """Whether the text's other figures, or its language, say that "1.250" in it is over a thousand."""
+    text = text[:_SAMPLE]
     if _DECIMAL_POINT.search(text) and not _BOTH_MARKS.search(text):
         return False
     return _DECIMAL_COMMA.search(text) is not None or len(set(_FOREIGN.findall(text))) > 1
@@ -100,26 +102,32 @@ def uses_decimal_comma(text: str) -> bool:
 
 def figures(text: str, decimal_comma: bool = False) -> list[Figure]:
     """The figures in order. `decimal_comma` settles only those that read both ways, such as "1,250"."""
-    found: list[Figure] = []
+    return list(each_figure(text, decimal_comma))
+
+
+def each_figure(text: str, decimal_comma: bool = False) -> Iterator[Figure]:
+    """As `figures`, for a caller that may stop early."""
     for match in _FIGURE.finditer(text):
         if match["digits"] and len(match["digits"]) <= MAX_DIGITS:
-            found.extend(_numerals(match, decimal_comma))
+            yield from _numerals(match, decimal_comma)
         elif match["words"]:
             value, step = spelled_value(match["words"])
             unit = "%" if match["words"].lower().endswith("cent") else ""
-            found.append(Figure(value, match.start(), match.end(), step, unit, spelled=True))
-    return found
+            yield Figure(value, match.start(), match.end(), step, unit, spelled=True)
 
 
 def loose_figures(text: str) -> list[Figure]:
-    """What is a figure only if a reader says so: "2:45" and "2h 45m" (both 2.75), "#3", "3rd", "none", "half"."""
+    """What is a figure only if a reader says so: "2:45" and "2h 45m" (both 2.75), "#3", "May 12", "none", "half".
+
+    The whole numbers among them may also be parts of what `figures` finds, as in "1 250".
+    """
     found = []
     for match in _LOOSE.finditer(text):
         if match["whole"]:
             value = int(match["whole"]) + int(match["sixtieths"]) / 60 + int(match["seconds"] or 0) / 3600
             found.append(Figure(value, *match.span(), 1 / (3600 if match["seconds"] else 60), "time"))
-        elif not match["word"]:
-            found.append(Figure(int(match["rank"] or match["ordinal"]), *match.span()))
+        elif match["bare"]:
+            found.append(Figure(int(match["bare"]), *match.span()))
         elif (amount := AMOUNT_WORDS.get(match["word"].lower())) is not None:
             found.append(Figure(amount, *match.span(), 1 if amount % 1 == 0 else 0.01, spelled=True))
     return found
