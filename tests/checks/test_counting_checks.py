@@ -128,3 +128,13 @@ def test_a_text_ends_at_its_last_visible_character_unless_the_pattern_asks(patte
 
 def test_a_long_text_without_spaces_is_not_surely_short():
     assert verdict("length", "这是一个很长的句子。" * 200, max=50) == "deferred"
+
+
+@pytest.mark.parametrize(
+    ("limits", "expected"),
+    [({"max": 9}, "fail"), ({"min": 9}, "pass"), ({"min": 9000, "max": 9000}, "pass"), ({"min": 9001}, "fail")],
+)
+def test_a_very_long_answer_gets_the_verdict_of_its_whole_count(limits, expected):
+    text = "- One point.\n" * 9000
+    assert verdict("count", text, of="bullets", **limits) == expected
+    assert verdict("length", text, unit="sentences", **limits) == expected

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..formats import digits, patterns
 from ..formats.fences import drafts, unquoted
-from ..formats.passages import passages
+from ..formats.passages import code_blocks, passages
 from ..formats.tables import grid
 from ..model import Answer, Case, Item
 from .protocol import Finding
@@ -52,7 +53,7 @@ def describe(item: Item) -> str:
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
     limits = Limits.of(item.spec)
     if "of" in item.spec:
-        return limits.judge(_tally(item.spec["of"], answer.text), item.spec["of"].replace("_", " "))
+        return limits.measure(answer.text, partial(_tally, item.spec["of"]), item.spec["of"].replace("_", " "))
     text = patterns.trimmed(item.spec["pattern"], answer.text)
     found = [(start, end) for start, end in digits.matches(item.spec["pattern"], text) if end > start]
     finding = limits.judge(Tally(len(found)), "matches")
@@ -100,7 +101,7 @@ def _table_rows(text: str) -> Tally:
 
 
 def _code_blocks(text: str) -> Tally:
-    return Tally(sum(passage.kind == "code" for passage in passages(text)))
+    return Tally(len(code_blocks(text)))
 
 
 def _links(text: str) -> Tally:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NoReturn, Optional
 
 from ..formats import json_schema
-from ..formats.passages import passages
+from ..formats.passages import code_blocks
 from ..model import Answer, Case, Item
 from .protocol import Finding
 from .shared import fields
@@ -73,9 +73,8 @@ def _judge_blocks(text: str, schema: object) -> Optional[Finding]:
     """Judges the fenced blocks. Where they disagree, one may be the input or an example, so a grader decides."""
     blocks = [
         block
-        for block in passages(text)
-        if block.kind == "code"
-        and (block.language in _JSON_LANGUAGES or (not block.language and block.text.lstrip().startswith(("{", "["))))
+        for block in code_blocks(text)
+        if block.language in _JSON_LANGUAGES or (not block.language and block.text.lstrip().startswith(("{", "[")))
     ]
     findings = [(block.line, _judge_text(block.text, schema)) for block in blocks]
     by_verdict = {finding.verdict: f"The block at line {line}: {finding.evidence}" for line, finding in findings}

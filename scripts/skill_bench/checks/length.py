@@ -35,7 +35,7 @@ def describe(item: Item) -> str:
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
     noun, measure = _UNITS[item.spec.get("unit", "words")]
-    return Limits.of(item.spec).judge(measure(answer.text), noun)
+    return Limits.of(item.spec).measure(answer.text, measure, noun)
 
 
 def _words(text: str) -> Tally:

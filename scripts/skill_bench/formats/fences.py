@@ -1,8 +1,8 @@
-"""What a fenced block holds. Models put drafts and data in fences too, under any label that they like."""
+"""Says what kind of text a fenced block holds. Models put drafts and data in fences too, under any label."""
 
 import re
 
-from .passages import passages
+from .passages import code_blocks
 
 _PROGRAMS = frozenset(
     """asm bash bat c c# c++ clojure cmake cmd conf console cpp cs csharp css dart diff docker dockerfile dotenv elixir
@@ -33,6 +33,6 @@ def unquoted(text: str) -> str:
 
 def drafts(text: str) -> tuple[str, str]:
     """What stands in the fences that are labelled as prose, and in those with no label, which may hold anything."""
-    blocks = [passage for passage in passages(text) if passage.kind == "code"]
+    blocks = code_blocks(text)
     labelled = "\n\n".join(block.text for block in blocks if block.language in _PROSE)
     return unquoted(labelled), unquoted("\n\n".join(block.text for block in blocks if not block.language))

@@ -67,6 +67,18 @@ def passages(text: str) -> Sequence[Passage]:
     return _Reader(text).read()
 
 
+def code_blocks(text: str) -> list[Passage]:
+    """The fenced blocks alone, which is far quicker than `passages` on a long text."""
+    if "```" not in text and "~~~" not in text:
+        return []
+    reader = _Reader(text)
+    for at, line in enumerate(reader.lines):
+        if at >= reader.at and ("```" in line or "~~~" in line) and (fence := _FENCE.match(line)):
+            reader.at = at
+            reader.code(fence[1], fence[2].lower())
+    return reader.found
+
+
 class _Reader:
     """One pass over the lines. Each method reads the construct that starts at `at`, and moves past it."""
 
@@ -104,7 +116,7 @@ class _Reader:
         return self.lines[self.at + ahead] if self.at + ahead < len(self.lines) else ""
 
     def underlined(self) -> bool:
-        """A sentence above `---` is far more often followed by a divider than underlined."""
+        """Whether the line is an underlined heading. Below a sentence, `---` is far more often a divider."""
         under, line = self.peek(1).strip(), self.peek().strip()
         starts_block = not self.block or not self.peek(-1).strip()
         return len(under) > 2 and set(under) in ({"="}, {"-"}) and starts_block and line[-1] not in ".!?"
@@ -116,7 +128,7 @@ class _Reader:
         return is_rule(below) or (line.lstrip().startswith("|") and below.lstrip().startswith("|"))
 
     def code(self, fence: str, language: str) -> None:
-        """A fence that is never closed runs to the end, as in a truncated answer."""
+        """Reads a fenced block. One that is never closed runs to the end, as in a truncated answer."""
         start = self.at = self.at + 1
         while self.at < len(self.lines):
             line = self.peek().strip()

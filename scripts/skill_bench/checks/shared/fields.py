@@ -1,13 +1,14 @@
 """What several check types share: the fields that they validate alike, limits on a count, and quoting."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Optional
 
 from ...formats import patterns
 from ..protocol import Finding
 
+_HEAD = 30_000  # characters
 _CONTEXT = 40
 _LONGEST_MATCH = 160
 
@@ -75,6 +76,17 @@ class Limits:
 
     def allow(self, count: int) -> bool:
         return self.least <= count and (self.most is None or count <= self.most)
+
+    def measure(self, text: str, count: Callable[[str], "Tally"], noun: str) -> Finding:
+        """Counts in a text and judges that. The rest of a very long text is not counted if its start settles it."""
+        end = text.rfind("\n", 0, _HEAD) if len(text) > 3 * _HEAD else -1
+        if end > 0:
+            head = count(text[:end])
+            fewest = head.count if head.otherwise is None else min(head.count, head.otherwise)
+            if fewest > (self.least if self.most is None else self.most):
+                evidence = f"{noun.capitalize()}: {fewest:,} in the first {end:,} characters alone; wanted {self}."
+                return Finding("pass" if self.most is None else "fail", evidence)
+        return self.judge(count(text), noun)
 
     def judge(self, tally: "Tally", noun: str) -> Finding:
         """Holds a count to the limits, and defers if a person could fairly count to the other verdict."""
