@@ -93,7 +93,6 @@ def test_packets_never_go_beside_the_key_or_into_a_strangers_folder(tmp_path):
     [
         (lambda grade: {**grade, "quote": "words that nobody wrote"}, "quote is not in"),
         (lambda grade: {**grade, "verdict": "great"}, "verdict must be"),
-        (lambda grade: {**grade, "verdict": "ungraded"}, "verdict must be"),
         (lambda grade: {**grade, "quote": "", "absent": "true"}, "neither a quote"),
         (lambda grade: {**grade, "answer": "Z"}, "no grade"),
     ],
@@ -136,7 +135,7 @@ def test_grades_on_absence_are_counted_and_lead_the_spot_check(tmp_path):
     assert grading["on_absence"] == 3 and [each["absent"] for each in grading["spot_check"]] == [True, False]
 
 
-@pytest.mark.parametrize("content", ["word " * 20_000, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"], ids=["cut", "image"])
+@pytest.mark.parametrize("content", ["word " * 20_000, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"], ids=["cut", "binary"])
 def test_evidence_that_was_cut_or_unreadable_is_never_failed(tmp_path, content):
     iteration = checked(tmp_path, files=[("extra", content)])
     cli("blind", iteration)
@@ -146,7 +145,7 @@ def test_evidence_that_was_cut_or_unreadable_is_never_failed(tmp_path, content):
     assert arms["with_skill"]["ungraded"] == 0
 
 
-@pytest.mark.parametrize("content", ["row\n" * 3_000, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"], ids=["cut", "image"])
+@pytest.mark.parametrize("content", ["row\n" * 3_000, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"], ids=["cut", "binary"])
 def test_a_grader_may_leave_ungraded_what_turns_on_an_input_that_was_not_shown(tmp_path, content):
     write(tmp_path / "parcel-notes/evals/log", content)
     iteration = approve(make_skill(tmp_path, cases(1, expectations=[LATE], examples=EXAMPLES, files=["evals/log"])))
@@ -200,8 +199,8 @@ def test_two_graders_give_an_agreement_figure_and_a_split_decides_nothing(tmp_pa
     assert report["arms"]["without_skill"]["ungraded"] == 3
 
 
-def test_a_question_takes_the_median_of_three_lenses(tmp_path):
-    question = {"id": "q", "text": "How useful is it?", "anchors": {"0": "not at all", "10": "very"}}
+def test_a_question_with_a_panel_takes_the_median_of_three_lenses(tmp_path):
+    question = {"id": "q", "text": "How useful is it?", "anchors": {"0": "not at all", "10": "very"}, "panel": True}
     iteration = checked(tmp_path, expectations=[], checks=[], questions=[question])
     for packet, value in zip(ask("blind", iteration)["packets"], (2, 7, 9)):
         assert "0: not at all; 10: very" in Path(packet["file"]).read_text("utf-8")

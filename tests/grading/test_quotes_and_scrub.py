@@ -3,8 +3,10 @@ import random
 import pytest
 
 from skill_bench.grading import packets
-from skill_bench.grading.quotes import Source
-from skill_bench.grading.scrub import Scrubber, renamed
+from skill_bench.grading.parts import ANSWER_LIMIT, PACKET_LIMIT, Size
+from skill_bench.grading.quotes import QuoteSource
+from skill_bench.grading.scrub import Scrubber
+from skill_bench.grading.showing import show
 
 ANSWER = """## Result
 
@@ -38,7 +40,7 @@ ANSWER = """## Result
     ],
 )
 def test_a_faithful_quote_is_found(quote):
-    assert Source([ANSWER]).holds(quote)
+    assert QuoteSource([ANSWER]).holds(quote)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +64,7 @@ def test_a_faithful_quote_is_found(quote):
     ],
 )
 def test_an_unfaithful_or_empty_quote_is_not(quote):
-    assert not Source([ANSWER]).holds(quote)
+    assert not QuoteSource([ANSWER]).holds(quote)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +76,7 @@ def test_an_unfaithful_or_empty_quote_is_not(quote):
     ],
 )
 def test_a_quote_may_give_the_answer_as_it_reads(answer, quote):
-    assert Source([answer]).holds(quote)
+    assert QuoteSource([answer]).holds(quote)
 
 
 def test_any_run_of_whole_words_is_found_however_it_is_wrapped():
@@ -82,7 +84,7 @@ def test_any_run_of_whole_words_is_found_however_it_is_wrapped():
     text = " ".join(words)
     for _ in range(200):
         start = rng.randrange(len(words))
-        assert Source([text]).holds(rng.choice([" ", "\n", "  "]).join(words[start : start + rng.randint(1, 8)]))
+        assert QuoteSource([text]).holds(rng.choice([" ", "\n", "  "]).join(words[start : start + rng.randint(1, 8)]))
 
 
 FILES = [
@@ -107,6 +109,8 @@ FILES = [
         ("With _sales-summary_ and __tally_rows.py__", "With [redacted] and [redacted]"),
         (r"I ran tally\_rows.py", "I ran [redacted]"),
         ("Skill(sales-summary) was loaded", "[redacted] was loaded"),
+        ("I used the skill's template, as this skill says", "I used the [redacted] template, as this [redacted] says"),
+        ("Practise the skill of listening: a key skill in the skill set", None),
         ("presales-summary, my_tally_rows", None),
         ("Total:  1,200\n\n  - a_b", None),
     ],
@@ -127,18 +131,20 @@ def test_a_file_named_after_the_skill_is_no_trace_of_it():
 
 def test_files_whose_names_are_masked_alike_are_both_shown():
     scrub = Scrubber(FILES, "").for_run("", [])
-    assert list(renamed({"sales-summary": "one", "sales_summary": "two"}, scrub).values()) == ["one", "two"]
+    files = {"sales-summary": lambda: b"one", "sales_summary": lambda: b"two"}
+    assert list(show("", files, ANSWER_LIMIT, scrub).files.values()) == ["one", "two"]
 
 
-def test_dealing_keeps_every_answer_within_the_caps_and_the_arms_even():
-    rng = random.Random(2)
+def test_splitting_keeps_every_answer_within_the_caps_and_the_arms_even():
+    rng, choices = random.Random(2), [Size(100, 0, 0), Size(9_000, 1, 4_000_000), Size(100, 12, 10), ANSWER_LIMIT]
     for _ in range(100):
         arms = {arm: [f"{arm}{n}" for n in range(rng.randint(1, 15))] for arm in "ab"}
-        sizes = {key: rng.choice([100, 9_000, packets.ANSWER_CHARS]) for keys in arms.values() for key in keys}
+        sizes = {key: rng.choice(choices) for keys in arms.values() for key in keys}
         most = rng.randint(1, 12)
         hands = packets.split_into_packets(arms, sizes, most, "salt")
         assert sorted(key for hand in hands for key in hand) == sorted(sizes)
-        assert all(len(hand) <= most and sum(map(sizes.get, hand)) <= packets.PACKET_CHARS for hand in hands)
+        for hand in hands:
+            assert len(hand) <= most and all(sum(sizes[key][n] for key in hand) <= PACKET_LIMIT[n] for n in range(3))
         for arm in arms:
             counts = [sum(key.startswith(arm) for key in hand) for hand in hands]
             assert max(counts) - min(counts) <= 1
@@ -149,13 +155,13 @@ def test_labels_go_past_z():
 
 
 def test_a_heap_of_files_does_not_crowd_out_the_answer():
-    shown = packets.fit("a" * 20_000, {f"f{n}": "b" * 5_000 for n in range(500)}, {})
-    assert len(shown.text) == 20_000 and shown.size <= packets.ANSWER_CHARS
+    shown = show("a" * 20_000, {f"f{n}": lambda: b"b" * 5_000 for n in range(500)}, ANSWER_LIMIT, str)
+    assert len(shown.text) == 20_000 and shown.size.chars <= ANSWER_LIMIT.chars
     assert shown.cut[-1] == "440 more files" and "the answer" not in shown.cut
 
 
 def test_a_quote_from_a_json_file_may_start_after_an_escaped_line_break():
-    source = Source([r'{"prompt": "Answer this:\n\nI bought a kettle."}'])
+    source = QuoteSource([r'{"prompt": "Answer this:\n\nI bought a kettle."}'])
     assert (
         source.holds("I bought a kettle.") and source.holds(r"this:\n\nI bought") and source.holds("this:\n\nI bought")
     )

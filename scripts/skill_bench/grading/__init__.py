@@ -1,1 +1,1 @@
-"""Blind grading: scrubbing, packets and quote checks."""
+"""Blind grading: what goes into a packet, how it is scrubbed, and how a grader's grades are verified."""

@@ -1,4 +1,4 @@
-"""Measuring blinding: the words and formatting that still separate the arms after scrubbing."""
+"""Measures blinding: the words and formatting that still separate the arms after scrubbing."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from statistics import median
 
 from .scrub import MASK
 
-MIN_ANSWERS, MIN_GAP, MAX_TELLS = 3, 0.75, 8
+MIN_ANSWERS, MIN_GAP, MAX_LEAKS = 3, 0.75, 8
 _FORMATS = {
     "headings": re.compile(r"^#{1,6} ", re.M),
     "tables": re.compile(r"^\|.*\|", re.M),
@@ -22,7 +22,7 @@ _FORMATS = {
 
 
 @dataclass(frozen=True)
-class Tell:
+class BlindingLeak:
     """A feature, and how many answers of one arm and of the others have it."""
 
     feature: str
@@ -43,23 +43,27 @@ class Tell:
 @dataclass(frozen=True)
 class Blinding:
     measured: bool  # False with too few answers
-    tells: tuple[Tell, ...]
+    tells: tuple[BlindingLeak, ...]  # the key of the leaks in blinding.json
     median_words: Mapping[str, float]
+
+    @property
+    def leaks(self) -> tuple[BlindingLeak, ...]:
+        return self.tells
 
 
 def measure(answers: Mapping[str, Sequence[str]]) -> Blinding:
-    """`answers` holds each arm's answers as graders see them."""
+    """Finds the features that most separate the arms. `answers` has each arm's answers as graders see them."""
     counts = {arm: Counter(feature for text in texts for feature in _features(text)) for arm, texts in answers.items()}
     everyone, total = sum(counts.values(), Counter()), sum(map(len, answers.values()))
     arms = [arm for arm, texts in answers.items() if min(len(texts), total - len(texts)) >= MIN_ANSWERS]
-    tells = [
-        Tell(feature, arm, have, len(answers[arm]), everyone[feature] - have, total - len(answers[arm]))
+    leaks = [
+        BlindingLeak(feature, arm, have, len(answers[arm]), everyone[feature] - have, total - len(answers[arm]))
         for arm in arms
         for feature, have in counts[arm].items()
     ]
-    strongest = sorted((tell for tell in tells if tell.gap >= MIN_GAP), key=lambda tell: (-tell.gap, tell.feature))
+    strongest = sorted((leak for leak in leaks if leak.gap >= MIN_GAP), key=lambda leak: (-leak.gap, leak.feature))
     lengths = {arm: float(median(len(text.split()) for text in texts)) for arm, texts in answers.items() if texts}
-    return Blinding(bool(arms), tuple(strongest[:MAX_TELLS]), lengths)
+    return Blinding(bool(arms), tuple(strongest[:MAX_LEAKS]), lengths)
 
 
 def _features(text: str) -> set[str]:

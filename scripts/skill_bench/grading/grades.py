@@ -1,27 +1,21 @@
-"""Reading a grader's submission, and refusing one that cannot be trusted."""
+"""Verifies each grade against what its grader was shown. A submission that cannot be trusted is refused whole."""
 
-import json
 import re
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PureWindowsPath
 from typing import Any, Optional
 
-from ..errors import BenchError
-from ..formats import loose_json
-from ..formats.documents import decode
-from ..model import DECIDED, QUESTION, Case, Example, Item, Verdict
-from .packets import Shown, input_texts, shown_whole
-from .quotes import Source
+from ..model import DECIDED, PASSING, QUESTION, Case, Example, Item, Verdict
+from .grade_rows import Refusal, Row, only_row, rows_by_key
+from .parts import INPUTS, Shown
+from .quotes import QuoteSource
 
-_FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n(.*?)^```", re.S | re.M | re.I)
-_ROWS = re.compile(r'\[\s*\{\s*"answer"')
-_ROW = re.compile(r'"answer"\s*:')
-_GRADES = re.compile(r'\{\s*"grades"')
-
-
-class Refusal(Exception):
-    """Why a submission is refused. The next grader reads it, so it never says which answer is a control."""
+# From the item, the quote, the figure, its scale and the quoted text, to a verdict and code's account of it.
+# It raises ValueError if the figure is not in the quote.
+CompareFigure = Callable[[Item, str, object, object, str], tuple[Verdict, str]]
+_MAX_PROBLEMS = 8
 
 
 @dataclass(frozen=True)
@@ -29,41 +23,47 @@ class Grade:
     answer: str
     item: str
     verdict: Verdict
-    quote: str = ""
+    evidence: str = ""  # the verified quote, or the attachment that was seen
     reason: str = ""
     value: Optional[float] = None
     absent: bool = False
 
 
-def read(submission: bytes, case: Case, shown: Mapping[str, Shown], asked: Mapping[str, Sequence[str]]) -> list[Grade]:
-    """The grades that were asked for. Any others are ignored."""
+def read(
+    submission: bytes,
+    case: Case,
+    shown: Mapping[str, Shown],
+    asked: Mapping[str, Sequence[str]],
+    compare: CompareFigure,
+) -> list[Grade]:
+    """The grades that were asked for, verified. Any others are ignored. `shown` and `asked` are by label."""
     items = {item.id: item for item in case.items}
-    rows: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
-    for row in (row for block in _json_in(submission) for row in _rows(block)):
-        label = str(row.get("answer")).upper().removeprefix("ANSWER").strip()
-        rows.setdefault((label, _item_id(row, items)), []).append({**row, "answer": label})
-    grades, problems, inputs_cut = [], [], not shown_whole(input_texts(case))
-    for answer, item_ids in asked.items():
-        source = Source(shown[answer].parts)
+    rows = rows_by_key(submission, items)
+    grades, problems = [], []
+    for label, item_ids in asked.items():
+        verifier = _Verifier(label, shown[label], shown.get(INPUTS, Shown("")), compare)
         for item_id in item_ids:
             try:
-                row = _only(rows.get((answer, item_id), []))
-                grades.append(_grade(row, items[item_id], shown[answer], source, inputs_cut=inputs_cut))
+                grades.append(verifier.grade(rows.get((label, item_id), []), items[item_id]))
             except Refusal as refusal:
-                problems.append(f"{answer}/{item_id}: {refusal}")
+                problems.append(f"{label}/{item_id}: {refusal}")
     if problems:
-        raise Refusal("; ".join(problems[:8]) + (f"; and {len(problems) - 8} more" if len(problems) > 8 else ""))
+        more = [f"and {len(problems) - _MAX_PROBLEMS} more"] * (len(problems) > _MAX_PROBLEMS)
+        raise Refusal("; ".join(problems[:_MAX_PROBLEMS] + more))
     return grades
 
 
 def check_controls(grades: Sequence[Grade], controls: Mapping[str, Example]) -> None:
-    """A good example must fail nothing. A bad one is held only to its stated failures: it may well have others."""
+    """Refuses grades that get a control wrong. A question's value is a matter of degree, and is not checked.
+
+    A good example must fail nothing. A bad one is held only to its stated failures: it may well have others.
+    """
     missed = set()
     for grade in grades:
         example = controls.get(grade.answer)
-        if example is None or grade.verdict == "ungraded" or (example.fails and grade.item not in example.fails):
+        if example is None or grade.verdict == "ungraded" or grade.value is not None:
             continue
-        if (grade.verdict == "fail") != bool(example.fails):
+        if grade.item in example.fails if grade.verdict in PASSING else not example.fails:
             missed.add(grade.item)
     if missed:
         raise Refusal(
@@ -72,73 +72,8 @@ def check_controls(grades: Sequence[Grade], controls: Mapping[str, Example]) -> 
         )
 
 
-def _rows(block: bytes) -> list[Mapping[str, Any]]:
-    try:
-        document = loose_json.parse(block, "the grades")
-    except BenchError as error:
-        raise Refusal(str(error)) from None
-    rows = document.get("grades") if isinstance(document, dict) else document
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-        raise Refusal('the grades must be one object whose "grades" is a list of objects')
-    return rows
-
-
-def _json_in(submission: bytes) -> list[bytes]:
-    """A grader that prints its grades often says a few words around them. Any that correct them must not be lost."""
-    text = decode(submission)
-    blocks = [block for block in _FENCED.findall(text) if "answer" in block] or [_amid_prose(text)]
-    if sum(len(_ROW.findall(block)) for block in blocks) != len(_ROW.findall(text)):
-        raise Refusal("grades stand in more than one place: give each once, in one object")
-    return [block.encode() for block in blocks]
-
-
-def _amid_prose(text: str) -> str:
-    if rows := _ROWS.search(text):
-        with suppress(ValueError, RecursionError):
-            return text[rows.start() : json.JSONDecoder().raw_decode(text, rows.start())[1]]
-    start, end = _GRADES.search(text), text.rfind("}") + 1  # not strict JSON, perhaps
-    return text[start.start() : end] if start and start.start() < end else text
-
-
-def _item_id(row: Mapping[str, Any], items: Collection[str]) -> str:
-    """An id in other capitals is still that id, unless it could be either of two."""
-    written = str(row.get("item")).strip()
-    alike = [] if written in items else [each for each in items if each.casefold() == written.casefold()]
-    return alike[0] if len(alike) == 1 else written
-
-
-def _only(rows: Sequence[Mapping[str, Any]]) -> Mapping[str, Any]:
-    if not rows:
-        raise Refusal("no grade")
-    if any(row.get(key) != rows[0].get(key) for row in rows for key in ("verdict", "value")):
-        raise Refusal("two grades that disagree")
-    return rows[0]
-
-
-def _grade(row: Mapping[str, Any], item: Item, shown: Shown, source: Source, *, inputs_cut: bool) -> Grade:
-    answer, reason = str(row["answer"]), str(row.get("reason") or "")
-    partial = bool(shown.cut or shown.unreadable)
-    if (partial or inputs_cut) and row.get("verdict") == "ungraded":
-        return Grade(answer, item.id, "ungraded", reason=reason)
-    verdict, value = decision(row, item.type == QUESTION)
-    quote = row.get("quote") or ""
-    if not isinstance(quote, str):
-        raise Refusal("the quote must be one string")
-    if quote and not source.holds(quote):
-        raise Refusal("the quote is not in that answer")
-    absent = row.get("absent") is True
-    if quote:
-        return Grade(answer, item.id, verdict, quote, reason, value, absent)
-    if not absent:
-        raise Refusal('neither a quote nor "absent": true')
-    if shown.cut or (partial and verdict == "fail"):  # what seems absent may lie in the part that was not shown
-        return Grade(
-            answer, item.id, "ungraded", reason=f"Part of the evidence was not shown. The grader said: {reason}"
-        )
-    return Grade(answer, item.id, verdict, "", reason, value, absent=True)
-
-
-def decision(row: Mapping[str, Any], is_question: bool) -> tuple[Verdict, Optional[float]]:
+def decision(row: Row, is_question: bool) -> tuple[Verdict, Optional[float]]:
+    """A row's verdict, and for a question its value from 0 to 1."""
     if is_question:
         value = row.get("value")
         if isinstance(value, bool) or not isinstance(value, (int, float)) or not 0 <= value <= 10:
@@ -148,3 +83,120 @@ def decision(row: Mapping[str, Any], is_question: bool) -> tuple[Verdict, Option
     if verdict not in DECIDED:
         raise Refusal("the verdict must be pass, pass_with_note or fail")
     return verdict, None
+
+
+@dataclass
+class _Verifier:
+    """Verifies the grades of one answer."""
+
+    label: str
+    shown: Shown
+    inputs: Shown
+    compare: CompareFigure
+
+    def grade(self, rows: Sequence[Row], item: Item) -> Grade:
+        if self.shown.figures_only:
+            return self._figure(only_row(rows, ("figure", "scale")), item)
+        row = only_row(rows, ("verdict", "value"))
+        reason = str(row.get("reason") or "")
+        if _says_ungraded(row) and self._may_lack_evidence:
+            return Grade(self.label, item.id, "ungraded", reason=reason)
+        verdict, value = decision(row, item.type == QUESTION)
+        quote, absent = _quote(row), row.get("absent") is True
+        grade = Grade(self.label, item.id, verdict, quote, reason, value, absent)
+        if seen := self._seen(row):  # words copied from a PDF cannot be verified, so they are not kept
+            return replace(grade, evidence=seen)
+        if not quote:
+            return self._on_absence(row, grade)
+        in_sight = self._source.holds(quote)
+        if not in_sight and not QuoteSource(self.shown.unseen).holds(quote):
+            raise Refusal("the quote is not in that answer" + self._how_to_cite)
+        if verdict in PASSING and (not in_sight or self._is_about_unseen_file(item)):
+            return _ungraded(grade, "It rests on a file that the grader could not see.")
+        if verdict in PASSING and self._is_about_attachments(item):
+            raise Refusal("the item is about a picture or PDF" + self._how_to_cite)
+        return grade
+
+    def _figure(self, row: Row, item: Item) -> Grade:
+        """Code's verdict on the figure that the grader read, in the answer's text or in the item's files."""
+        grade = Grade(self.label, item.id, "fail", reason=str(row.get("reason") or ""))
+        if _says_ungraded(row) and self._is_about_attachments(item) and row.get("figure") is None:
+            return _ungraded(grade, "The grader could not read the file.")
+        if row.get("figure") in (None, ""):
+            if row.get("absent") is not True:
+                raise Refusal('neither a "figure" with its quote nor "absent": true')
+            return self._on_absence(row, grade)
+        quote, targets = _quote(row), self.shown.targets.get(item.id)
+        texts = [self.shown.text] if targets is None else [self.shown.files.get(name, "") for name in targets]
+        if self._is_about_attachments(item, any) and (evidence := self._seen(row)):
+            quote = text = str(row["figure"])
+        elif text := next((text for text in texts if QuoteSource([text]).holds(quote)), ""):
+            evidence = quote
+        else:
+            raise Refusal(f"the quote is not in {'that answer' if targets is None else 'the file'}{self._how_to_cite}")
+        try:
+            verdict, account = self.compare(item, quote, row["figure"], row.get("scale"), text)
+        except ValueError as error:
+            raise Refusal(str(error)) from None
+        return Grade(self.label, item.id, verdict, evidence, account)
+
+    def _on_absence(self, row: Row, grade: Grade) -> Grade:
+        if row.get("absent") is not True:
+            raise Refusal('neither a quote nor "absent": true' + self._how_to_cite)
+        if self.shown.is_partial:  # what seems absent may lie in the part that was not shown
+            return _ungraded(grade, "Part of the evidence was not shown.")
+        return replace(grade, absent=True)
+
+    def _seen(self, row: Row) -> str:
+        """The evidence of a grade that rests on this answer's attachments. Empty if it names none of them."""
+        given = row.get("seen") or []
+        names = [PureWindowsPath(str(name).strip()).name for name in (given if isinstance(given, list) else [given])]
+        own = self.shown.attached(self.label)
+        if any(name not in own and name not in self.inputs.attached(INPUTS) for name in names):
+            raise Refusal(
+                f'"seen" must name a picture or PDF given under that answer: {", ".join(own) or "it has none"}'
+            )
+        sources = [own[name].source for name in names if name in own]
+        return f"(seen in {', '.join(sources)})" if sources else ""
+
+    def _is_about_unseen_file(self, item: Item) -> bool:
+        targets = self.shown.targets.get(item.id, ())
+        return any(name in targets or _is_named(name, item.text) for name in self.shown.unseen)
+
+    def _is_about_attachments(self, item: Item, how_many: Callable[[list[bool]], bool] = all) -> bool:
+        titles = {each.title for each in self.shown.attachments}
+        return how_many([name in titles for name in self.shown.targets.get(item.id, ())] or [False])
+
+    @property
+    def _may_lack_evidence(self) -> bool:
+        both = (self.shown, self.inputs)
+        lacks_calls = self.shown.calls is None or self.shown.calls_were_shortened
+        return lacks_calls or any(each.is_partial or each.attachments for each in both)
+
+    @property
+    def _how_to_cite(self) -> str:
+        return ' (for what a picture or PDF shows, give its name as "seen")' if self.shown.attachments else ""
+
+    @cached_property
+    def _source(self) -> QuoteSource:
+        return QuoteSource(self.shown.quotable)
+
+
+def _quote(row: Row) -> str:
+    quote = row.get("quote") or ""
+    if not isinstance(quote, str):
+        raise Refusal("the quote must be one string")
+    return quote
+
+
+def _says_ungraded(row: Row) -> bool:
+    return "ungraded" in (str(row.get(key)).strip().lower() for key in ("verdict", "value"))
+
+
+def _is_named(path: str, text: str) -> bool:
+    name = PureWindowsPath(path).name
+    return "." in name and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text, re.I))
+
+
+def _ungraded(grade: Grade, why: str) -> Grade:
+    return Grade(grade.answer, grade.item, "ungraded", reason=f"{why} The grader said: {grade.reason}")

@@ -1,4 +1,4 @@
-"""Whether a grader's quote is really in an answer.
+"""Checks whether a grader's quote is really in an answer.
 
 Both are compared word by word, so white space, case, Markdown marks and the style of quotation marks
 do not matter, while a changed word, digit or sign does.
@@ -21,7 +21,7 @@ _TOKEN = re.compile(
 _IGNORED = str.maketrans({"\u2212": "-", "*": "", "`": "", "\\": "", "\u00ad": "", "\u200b": ""})
 
 
-class Source:
+class QuoteSource:
     """An answer and its files, prepared once for many quotes."""
 
     def __init__(self, texts: Sequence[str]) -> None:
@@ -47,14 +47,14 @@ def _words(text: str) -> str:
 
 
 def _open_ended(words: str) -> str:
-    """A longer quote may start or stop within a word, as an excerpt does. Never within a number: that is another."""
+    """Lets a longer quote start or stop within a word, as an excerpt does, but never within a number."""
     if len(words.split()) < MIN_WORDS_IF_CUT:
         return words
     return words[1 if words[1].isalpha() else 0 : -1 if words[-2].isalpha() else None]
 
 
 def _substantial(fragments: Sequence[str]) -> bool:
-    """Scraps joined by ellipses could spell anything."""
+    """Whether the pieces between ellipses are few and long enough. Single words could spell anything."""
     scraps = [each for each in fragments if len(each.split()) == 1 and not any(map(str.isdigit, each))]
     return len(fragments) <= MAX_FRAGMENTS and len(scraps) <= 2
 

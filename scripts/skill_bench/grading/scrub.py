@@ -1,9 +1,9 @@
-"""Removing from an answer what would tell a grader its arm."""
+"""Masks in an answer what would tell a grader its arm: the skill's names, its files and absolute paths."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Callable, Optional
 
 from ..model import OLD_SKILL, WITH_SKILL, WITHOUT_SKILL, Case
 
@@ -12,13 +12,26 @@ _EVERYDAY_FILE = re.compile(
     r"(readme|license|licence|changelog|index|main|package|requirements|setup|config|__init__)(\.\w+)?|\..*", re.I
 )
 _COMMAND = re.compile(r"`([\w.-]+) [^`\n]{1,300}`|^(?:```(?:ba|z)?sh\n|\$ )([\w.-]+) ", re.M)
+# "the skill's template" and "as this skill says", but not "the skill of listening" or "the skill set"
+_REMARK = r"(?:(?<=\bthe )|(?<=\bthis )|(?<=\bmy ))skill(?:['\u2019]s)?(?![\w-]| (?:of|to|in|sets?|levels?|gaps?)\b)"
 
 
 def case_wording(case: Case) -> str:
-    """What the case itself says. A name that occurs here is part of what is graded."""
+    """All that the case itself says, in lower case. A name that occurs here is part of what is graded."""
     parts = [case.prompt, *case.replies, case.ground_truth, *(each.name for each in case.inputs)]
     parts += [f"{item.text} {dict(item.spec)}" for item in case.items]
     return "\n".join(parts).lower()
+
+
+def graded_wording(case: Case, skills: Iterable[str]) -> str:
+    """The case's wording, less the skills' names and the word "skill" in its ground truth.
+
+    An author may well write "the ledger-digest skill should ..." there, and no item turns on that.
+    """
+    ground_truth = case.ground_truth.lower()
+    for name in (*(form for skill in skills for form in (skill, skill.replace("-", "_"))), "skill"):
+        ground_truth = ground_truth.replace(name.lower(), " ")
+    return case_wording(replace(case, ground_truth=ground_truth))
 
 
 def commands_in(answers: Iterable[str]) -> str:
@@ -34,7 +47,8 @@ class Scrubber:
     would change what is being graded.
 
     A skill's name inside a longer one ("sales-summary-q3.md") is masked, in every arm alike. It is no trace of the
-    skill, though: a baseline may well choose such a name by itself.
+    skill, though: a baseline may well choose such a name by itself. The same goes for a remark such as "the skill's
+    template", which is masked unless `keep` speaks of skills.
     """
 
     def __init__(
@@ -61,7 +75,9 @@ class Scrubber:
         self._pattern = re.compile("|".join(patterns), re.I)
         joined = (skill for skill in sorted(skills) if "-" in skill and skill.lower() in self.names)
         inside = (rf"(?<![^\W_]){re.escape(skill)}(?![^\W_])" for skill in joined)
-        self._masked = re.compile("|".join([*patterns, *inside]), re.I)
+        folders = [rf"\bskills/{re.escape(skill)}(?:/[\w./-]*\w|(?![\w-]))" for skill in sorted(skills)]
+        remarks = [] if re.search(r"\bskills?\b", keep) else [_REMARK, *folders, r"(?<![\w.])\.skills\b"]
+        self._masked = re.compile("|".join([*patterns, *remarks, *inside]), re.I)
 
     def traces(self, text: str) -> list[str]:
         """The names that occur in a text."""
@@ -71,7 +87,7 @@ class Scrubber:
         return list(dict.fromkeys(match.strip("`*\"'") for match in self._pattern.findall(text)))
 
     def for_run(self, workdir: str, hidden: Collection[str]) -> Callable[[str], str]:
-        """`workdir` is where the run worked; `hidden` are other folders that a grader must not learn of."""
+        """A function that scrubs one run's texts. It worked in `workdir`; `hidden` are other folders to mask."""
         own = re.compile(rf"{_any_slashes(workdir)}(?:([/\\](?=[\w.]))|[/\\]|\.md\b)?")
         folders = "|".join(map(_any_slashes, sorted(hidden, key=len, reverse=True))) or "(?!)"
         others = re.compile(rf"(?:{folders})(?![\w-])(?:[/\\][\w./\\-]*\w)?")
@@ -83,17 +99,8 @@ class Scrubber:
         return scrub
 
 
-def renamed(files: Mapping[str, Optional[str]], scrub: Callable[[str], str]) -> dict[str, Optional[str]]:
-    """Files with their names and texts scrubbed. Two whose names are masked alike are both kept."""
-    found: dict[str, Optional[str]] = {}
-    for name, text in files.items():
-        masked = scrub(name)
-        found[f"{masked} ({len(found) + 1})" if masked in found else masked] = text and scrub(text)
-    return found
-
-
 def _escaped_or_not(name: str) -> str:
-    """Markdown may put a backslash before a name's marks."""
+    """A pattern for the name, allowing the backslash that Markdown may put before its marks."""
     return "".join(rf"\\?{re.escape(char)}" if char in "-_" else re.escape(char) for char in name)
 
 

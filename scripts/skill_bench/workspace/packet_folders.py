@@ -1,6 +1,8 @@
-"""Packets' folders: the only place where Skill Bench deletes anything."""
+"""Writes and removes the folders that graders work in, touching only the files that `blind` made."""
 
 import os
+import re
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,9 +12,10 @@ from .iteration import Iteration
 from .layout import Packet
 
 MARK = ".skill-bench-packets"
+_OURS = re.compile(r"packet\.md|\.refused-\d+\.json|(?:[A-Z]+|input)-\d+\.(?:png|jpg|gif|webp|pdf)")
 
 
-def claim(iteration: Iteration, out: Path) -> str:
+def claim(iteration: Iteration, out: Path) -> None:
     """Makes a folder that the user named ready for packets, or refuses it."""
     out = out.resolve()
     sources = [Path(arm.source) for arm in iteration.manifest.arms if os.path.isdir(arm.source)]
@@ -22,10 +25,12 @@ def claim(iteration: Iteration, out: Path) -> str:
     if out.exists() and any(out.iterdir()) and not (out / MARK).is_file():
         raise BenchError(f"{out} holds files that `blind` did not make. Name a new or empty folder.")
     files.write(out / MARK, "")
-    return str(out)
 
 
-def write(iteration: Iteration, packet: Packet, text: str) -> None:
+def write(iteration: Iteration, packet: Packet, text: str, attachments: Mapping[str, bytes]) -> None:
+    """Writes the text last, so that a packet is there only once its attachments are."""
+    for name, content in attachments.items():
+        files.write(iteration.packet_file(packet).with_name(name), content)
     files.write(iteration.packet_file(packet), text)
 
 
@@ -43,9 +48,10 @@ def set_aside(iteration: Iteration, packet: Packet) -> None:
 
 def remove(iteration: Iteration, packet: Packet) -> None:
     """Removes only the files that were made for this packet. Anything else stays, and so does its folder."""
-    path = iteration.packet_file(packet)
-    if not path.parent.is_symlink():
-        for each in (path, *path.parent.glob(".refused-*.json")):
-            each.unlink(missing_ok=True)
+    folder = iteration.packet_file(packet).parent
+    if not folder.is_symlink():
+        for path in list(folder.glob("*")):
+            if _OURS.fullmatch(path.name):
+                path.unlink()
         with suppress(OSError):
-            path.parent.rmdir()
+            folder.rmdir()

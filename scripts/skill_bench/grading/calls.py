@@ -1,0 +1,93 @@
+"""Turns a run's tool calls into what a grader is shown: in order, scrubbed, and without the loading of the skill."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Optional
+
+from ..formats.secrets import is_secret_file
+from ..model import ToolCall
+from .parts import GAP, ShownCall, share_room
+
+MAX_CALLS = 100
+CHARS_PER_CALL, MIN_CHARS, MAX_CHARS = 600, 6_000, 24_000
+WITHHELD = "[withheld: it may hold secrets]"
+
+_READING_TOOLS = ("Read", "Glob", "Grep", "LS")
+_READING_COMMAND = re.compile(r"(?:cat|ls|head|tail|find|grep|wc|cd|echo|sed -n)(?:\s(?:2>|[^>])*)?")
+_PATH_KEYS = ("file_path", "path", "notebook_path")
+
+
+class SkillLoading:
+    """Recognises the calls that only load or read a skill. Running one of its scripts is an action, and stays."""
+
+    def __init__(self, skills: Collection[str], pages: Iterable[str]) -> None:
+        names = "|".join(map(re.escape, sorted(skills))) or "(?!)"
+        self._folder = re.compile(rf"(?<![\w.])\.skills\b|skills[/\\]+(?:{names})(?![\w-])")
+        self._lines = {line.strip() for page in pages for line in page.splitlines()}
+
+    def removed_from(self, call: ToolCall) -> Optional[ToolCall]:
+        """None if the call did nothing else. One that did loses only the skill's own lines from its result."""
+        if call.name == "Skill":
+            return None
+        if call.name in _READING_TOOLS:
+            return None if any(self._folder.search(str(value)) for value in call.input.values()) else call
+        steps = [step.strip() for step in re.split(r"&&|[;|\n]", str(call.input.get("command", ""))) if step.strip()]
+        reading = [step for step in steps if _READING_COMMAND.fullmatch(step)]
+        about_skill = [step for step in reading if self._folder.search(step)]
+        if about_skill and len(reading) == len(steps):
+            return None
+        if all(step.startswith("cd") for step in about_skill):
+            return call
+        lines = (line for line in call.result.splitlines() if line.strip() not in self._lines)
+        return replace(call, result="\n".join(lines))
+
+
+def show_calls(
+    calls: Sequence[ToolCall], loading: SkillLoading, secret_files: Collection[str], scrub: Callable[[str], str]
+) -> tuple[tuple[ShownCall, ...], int]:
+    """The calls within their limits, and how many were left out of the middle.
+
+    Inputs get their room before results, since what a run did matters more than what came back.
+    """
+    actions = [action for call in calls if (action := loading.removed_from(call))]
+    left_out = max(len(actions) - MAX_CALLS, 0)
+    del actions[MAX_CALLS // 2 : MAX_CALLS // 2 + left_out]
+    actions = [_without_secrets(call, secret_files) for call in actions]
+    room = min(max(CHARS_PER_CALL * len(actions), MIN_CHARS), MAX_CHARS)
+    inputs = _shortened([scrub(_input_text(call)) for call in actions], room // 2)
+    results = _shortened([scrub(call.result.strip()) for call in actions], room - sum(map(len, inputs)))
+    rows = zip(actions, inputs, results)
+    return tuple(ShownCall(scrub(call.name), given, result, call.failed) for call, given, result in rows), left_out
+
+
+def _without_secrets(call: ToolCall, secret_files: Collection[str]) -> ToolCall:
+    """A call that reads or writes a secret file keeps the file's name, and nothing of its content."""
+    paths = {key: call.input[key] for key in _PATH_KEYS if is_secret_file(str(call.input.get(key, "")))}
+    if paths:
+        return replace(call, input=paths, result=WITHHELD)
+    command = str(call.input.get("command", ""))
+    known = {PurePosixPath(name).name for name in secret_files}
+    for word in filter(is_secret_file, re.findall(r"[\w./~-]+", command)):
+        if word.startswith(".") or "/" in word or word in known:  # `process.env` in a line of code is no file
+            writes = re.search(rf"(?:>|\btee\b)[^\n;&|]*{re.escape(word)}", command)
+            return replace(call, input={"command": f"{WITHHELD} > {word}"} if writes else call.input, result=WITHHELD)
+    return call
+
+
+def _input_text(call: ToolCall) -> str:
+    return "\n".join(
+        f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in call.input.items()
+    )
+
+
+def _shortened(texts: Sequence[str], room: int) -> list[str]:
+    """A long text loses its middle, since a command's output often ends with what matters."""
+    shortened = []
+    for text, length in zip(texts, share_room([len(text) for text in texts], room)):
+        half = (length - len(GAP)) // 2
+        shortened.append(text if length == len(text) else text[:half] + GAP + text[len(text) - half :])
+    return shortened
