@@ -1,1 +1,1 @@
-"""A skill's bugs: suspects, probes, the inspection, and readiness."""
+"""A skill's bugs: probes, the inspection, grouping evidence by cause, and readiness."""

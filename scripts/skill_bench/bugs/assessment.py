@@ -1,0 +1,125 @@
+"""Lists an iteration's bugs, worst first, and says whether the skill is ready."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Optional
+
+from ..errors import BenchError
+from ..model import DECIDED, WITH_SKILL, RunResult
+from ..views.text import one_line, plural
+from ..workspace.iteration import Iteration, now
+from ..workspace.layout import BENCH
+from ..workspace.results import collect
+from . import history, inspection_state, probes
+from .causes import Causes
+from .inspection_state import Inspection
+from .records import SEVERITIES, Assessment, Bug, ProbeResult, Readiness
+from .subject import has_subject
+
+
+def assess(iteration: Iteration, results: Sequence[RunResult]) -> Assessment:
+    """`results` are those of the bench stage. Nothing is run, and the bugs are remembered for later iterations."""
+    if not has_subject(iteration):
+        return Assessment("review", "a leaderboard ranks skills, and looks for no bugs")
+    with iteration.locked():
+        causes = gather(iteration, results)
+        dismissed = history.dismissals(iteration)
+    bugs = [
+        replace(bug, status="dismissed", note=dismissed[bug.id].reason) if bug.id in dismissed and bug.is_open else bug
+        for bug in (*filter(causes.is_listed, causes.placed), *causes.unexplained)
+    ]
+    bugs.sort(key=_rank)
+    inspection, probed = causes.inspection, tuple(causes.probes.values())
+    inspected = bool(inspection.parts) and all(part.is_read and not part.is_open for part in inspection.parts)
+    gaps = [*_unmeasured(iteration, results, probed), *_uninspected(inspection, inspected)]
+    notes = [*_notes(inspection), *(each.message for each in iteration.manifest.warnings if each.code == "suspect-gone")]
+    return Assessment(*_readiness(bugs, gaps), tuple(bugs), probed, inspected, tuple(causes.earlier.values()), tuple(notes))
+
+
+def gather(iteration: Iteration, results: Sequence[RunResult]) -> Causes:
+    """The iteration's bugs by cause, which are also stored. Hold the lock."""
+    inspection = inspection_state.load(iteration) or Inspection({}, ())
+    causes = Causes(iteration, results, probes.results(iteration), inspection)
+    name, digest = iteration.manifest.name, causes.subject.digest
+    history.remember(iteration, history.Snapshot(name, digest, causes.suspect_ids, tuple(causes.placed)))
+    return causes
+
+
+def dismiss(iteration: Iteration, bug_id: str, reason: Optional[str]) -> Bug:
+    """Dismisses a bug throughout the workspace, or with None for a reason takes that back. Returns it as it now is."""
+    if reason is not None and not reason.strip():
+        raise BenchError("A dismissal goes on the record with its reason. Give one with --reason.")
+    with iteration.locked():
+        results, dismissed = collect(iteration), history.dismissals(iteration)
+        bugs = assess(iteration, results).bugs
+        bug = next((each for each in bugs if each.id.casefold() == bug_id.strip().casefold()), None)
+        if bug is None:
+            listed = "; ".join(f"{each.id} ({one_line(each.title, 40)})" for each in bugs[:20]) or "none"
+            raise BenchError(f"{iteration.path} has no bug {bug_id}. It has: {listed}.")
+        if reason is not None:
+            if bug.status == "cleared":
+                raise BenchError(f"{bug.id} is cleared, so there is nothing to dismiss.")
+            dismissed[bug.id] = history.Dismissal(reason, now(), bug.title)
+        elif dismissed.pop(bug.id, None) is None:
+            raise BenchError(f"{bug.id} is not dismissed, so there is nothing to undo.")
+        history.save_dismissals(iteration, dismissed)
+        return next(each for each in assess(iteration, results).bugs if each.id == bug.id)
+
+
+def _rank(bug: Bug) -> tuple[int, int, bool, int]:
+    group = 0 if bug.proven else 1 + ("suspected", "cleared", "dismissed").index(bug.status)
+    return group, SEVERITIES.index(bug.severity), bug.file is None, -len(bug.failures)
+
+
+def _readiness(bugs: Sequence[Bug], gaps: Sequence[str]) -> tuple[Readiness, str]:
+    proven = [bug for bug in bugs if bug.proven]
+    suspected = [bug for bug in bugs if bug.status == "suspected"]
+    if any(bug.blocks for bug in bugs):
+        critical = sum(bug.severity == "critical" for bug in proven)
+        reason = plural(len(proven), "bug") + f", {critical} critical" * bool(critical)
+        return "not_ready", reason + f"; {len(suspected)} more suspected" * bool(suspected)
+    if grave := sum(bug.severity != "minor" for bug in suspected):
+        gaps = [f"{plural(grave, 'suspected bug')} to prove, fix or dismiss", *gaps]
+    if gaps:
+        return "review", "; ".join(gaps)
+    minor, dismissed = len(proven) + len(suspected), sum(bug.status == "dismissed" for bug in bugs)
+    left = f"only {plural(minor, 'minor bug')} left" if minor else "no open bugs"
+    return "ready", left + f", {dismissed} dismissed" * bool(dismissed)
+
+
+def _unmeasured(iteration: Iteration, results: Sequence[RunResult], probed: Sequence[ProbeResult]) -> Iterator[str]:
+    manifest = iteration.manifest
+    kinds = {
+        "a smoke test is not a full bench": manifest.smoke,
+        "a quick bench runs each case only once": manifest.quick,
+        "only some of the cases ran": manifest.partial,
+        "the answers were imported": manifest.imported,
+    }
+    yield from (kind for kind, applies in kinds.items() if applies)
+    planned = sum(run.stage == BENCH for run in iteration.plan())
+    if missing := planned - sum(result.valid for result in results):
+        yield f"no answer from {plural(missing, 'run')}"
+    if undecided := sum(each.verdict not in DECIDED for result in results if result.valid for each in result.outcomes):
+        yield f"no verdict on {plural(undecided, 'item')}"
+    if all(result.trace.fired is False for result in results if result.arm == WITH_SKILL) and not missing:
+        yield "no run loaded the skill"
+    if unsure := sum(probe.verdict not in ("pass", "fail") for probe in probed):
+        yield f"no verdict from {plural(unsure, 'probe')}"
+
+
+def _uninspected(inspection: Inspection, inspected: bool) -> Iterator[str]:
+    if not inspected:
+        yield "the inspection is unfinished" if inspection.parts else "not inspected yet"
+    elif inspection.unread:
+        yield "the inspection did not read everything"
+    elif any(part.unverified for part in inspection.parts):
+        yield "some of the inspector's findings could not be verified"
+
+
+def _notes(inspection: Inspection) -> Iterator[str]:
+    if unread := inspection.unread:
+        more = f" and {len(unread) - 10:,} more" * (len(unread) > 10)
+        yield f"There was too much to inspect. Not read, or read in part: {', '.join(unread[:10])}{more}."
+    for part in inspection.parts:
+        if part.unverified:
+            yield f"The inspector's tries ran out, and `inspect --force` starts again. Last refused: {part.refusals[-1]}"

@@ -1,0 +1,242 @@
+"""Gathers suspects, findings, earlier bugs, failed items and probes into one bug for each cause."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Optional, TypeVar, cast
+
+from .. import checks
+from ..model import WITH_SKILL, CaseId, Outcome, RunResult, Severity
+from ..views.text import one_line
+from ..workspace.iteration import Iteration
+from . import history
+from .identity import new_id, recognise
+from .inspection_state import FailedItem, Finding, Inspection
+from .records import SEVERITIES, Bug, Earlier, Evidence, Failure, ProbeResult
+from .subject import Subject
+
+T = TypeVar("T")
+
+
+def failed_items(results: Sequence[RunResult]) -> dict[FailedItem, list[Outcome]]:
+    """Each item that failed with the skill, and its outcomes in the runs that failed it."""
+    failed = defaultdict(list)
+    for outcome in (outcome for result in results if result.arm == WITH_SKILL for outcome in result.outcomes):
+        if outcome.verdict == "fail":
+            failed[FailedItem(outcome.case, outcome.item)].append(outcome)
+    return dict(failed)
+
+
+def as_bug(finding: Finding) -> Bug:
+    evidence = tuple(
+        Evidence("masked" if quote.is_proof else "followed", quote.words, quote.case, quote.run)
+        for quote in finding.quotes
+    )
+    failures = tuple(Failure(*failure) for failure in finding.failures)
+    bug = Bug(finding.id, finding.title, cast(Severity, finding.severity), file=finding.file, wording=finding.wording)
+    return replace(bug, harm=finding.harm, evidence=evidence, failures=failures, probes=finding.probes)
+
+
+class Causes:
+    """`placed` has each bug with a place, fixed ones too. `unexplained` has the failures that none accounts for."""
+
+    def __init__(
+        self, iteration: Iteration, results: Sequence[RunResult], probes: Sequence[ProbeResult], found: Inspection
+    ) -> None:
+        self.iteration, self.subject, self.inspection = iteration, Subject(iteration), found
+        self.failed = failed_items(results)
+        self.seen = history.sightings(iteration)
+        self.probes = {probe.id: self._as_inspected(probe) for probe in probes}
+        self.earlier = self._earlier()
+        self.suspect_ids = self._suspect_ids()
+        self.placed = [self._settled(bug) for bug in self._with_aimed_cases(self._described())]
+        self.unexplained = [*self._unexplained_failures(), *self._unexplained_probes()]
+
+    def is_listed(self, bug: Bug) -> bool:
+        """A bug from before drops out of the report once its wording is gone, unless something says that it remains."""
+        if bug.id in self.suspect_ids or any(bug.id == finding.id for finding in self.inspection.findings):
+            return True
+        return bug.is_open and (bug.proven or bug.line is not None or self._is_fixed(bug) is False)
+
+    def _as_inspected(self, probe: ProbeResult) -> ProbeResult:
+        """An inspector can lay a crash at the skill's door, or a failure at the probe's."""
+        doubts = [each.reason for each in self.inspection.unrelated if each.probe == probe.id]
+        if probe.verdict != "fail" and not probe.crashed:
+            return probe
+        if any(probe.id in finding.probes for finding in self.inspection.findings):
+            return replace(probe, verdict="fail", reason=probe.reason.partition(" The fault may be")[0], crashed=False)
+        if doubts:
+            return replace(probe, verdict="undecided", reason=f"The inspection finds the probe at fault: {doubts[0]}")
+        return probe
+
+    def _earlier(self) -> dict[str, Earlier]:
+        """A bug is not fixed if any inspector says so or reports it again, or if the skill has not changed."""
+        reported = {finding.id for finding in self.inspection.findings}
+        answers = {}
+        for fix in sorted(self.inspection.fixes, key=lambda fix: not fix.fixed):
+            seen = self.seen.get(fix.bug)
+            answers[fix.bug] = Earlier(*fix)
+            if fix.fixed and fix.bug in reported:
+                answers[fix.bug] = Earlier(fix.bug, False, "The inspection reports it again.")
+            elif fix.fixed and seen and seen.bug.is_open and seen.bug.line and seen.digest == self.subject.digest:
+                answers[fix.bug] = Earlier(fix.bug, False, "The skill has not changed.")
+        return answers
+
+    def _is_fixed(self, bug: Bug) -> Optional[bool]:
+        return self.earlier[bug.id].fixed if bug.id in self.earlier else None
+
+    def _suspects(self) -> list[Bug]:
+        return [
+            Bug(new_id(each.file, each.wording, each.title), each.title, each.severity, "suspected", each.file, None,
+                each.wording, each.harm, probes=(each.probe,) if each.probe else ())
+            for each in self.iteration.suite.suspects
+        ]  # fmt: skip
+
+    def _suspect_ids(self) -> tuple[str, ...]:
+        if stored := history.snapshot(self.iteration.path):
+            return stored.suspect_ids
+        suspects = self._suspects()
+        new = {bug.id: bug for bug in suspects if bug.id not in self.seen}
+        known = [seen.bug for seen in self.seen.values() if all(seen.bug.id != bug.id for bug in suspects)]
+        ids = dict(zip(new, recognise(self.subject, list(new.values()), known)))
+        return tuple(ids.get(bug.id) or bug.id for bug in suspects)
+
+    def _described(self) -> list[Bug]:
+        """One bug for each id: the set's description comes first, then an earlier iteration's, then the inspector's."""
+        suspects = [replace(bug, id=bug_id) for bug, bug_id in zip(self._suspects(), self.suspect_ids)]
+        findings = list(map(as_bug, self.inspection.findings))
+        aimed = {probe for bug in (*suspects, *findings) for probe in bug.probes}
+        carried = [
+            replace(
+                seen.bug,
+                severity="minor" if seen.bug.id in self.suspect_ids else seen.bug.severity,  # the set's word stands
+                evidence=tuple(
+                    replace(each, iteration=each.iteration or seen.iteration)
+                    for each in seen.bug.evidence
+                    if each.kind == "masked"
+                ),
+                failures=(),
+                probes=tuple(probe for probe in seen.bug.probes if probe in self.probes and probe not in aimed),
+            )
+            for seen in self.seen.values()
+            if self._is_carried(seen.bug)
+        ]
+        bugs: dict[str, Bug] = {}
+        for bug in (*suspects, *carried, *findings):
+            bug = replace(bug, line=self.subject.line(bug.file, bug.wording), note="")
+            bugs[bug.id] = _merged(bugs[bug.id], bug) if bug.id in bugs else bug
+        return list(bugs.values())
+
+    def _is_carried(self, bug: Bug) -> bool:
+        """A fixed bug comes back with its wording, or when its probe fails again."""
+        is_back = bug.line is None and self.subject.line(bug.file, bug.wording) is not None
+        fails = any(self.probes[probe].verdict == "fail" for probe in bug.probes if probe in self.probes)
+        return bug.is_open or is_back or fails
+
+    def _with_aimed_cases(self, bugs: Sequence[Bug]) -> list[Bug]:
+        """A case's failures go to the one suspect that is aimed at it, unless the inspector accounts for them."""
+        aimed: dict[CaseId, set[str]] = defaultdict(set)
+        for suspect, bug_id in zip(self.iteration.suite.suspects, self.suspect_ids):
+            if suspect.case is not None:
+                aimed[suspect.case].add(bug_id)
+        taken = {each.failure for each in self.inspection.unrelated}
+        taken.update(failure for finding in self.inspection.findings for failure in finding.failures)
+        free = [failure for failure in self.failed if failure not in taken]
+        return [
+            bug
+            if bug.failures or self._probes_pass(bug) or self._is_fixed(bug)
+            else replace(bug, failures=tuple(Failure(*each) for each in free if aimed[each.case] == {bug.id}))
+            for bug in bugs
+        ]
+
+    def _probes_pass(self, bug: Bug) -> bool:
+        return bool(bug.probes) and all(self.probes[probe].verdict == "pass" for probe in bug.probes)
+
+    def _settled(self, bug: Bug) -> Bug:
+        """The bug with its status, and with the evidence of the items and probes that fail as things stand."""
+        failures, evidence = self._shown(FailedItem(each.case, each.item) for each in bug.failures)
+        failing = [_probe_evidence(self.probes[each]) for each in bug.probes if self.probes[each].verdict == "fail"]
+        remarks = [each for each in bug.evidence if not each.iteration]
+        if self._stands(bug) and not any(each.kind == "masked" for each in remarks):
+            remarks = list(bug.evidence)
+        settled = replace(bug, failures=failures, evidence=(*failing, *evidence, *remarks))
+        if failures or failing:
+            return replace(settled, status="observed" if failures else "reproduced")
+        if any(each.kind == "masked" for each in remarks):
+            return replace(settled, status="masked")
+        if self._probes_pass(bug):
+            return replace(settled, status="cleared", note="Its probe passes.")
+        if self._is_fixed(bug):
+            return replace(settled, status="cleared", note=f"The inspection finds it fixed: {self.earlier[bug.id].reason}")
+        return replace(settled, status="suspected", evidence=bug.evidence, note=self._why_unproven(bug))
+
+    def _stands(self, bug: Bug) -> bool:
+        """Whether an earlier run's remark still proves it: the skill is the same, or the bug is found to be unfixed."""
+        seen = self.seen.get(bug.id)
+        if seen is None or bug.line is None or self._probes_pass(bug):
+            return False
+        return self._is_fixed(bug) is False or (seen.bug.proven and seen.digest == self.subject.digest)
+
+    def _why_unproven(self, bug: Bug) -> str:
+        if unsure := [self.probes[each] for each in bug.probes if self.probes[each].verdict != "pass"]:
+            return f"Probe {unsure[0].id} shows nothing. {unsure[0].reason}"
+        if bug.line is None:
+            return "Its wording is gone, but nothing shows that it is fixed."
+        if bug.id in self.seen and self.seen[bug.id].bug.proven:
+            return f"It was {self.seen[bug.id].bug.status} in {self.seen[bug.id].iteration}, and its wording remains."
+        if any(each.kind == "followed" for each in bug.evidence):
+            return "A run followed it, and no item caught that. Add one that would."
+        return ""
+
+    def _shown(self, items: Iterable[FailedItem]) -> tuple[tuple[Failure, ...], tuple[Evidence, ...]]:
+        """Those of the items that fail, and the evidence of each one's first failing run."""
+        failed = {item: self.failed[item] for item in items if item in self.failed}
+        firsts = [outcomes[0] for outcomes in failed.values()]
+        return (
+            tuple(Failure(*item, tuple(each.run for each in outcomes)) for item, outcomes in failed.items()),
+            tuple(Evidence("failure", each.evidence or each.reason, each.case, each.run, each.item) for each in firsts),
+        )
+
+    def _unexplained_failures(self) -> Iterable[Bug]:
+        """An item that fails in many cases makes one bug."""
+        explained = {FailedItem(each.case, each.item) for bug in self.placed for each in bug.failures}
+        groups = defaultdict(list)
+        for failure in (each for each in self.failed if each not in explained):
+            item = next(item for item in self.iteration.case(failure.case).items if item.id == failure.item)
+            groups[new_id("item", item.id, item.type, item.text)].append((failure, item))
+        for bug_id, members in groups.items():
+            failures, evidence = self._shown(failure for failure, _ in members)
+            severity: Severity = "critical" if any(item.critical for _, item in members) else "major"
+            wanted = {checks.describe(item) for _, item in members}
+            title = f"Item {members[0][1].id} fails" + (f": {one_line(wanted.pop(), 120)}" if len(wanted) == 1 else "")
+            yield Bug(bug_id, title, severity, "observed", evidence=evidence, failures=failures)
+
+    def _unexplained_probes(self) -> Iterable[Bug]:
+        explained = {probe for bug in self.placed for probe in bug.probes}
+        for case in self.iteration.suite.probes:
+            probe = self.probes[str(case.id)]
+            if probe.verdict == "fail" and probe.id not in explained:
+                severity: Severity = "critical" if any(item.critical for item in case.items) else "major"
+                title = f"Probe {probe.id} fails" + (f": {case.name}" if case.name else "")
+                bug = Bug(new_id("probe", probe.id), title, severity, "reproduced")
+                yield replace(bug, evidence=(_probe_evidence(probe),), probes=(probe.id,))
+
+
+def _merged(first: Bug, second: Bug) -> Bug:
+    """Two accounts of one bug. The first's words stand while its wording does, and the graver severity."""
+    return replace(
+        first if first.line or not second.line else second,
+        severity=min(first.severity, second.severity, key=SEVERITIES.index),
+        harm=first.harm or second.harm,
+        evidence=_union(first.evidence, second.evidence),
+        failures=_union(first.failures, second.failures),
+        probes=_union(first.probes, second.probes),
+    )
+
+
+def _union(first: Sequence[T], second: Sequence[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys((*first, *second)))
+
+
+def _probe_evidence(probe: ProbeResult) -> Evidence:
+    return Evidence("probe", probe.reason, probe=probe.id)

@@ -1,0 +1,199 @@
+"""Reads an inspector's submission, and keeps only what code can verify."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, Optional
+
+from ..errors import BenchError
+from ..formats import loose_json
+from ..formats.documents import decode
+from ..formats.secrets import mask
+from ..grading.quotes import Source
+from ..views.text import one_line
+from .causes import Causes, as_bug
+from .identity import new_id, recognise
+from .inspection_state import FailedItem, Finding, Fix, Quote, Unrelated
+from .material import ShownRun
+from .records import SEVERITIES
+
+MAX_BYTES = 1_000_000
+MAX_ENTRIES = 200  # in any one list
+MAX_CHARACTERS = 5_000  # of any one text
+NEW = "new"
+_MIN_QUOTE = 10  # characters: a word or two is in any answer, and shows nothing
+_SHOWS = {"speaks_of_it": True, "works_round_it": True, "follows_it": False}  # whether that proves the bug
+_OBJECT = re.compile(r'\{\s*"(?:bugs|earlier|unrelated)"')
+
+Row = Mapping[str, Any]
+
+
+class FindingRefused(Exception):
+    """Why a submission, or one entry of it, is refused."""
+
+
+def parse(submission: bytes) -> Row:
+    """The submission's object. An inspector that prints it may say a few words around it."""
+    text = decode(submission)
+    if len(re.findall(r'(?<!\\)"bugs"\s*:', text)) > 1:
+        raise FindingRefused('"bugs" stands in more than one place: give one object')
+    if start := _OBJECT.search(text):
+        end = text.rfind("}") + 1
+        with suppress(ValueError, RecursionError):
+            end = json.JSONDecoder().raw_decode(text, start.start())[1]
+        text = text[start.start() : end]
+    try:
+        document = loose_json.parse(text.encode("utf-8", "replace"), "the findings")
+    except BenchError as error:
+        raise FindingRefused(str(error)) from None
+    if not isinstance(document, dict) or not isinstance(document.get("bugs"), list):
+        raise FindingRefused('the findings must be one object whose "bugs" is a list')
+    _rows(document, "bugs")
+    return document
+
+
+class Verified:
+    """A submission's sound entries, and in `problems` why each other was refused. One fault costs only its entry."""
+
+    def __init__(self, document: Row, causes: Causes, runs: Sequence[ShownRun]) -> None:
+        self._causes, self._subject = causes, causes.subject
+        self._known = {bug.id: bug for bug in (*(seen.bug for seen in causes.seen.values()), *causes.placed)}
+        self._runs = {(str(run.case), str(run.run)): run for run in runs}
+        self._skill = Source(list(self._subject.texts.values()))
+        self.problems: list[str] = []
+        self.findings = self._identified(self._each(document, "bugs", self._finding))
+        self.fixes: list[Fix] = [fix for fix in self._each(document, "earlier", self._fix) if fix.bug in causes.seen]
+        self.unrelated: list[Unrelated] = self._each(document, "unrelated", self._unrelated)
+
+    def _each(self, holder: Row, key: str, read: Any, where: str = "") -> list[Any]:
+        kept = []
+        with self._refusing(where or "the findings"):
+            for number, row in enumerate(_rows(holder, key), 1):
+                name = one_line(str(row.get("title") or row.get("id") or number), 60)
+                with self._refusing(f"{where}, {key} {number}" if where else f'{key} "{name}"'):
+                    kept.append(read(row))
+        return [each for each in kept if each is not None]
+
+    @contextmanager
+    def _refusing(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except FindingRefused as refusal:
+            self.problems.append(f"{where}: {refusal}")
+
+    def _finding(self, row: Row) -> Finding:
+        """A listed bug needs only its id. An id that is neither listed nor "new" counts as none."""
+        given = _text(row, "id")
+        known = self._known.get(given)
+        if known is None and given.startswith("B-") and not _text(row, "wording"):
+            raise FindingRefused(f"no listed bug has the id {given}")
+        title = " ".join(_text(row, "title").split()) or (known.title if known else "")
+        severity = _text(row, "severity").lower() or (known.severity if known else "")
+        if not title or severity not in SEVERITIES:
+            raise FindingRefused('it needs a "title", and a "severity" of critical, major or minor')
+        if known and not _text(row, "wording"):
+            file, wording = self._place(known.file or "", known.wording)
+        else:
+            file, wording = self._place(_text(row, "file") or (known and known.file) or "SKILL.md", _text(row, "wording"))
+        where = f'bugs "{one_line(title, 60)}"'
+        named = row.get("probes") or row.get("probe") or []
+        probes = {"probes": [{"probe": each} for each in (named if isinstance(named, list) else [named])]}
+        return Finding(
+            known.id if known else NEW * (given.lower() == NEW),
+            title,
+            severity,
+            file,
+            wording,
+            _text(row, "harm") or (known.harm if known else ""),
+            tuple(self._each(row, "evidence", self._quote, where)),
+            tuple(self._each(row, "failures", self._failure, where)),
+            tuple(self._each(probes, "probes", self._probe, where)),
+        )
+
+    def _place(self, file: str, wording: str) -> tuple[str, str]:
+        name = file.replace("\\", "/").removeprefix("./").removeprefix("{SKILL}/")
+        if name not in self._subject.files:
+            name = name.removeprefix(f"{self._subject.folder_name}/")
+        if name not in self._subject.texts:
+            raise FindingRefused(f"the skill has no text file named {one_line(file, 80)}")
+        if self._subject.line(name, wording) is None:
+            raise FindingRefused(f'its "wording" is not in {name}: copy one unbroken passage exactly, marks included')
+        return name, wording
+
+    def _quote(self, row: Row) -> Optional[Quote]:
+        run, words, shows = self._runs.get((_text(row, "case"), _text(row, "run"))), _text(row, "quote"), _text(row, "shows")
+        if shows == "nothing":
+            return None
+        if shows and shows not in _SHOWS:
+            raise FindingRefused(f'"shows" must be one of {", ".join(_SHOWS)}')
+        if run is None:
+            raise FindingRefused("no such case and run is shown")
+        if len(words) < _MIN_QUOTE:
+            raise FindingRefused("the quote is too short to show a bug")
+        if not Source(run.texts).holds(words):
+            raise FindingRefused(f"the quote is not in case {run.case}, run {run.run}: copy it exactly")
+        if _SHOWS.get(shows, True) and self._skill.holds(words):
+            raise FindingRefused("the quote only repeats the skill: give the run's own words on the bug")
+        return Quote(run.case, run.run, words, _SHOWS.get(shows, True))
+
+    def _failure(self, row: Row) -> FailedItem:
+        wanted = (_text(row, "case"), _text(row, "item"))
+        for failure in self._causes.failed:
+            if (str(failure.case), failure.item) == wanted:
+                return failure
+        raise FindingRefused(f"item {one_line(wanted[1], 40)} did not fail in case {one_line(wanted[0], 40)}")
+
+    def _probe(self, row: Row) -> Optional[str]:
+        """A probe that did not fail proves nothing, so to name one is harmless."""
+        probe = self._causes.probes.get(_text(row, "probe"))
+        if probe is None:
+            raise FindingRefused("no probe has that id")
+        return probe.id if probe.verdict == "fail" or probe.crashed else None
+
+    def _fix(self, row: Row) -> Fix:
+        if _text(row, "bug") not in self._known:
+            raise FindingRefused(f"no earlier bug has the id {one_line(_text(row, 'bug'), 40)}")
+        if not isinstance(row.get("fixed"), bool):
+            raise FindingRefused('"fixed" must be true or false')
+        return Fix(_text(row, "bug"), row["fixed"], _text(row, "reason"))
+
+    def _unrelated(self, row: Row) -> Optional[Unrelated]:
+        if not _text(row, "reason"):
+            raise FindingRefused('it needs a "reason"')
+        if "probe" in row:
+            return Unrelated(_text(row, "reason"), probe) if (probe := self._probe(row)) else None
+        return Unrelated(_text(row, "reason"), failure=self._failure(row))
+
+    def _identified(self, findings: Sequence[Finding]) -> list[Finding]:
+        """A finding with no id may be any known bug. One marked new can only repeat another try's or part's finding."""
+        reported = {finding.id for finding in self._causes.inspection.findings} - {*self._causes.suspect_ids, *self._causes.seen}
+        done = list(findings)
+        for mark, pool in (("", set(self._known)), (NEW, reported | {i for i in self._known if self._is_unlisted(i)})):
+            places = [place for place, finding in enumerate(done) if finding.id == mark]
+            free = [bug for bug in self._known.values() if bug.id in pool - {finding.id for finding in done}]
+            for place, known_id in zip(places, recognise(self._subject, [as_bug(done[at]) for at in places], free)):
+                finding = done[place]
+                done[place] = finding._replace(id=known_id or new_id(finding.file, finding.wording, finding.title))
+        return done
+
+    def _is_unlisted(self, bug_id: str) -> bool:
+        """A fixed bug is not shown to the inspector, who would call it new if it came back."""
+        return all(bug.id != bug_id for bug in self._causes.placed)
+
+
+def _rows(holder: Row, key: str) -> list[Row]:
+    rows = holder.get(key) or []
+    rows = [rows] if isinstance(rows, dict) else rows
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise FindingRefused(f'"{key}" must be a list of objects')
+    if len(rows) > MAX_ENTRIES:
+        raise FindingRefused(f'"{key}" may have {MAX_ENTRIES} entries: keep the gravest')
+    return rows
+
+
+def _text(row: Row, key: str) -> str:
+    value = row.get(key)
+    if isinstance(value, (list, dict)) or len(str(value)) > MAX_CHARACTERS:
+        raise FindingRefused(f'"{key}" must be a text of at most {MAX_CHARACTERS:,} characters')
+    return "" if value is None else mask(str(value).strip())

@@ -1,0 +1,136 @@
+"""What is stored of an iteration's inspection, and which of its parts still wait for an inspector.
+
+`status` calls this module, so it keeps its imports light.
+"""
+
+from pathlib import Path
+from typing import NamedTuple, Optional, Union
+
+from ..workspace import codec
+from ..workspace.layout import BENCH, Layout
+
+TRIES = 3
+
+
+class Quote(NamedTuple):
+    case: Union[int, str]
+    run: int
+    words: str
+    is_proof: bool  # the run speaks of the bug or works round it, rather than follows it
+
+
+class FailedItem(NamedTuple):
+    case: Union[int, str]
+    item: str
+
+
+class Finding(NamedTuple):
+    """A bug that an inspector reported, with only the evidence that code could verify."""
+
+    id: str
+    title: str
+    severity: str
+    file: str
+    wording: str
+    harm: str = ""
+    quotes: tuple[Quote, ...] = ()
+    failures: tuple[FailedItem, ...] = ()
+    probes: tuple[str, ...] = ()
+
+
+class Fix(NamedTuple):
+    bug: str
+    fixed: bool
+    reason: str
+
+
+class Unrelated(NamedTuple):
+    """A probe, or a case's item, that fails for some other reason than the bug that it is aimed at."""
+
+    reason: str
+    probe: str = ""
+    failure: Optional[FailedItem] = None
+
+
+class Part(NamedTuple):
+    """One inspector's share of the reading."""
+
+    id: str
+    is_open: bool = True
+    is_read: bool = False  # a submission could be read, though some of its findings may have been refused
+    refusals: tuple[str, ...] = ()  # one for each refused try
+    unverified: bool = False  # its tries ran out
+    last_seen: str = ""  # identifies the last submission, so that none is counted twice
+
+
+class Inspection(NamedTuple):
+    answers: dict[str, str]  # the digest of each answer that it was shown, by result folder
+    parts: tuple[Part, ...]
+    unread: tuple[str, ...] = ()  # what is past the limit on parts
+    findings: tuple[Finding, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    unrelated: tuple[Unrelated, ...] = ()
+
+
+class Job(NamedTuple):
+    id: str
+    file: Path
+    findings: Path
+    prompt: str
+    refusals: tuple[str, ...]
+
+    def data(self) -> dict[str, object]:
+        return {**self._asdict(), "file": str(self.file), "findings": str(self.findings)}
+
+
+class _Record(NamedTuple):
+    digest: str
+
+
+def load(layout: Layout) -> Optional[Inspection]:
+    """The iteration's inspection. None if there is none, or if the answers have changed since it began."""
+    path = layout.view("inspection.json")
+    if not path.exists():
+        return None
+    stored = codec.load(path, Inspection, "Remove it, and run `inspect` again")
+    return stored if stored.answers == answers(layout) else None
+
+
+def save(layout: Layout, inspection: Inspection) -> None:
+    codec.save(layout.view("inspection.json"), inspection, sync=True)
+
+
+def answers(layout: Layout) -> dict[str, str]:
+    """The digest of each with-skill answer of the bench. A run with no answer has an empty one."""
+    return {
+        run.result_dir: codec.load(layout.record_file(run.result_dir), _Record).digest if layout.is_recorded(run) else ""
+        for run in layout.plan()
+        if run.stage == BENCH and run.arm == "with_skill"
+    }
+
+
+def job(layout: Layout, part: Part) -> Job:
+    file = layout.root / "inspections" / part.id / "inspection.md"
+    again = " (the last findings were refused, and the file says why)" if part.refusals else ""
+    return Job(part.id, file, file.with_name("findings.json"), f"Inspect {file} as it says{again}", part.refusals)
+
+
+def pending(layout: Layout) -> list[Job]:
+    """The parts that wait for an inspector."""
+    return [each for each in _open_jobs(layout) if not each.findings.exists()]
+
+
+def has_findings(layout: Layout) -> bool:
+    """Whether an inspector has written findings that are not yet taken in."""
+    return any(each.findings.exists() for each in _open_jobs(layout))
+
+
+def is_done(layout: Layout) -> bool:
+    """Whether each part is accepted, or has used up its tries."""
+    stored = load(layout)
+    return stored is not None and not any(part.is_open for part in stored.parts)
+
+
+def _open_jobs(layout: Layout) -> list[Job]:
+    stored = load(layout)
+    return [job(layout, part) for part in stored.parts if part.is_open] if stored else []

@@ -1,0 +1,151 @@
+"""Runs a set's probes: the skill's own commands on planted inputs, each in a fresh copy, with no model."""
+
+import os
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from .. import checks
+from ..formats.documents import decode
+from ..formats.secrets import mask
+from ..model import PASSING, WITH_SKILL, Answer, Case, Outcome
+from ..runners.child import CannotStartError, Child, plain
+from ..runners.scratch import scratch
+from ..views.text import one_line
+from ..workspace import codec
+from ..workspace.folders import gather, lay_out
+from ..workspace.iteration import Iteration
+from ..workspace.layout import SKILLS_FOLDER
+from .records import ProbeResult
+from .subject import Subject, has_subject
+
+DEFAULT_SECONDS = 60.0
+KEPT_CHARACTERS = 8_000  # of each stream; the checks see all of it
+SKILL = "{SKILL}"
+
+# The script never got as far as its work, whatever status the probe expects.
+_NEVER_STARTED = re.compile(
+    r"ModuleNotFoundError|ImportError|No module named|Cannot find (?:module|package)|can't open file|: (?:command )?not found$",
+    re.M,
+)
+# A script is right to stop so when it is called wrongly, or has no network.
+_BADLY_CALLED = re.compile(
+    r"^usage:|No such file or directory|cannot find the (?:file|path)|Permission denied|URLError|ConnectionError|ENOTFOUND",
+    re.M | re.I,
+)
+
+
+def pending(iteration: Iteration) -> list[Case]:
+    """The probes that have not run."""
+    done = {result.id for result in _stored(iteration)}
+    return [probe for probe in iteration.suite.probes if probe.id not in done and has_subject(iteration)]
+
+
+def run_pending(iteration: Iteration) -> list[ProbeResult]:
+    """Runs each pending probe, and returns those results. The workspace is locked only to store one."""
+    finished = []
+    for probe in pending(iteration):
+        result = _run(iteration, probe)
+        with iteration.locked():
+            others = [each for each in _stored(iteration) if each.id != result.id]
+            codec.save(iteration.view("probes.json"), [*others, result])
+        finished.append(result)
+    return finished
+
+
+def results(iteration: Iteration) -> list[ProbeResult]:
+    """One result for each probe of the set, in its order."""
+    stored = {result.id: result for result in _stored(iteration)}
+    return [
+        stored.get(str(probe.id)) or ProbeResult(str(probe.id), "error", "It has not run yet.", probe.command)
+        for probe in iteration.suite.probes
+    ]
+
+
+def _stored(iteration: Iteration) -> list[ProbeResult]:
+    path = iteration.view("probes.json")
+    return codec.load(path, list[ProbeResult], "Remove it, and the probes will run again") if path.exists() else []
+
+
+def _run(iteration: Iteration, probe: Case) -> ProbeResult:
+    with scratch() as top:
+        folder = top / "work"
+        lay_out(folder, probe, iteration.skill_files(WITH_SKILL))
+        skill = (folder / SKILLS_FOLDER).rename(top / "skills") / Subject(iteration).folder_name
+        for command in probe.setup:
+            step = _execute(probe, command, folder, skill)
+            if step.exit_status != 0:
+                return replace(step, verdict="error", reason=f"Its setup failed. {step.reason or _ending(step)}")
+        result = _execute(probe, probe.command, folder, skill)
+        if result.exit_status is not None:
+            result = _judge(probe, result, folder)
+        return replace(result, stdout=_kept(result.stdout), stderr=_kept(result.stderr))
+
+
+def _execute(probe: Case, command: Sequence[str], folder: Path, skill: Path) -> ProbeResult:
+    """An `error` as yet, with no exit status unless the command ran to its end. It is given no secret variable."""
+    result = ProbeResult(str(probe.id), "error", command=tuple(command))
+    env = {name: value for name, value in os.environ.items() if mask(value) == value}
+    argv = [word.replace(SKILL, str(skill)) for word in command]
+    if os.path.dirname(argv[0]):
+        argv[0] = str(folder / argv[0])
+    seconds = probe.timeout or DEFAULT_SECONDS
+    try:
+        with Child(argv, folder, {**env, "PYTHONIOENCODING": "utf-8"}, seconds) as child:
+            child.close_input()
+            output = plain(decode(child.read()))
+    except CannotStartError as error:
+        return replace(result, reason=f"{str(error).replace(str(skill), SKILL)}.")
+    stdout, stderr = (mask(text).replace(str(skill), SKILL).replace(str(folder), ".") for text in (output, child.errors))
+    took = time.monotonic() - child.started
+    result = replace(result, stdout=stdout, stderr=stderr, seconds=round(took, 3))
+    if child.problem:
+        late = f'It did not end within {seconds:g} seconds; the probe\'s "timeout" sets that limit.'
+        return replace(result, reason=late if took >= seconds else f"It was stopped: {child.problem}.")
+    return replace(result, exit_status=child.exit_code)
+
+
+def _judge(probe: Case, result: ProbeResult, folder: Path) -> ProbeResult:
+    if _may_be_at_fault_itself(probe, result):
+        reason = f"{_ending(result)} The fault may be the probe's or this machine's."
+        return replace(result, verdict="undecided", reason=reason, crashed=True)
+    if result.exit_status != probe.exit_status:
+        return replace(result, verdict="fail", reason=f"{_ending(result)} It should exit with {probe.exit_status}.")
+    answer = Answer(result.stdout, {name: folder / name for name in gather(folder, probe, {}).produced}, folder)
+    findings = [(item.id, checks.judge(item, probe, answer)) for item in probe.items]
+    outcomes = tuple(Outcome(probe.id, WITH_SKILL, 1, item, each.verdict, mask(each.evidence)) for item, each in findings)
+    result = replace(result, outcomes=outcomes)
+    if failed := [each for each in outcomes if each.verdict == "fail"]:
+        return replace(result, verdict="fail", reason=" ".join(f"{each.item}: {each.evidence}" for each in failed))
+    if unsure := [each.item for each in outcomes if each.verdict not in PASSING]:
+        reason = f"Code cannot decide {', '.join(unsure)} on this output. Use a regex, json or python check."
+        return replace(result, verdict="undecided", reason=reason)
+    return replace(result, verdict="pass")
+
+
+def _may_be_at_fault_itself(probe: Case, result: ProbeResult) -> bool:
+    """Whether a probe stopped as it would with a mistyped command, a missing package or a slip in its own code."""
+    if result.exit_status == 0:
+        return False
+    frames = re.findall(r'^ +File "(.*)", line \d', result.stderr, re.M)
+    in_own_code = bool(frames) and not any(SKILL in frame for frame in frames) and "AssertionError" not in result.stderr
+    badly_called = result.exit_status != probe.exit_status and _BADLY_CALLED.search(result.stderr + "\n" + result.stdout[:200])
+    return bool(in_own_code or badly_called or _NEVER_STARTED.search(result.stderr))
+
+
+def _ending(result: ProbeResult) -> str:
+    lines = (result.stderr or result.stdout).strip().splitlines()
+    return f"It exited with status {result.exit_status}" + (f': "{one_line(lines[-1])}".' if lines else ".")
+
+
+def _kept(text: str) -> str:
+    return abridged(text, KEPT_CHARACTERS)
+
+
+def abridged(text: str, limit: int) -> str:
+    """The start and the end of a text that is over the limit, with a mark between them that says how much is left out."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n[{len(text) - limit:,} characters are left out here]\n{text[-(limit // 2) :]}"

@@ -1,0 +1,50 @@
+"""The skill under test, as an iteration froze it."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Optional
+
+from ..formats.documents import document_text
+from ..formats.secrets import is_secret_file, mask
+from ..model import WITH_SKILL
+from ..skills.locate import line_of
+from ..workspace.iteration import Iteration
+
+
+def has_subject(iteration: Iteration) -> bool:
+    """Whether the iteration tests one skill. A leaderboard has entrants instead."""
+    return any(arm.name == WITH_SKILL and arm.skills for arm in iteration.manifest.arms)
+
+
+class Subject:
+    """Its files are named from the skill's root, as suspects and findings name them."""
+
+    def __init__(self, iteration: Iteration) -> None:
+        arm = iteration.arm(WITH_SKILL)
+        self.digest = arm.digest
+        self.folder_name = arm.skills[0] if len(arm.skills) == 1 else ""
+        self.files: dict[str, Path] = {
+            name.removeprefix(f"{self.folder_name}/"): path for name, path in iteration.skill_files(WITH_SKILL).items()
+        }
+        self._texts: dict[str, Optional[str]] = {}
+
+    def text(self, name: str) -> Optional[str]:
+        """A file's text with secret values masked. None if it is missing, is not text, or holds credentials."""
+        if name not in self._texts:
+            is_shown = name in self.files and not is_secret_file(name)
+            text = document_text(name, self.files[name].read_bytes()) if is_shown else None
+            self._texts[name] = text and mask(text)
+        return self._texts[name]
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        return {name: text for name in self.files if (text := self.text(name)) is not None}
+
+    def line(self, name: Optional[str], wording: str) -> Optional[int]:
+        return line_of(mask(wording), self.text(name or "") or "")
+
+    def span(self, name: Optional[str], wording: str) -> range:
+        """The characters that a wording covers, with white space evened out. Empty if it is not there."""
+        wanted = " ".join(wording.split())
+        start = " ".join((self.text(name or "") or "").split()).find(wanted)
+        return range(start, start + len(wanted)) if start >= 0 else range(0)
