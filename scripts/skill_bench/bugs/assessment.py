@@ -32,8 +32,13 @@ def assess(iteration: Iteration, results: Sequence[RunResult]) -> Assessment:
     inspection, probed = causes.inspection, tuple(causes.probes.values())
     inspected = bool(inspection.parts) and all(part.is_read and not part.is_open for part in inspection.parts)
     gaps = [*_unmeasured(iteration, results, probed), *_uninspected(inspection, inspected)]
-    notes = [*_notes(inspection), *(each.message for each in iteration.manifest.warnings if each.code == "suspect-gone")]
-    return Assessment(*_readiness(bugs, gaps), tuple(bugs), probed, inspected, tuple(causes.earlier.values()), tuple(notes))
+    notes = [
+        *_notes(inspection),
+        *(each.message for each in iteration.manifest.warnings if each.code == "suspect-gone"),
+    ]
+    return Assessment(
+        *_readiness(bugs, gaps), tuple(bugs), probed, inspected, tuple(causes.earlier.values()), tuple(notes)
+    )
 
 
 def gather(iteration: Iteration, results: Sequence[RunResult]) -> Causes:
@@ -101,8 +106,9 @@ def _unmeasured(iteration: Iteration, results: Sequence[RunResult], probed: Sequ
         yield f"no answer from {plural(missing, 'run')}"
     if undecided := sum(each.verdict not in DECIDED for result in results if result.valid for each in result.outcomes):
         yield f"no verdict on {plural(undecided, 'item')}"
-    if all(result.trace.fired is False for result in results if result.arm == WITH_SKILL) and not missing:
-        yield "no run loaded the skill"
+    fired = [result.trace.fired for result in results if result.arm == WITH_SKILL]
+    if fired.count(False) * 2 > len(fired):
+        yield "most runs never loaded the skill"
     if unsure := sum(probe.verdict not in ("pass", "fail") for probe in probed):
         yield f"no verdict from {plural(unsure, 'probe')}"
 
@@ -122,4 +128,4 @@ def _notes(inspection: Inspection) -> Iterator[str]:
         yield f"There was too much to inspect. Not read, or read in part: {', '.join(unread[:10])}{more}."
     for part in inspection.parts:
         if part.unverified:
-            yield f"The inspector's tries ran out, and `inspect --force` starts again. Last refused: {part.refusals[-1]}"
+            yield f"An inspector ran out of tries; `inspect --force` starts again. The last fault: {part.refusals[-1]}"

@@ -167,7 +167,9 @@ class Causes:
         if self._probes_pass(bug):
             return replace(settled, status="cleared", note="Its probe passes.")
         if self._is_fixed(bug):
-            return replace(settled, status="cleared", note=f"The inspection finds it fixed: {self.earlier[bug.id].reason}")
+            return replace(
+                settled, status="cleared", note=f"The inspection finds it fixed: {self.earlier[bug.id].reason}"
+            )
         return replace(settled, status="suspected", evidence=bug.evidence, note=self._why_unproven(bug))
 
     def _stands(self, bug: Bug) -> bool:
@@ -194,7 +196,7 @@ class Causes:
         firsts = [outcomes[0] for outcomes in failed.values()]
         return (
             tuple(Failure(*item, tuple(each.run for each in outcomes)) for item, outcomes in failed.items()),
-            tuple(Evidence("failure", each.evidence or each.reason, each.case, each.run, each.item) for each in firsts),
+            tuple(Evidence("failure", _account(each), each.case, each.run, each.item) for each in firsts),
         )
 
     def _unexplained_failures(self) -> Iterable[Bug]:
@@ -236,6 +238,13 @@ def _merged(first: Bug, second: Bug) -> Bug:
 
 def _union(first: Sequence[T], second: Sequence[T]) -> tuple[T, ...]:
     return tuple(dict.fromkeys((*first, *second)))
+
+
+def _account(outcome: Outcome) -> str:
+    """Code's evidence, or a grader's quote and reason."""
+    if outcome.evidence and outcome.reason:
+        return f"{outcome.evidence} ({outcome.reason})"
+    return outcome.evidence or outcome.reason
 
 
 def _probe_evidence(probe: ProbeResult) -> Evidence:

@@ -95,7 +95,9 @@ class Verified:
         if known and not _text(row, "wording"):
             file, wording = self._place(known.file or "", known.wording)
         else:
-            file, wording = self._place(_text(row, "file") or (known and known.file) or "SKILL.md", _text(row, "wording"))
+            file, wording = self._place(
+                _text(row, "file") or (known and known.file) or "SKILL.md", _text(row, "wording")
+            )
         where = f'bugs "{one_line(title, 60)}"'
         named = row.get("probes") or row.get("probe") or []
         probes = {"probes": [{"probe": each} for each in (named if isinstance(named, list) else [named])]}
@@ -122,7 +124,11 @@ class Verified:
         return name, wording
 
     def _quote(self, row: Row) -> Optional[Quote]:
-        run, words, shows = self._runs.get((_text(row, "case"), _text(row, "run"))), _text(row, "quote"), _text(row, "shows")
+        run, words, shows = (
+            self._runs.get((_text(row, "case"), _text(row, "run"))),
+            _text(row, "quote"),
+            _text(row, "shows"),
+        )
         if shows == "nothing":
             return None
         if shows and shows not in _SHOWS:
@@ -167,7 +173,10 @@ class Verified:
 
     def _identified(self, findings: Sequence[Finding]) -> list[Finding]:
         """A finding with no id may be any known bug. One marked new can only repeat another try's or part's finding."""
-        reported = {finding.id for finding in self._causes.inspection.findings} - {*self._causes.suspect_ids, *self._causes.seen}
+        reported = {finding.id for finding in self._causes.inspection.findings} - {
+            *self._causes.suspect_ids,
+            *self._causes.seen,
+        }
         done = list(findings)
         for mark, pool in (("", set(self._known)), (NEW, reported | {i for i in self._known if self._is_unlisted(i)})):
             places = [place for place, finding in enumerate(done) if finding.id == mark]

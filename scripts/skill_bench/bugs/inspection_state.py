@@ -103,7 +103,9 @@ def save(layout: Layout, inspection: Inspection) -> None:
 def answers(layout: Layout) -> dict[str, str]:
     """The digest of each with-skill answer of the bench. A run with no answer has an empty one."""
     return {
-        run.result_dir: codec.load(layout.record_file(run.result_dir), _Record).digest if layout.is_recorded(run) else ""
+        run.result_dir: codec.load(layout.record_file(run.result_dir), _Record).digest
+        if layout.is_recorded(run)
+        else ""
         for run in layout.plan()
         if run.stage == BENCH and run.arm == "with_skill"
     }

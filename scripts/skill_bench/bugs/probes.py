@@ -2,24 +2,22 @@
 
 import os
 import re
-import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from .. import checks
-from ..formats.documents import decode
 from ..formats.secrets import mask
 from ..model import PASSING, WITH_SKILL, Answer, Case, Outcome
-from ..runners.child import CannotStartError, Child, plain
-from ..runners.scratch import scratch
+from ..processes.execute import execute
+from ..processes.temporary import temporary_folder
 from ..views.text import one_line
 from ..workspace import codec
 from ..workspace.folders import gather, lay_out
 from ..workspace.iteration import Iteration
 from ..workspace.layout import SKILLS_FOLDER
 from .records import ProbeResult
-from .subject import Subject, has_subject
+from .subject import Subject, has_subject, secret_values
 
 DEFAULT_SECONDS = 60.0
 KEPT_CHARACTERS = 8_000  # of each stream; the checks see all of it
@@ -27,12 +25,14 @@ SKILL = "{SKILL}"
 
 # The script never got as far as its work, whatever status the probe expects.
 _NEVER_STARTED = re.compile(
-    r"ModuleNotFoundError|ImportError|No module named|Cannot find (?:module|package)|can't open file|: (?:command )?not found$",
+    r"ModuleNotFoundError|ImportError|No module named|Cannot find (?:module|package)|can't open file"
+    r"|: (?:command )?not found$",
     re.M,
 )
 # A script is right to stop so when it is called wrongly, or has no network.
 _BADLY_CALLED = re.compile(
-    r"^usage:|No such file or directory|cannot find the (?:file|path)|Permission denied|URLError|ConnectionError|ENOTFOUND",
+    r"^usage:|No such file or directory|cannot find the (?:file|path)|Permission denied"
+    r"|URLError|ConnectionError|ENOTFOUND",
     re.M | re.I,
 )
 
@@ -70,41 +70,34 @@ def _stored(iteration: Iteration) -> list[ProbeResult]:
 
 
 def _run(iteration: Iteration, probe: Case) -> ProbeResult:
-    with scratch() as top:
+    with temporary_folder() as top:
         folder = top / "work"
         lay_out(folder, probe, iteration.skill_files(WITH_SKILL))
         skill = (folder / SKILLS_FOLDER).rename(top / "skills") / Subject(iteration).folder_name
+        secrets = secret_values(iteration)
         for command in probe.setup:
-            step = _execute(probe, command, folder, skill)
+            step = _execute(probe, command, folder, skill, secrets)
             if step.exit_status != 0:
-                return replace(step, verdict="error", reason=f"Its setup failed. {step.reason or _ending(step)}")
-        result = _execute(probe, probe.command, folder, skill)
-        if result.exit_status is not None:
-            result = _judge(probe, result, folder)
-        return replace(result, stdout=_kept(result.stdout), stderr=_kept(result.stderr))
+                return _kept(replace(step, reason=f"Its setup failed. {step.reason or _ending(step)}"))
+        result = _execute(probe, probe.command, folder, skill, secrets)
+        return _kept(result if result.exit_status is None else _judge(probe, result, folder))
 
 
-def _execute(probe: Case, command: Sequence[str], folder: Path, skill: Path) -> ProbeResult:
+def _execute(probe: Case, command: Sequence[str], folder: Path, skill: Path, secrets: Collection[str]) -> ProbeResult:
     """An `error` as yet, with no exit status unless the command ran to its end. It is given no secret variable."""
-    result = ProbeResult(str(probe.id), "error", command=tuple(command))
     env = {name: value for name, value in os.environ.items() if mask(value) == value}
-    argv = [word.replace(SKILL, str(skill)) for word in command]
-    if os.path.dirname(argv[0]):
-        argv[0] = str(folder / argv[0])
+    words = [word.replace(SKILL, str(skill)) for word in command]
+    if os.path.dirname(words[0]):
+        words[0] = str(folder / words[0])
     seconds = probe.timeout or DEFAULT_SECONDS
-    try:
-        with Child(argv, folder, {**env, "PYTHONIOENCODING": "utf-8"}, seconds) as child:
-            child.close_input()
-            output = plain(decode(child.read()))
-    except CannotStartError as error:
-        return replace(result, reason=f"{str(error).replace(str(skill), SKILL)}.")
-    stdout, stderr = (mask(text).replace(str(skill), SKILL).replace(str(folder), ".") for text in (output, child.errors))
-    took = time.monotonic() - child.started
-    result = replace(result, stdout=stdout, stderr=stderr, seconds=round(took, 3))
-    if child.problem:
-        late = f'It did not end within {seconds:g} seconds; the probe\'s "timeout" sets that limit.'
-        return replace(result, reason=late if took >= seconds else f"It was stopped: {child.problem}.")
-    return replace(result, exit_status=child.exit_code)
+    ended = execute(words, folder, seconds, env={**env, "PYTHONIOENCODING": "utf-8"})
+    late = f'It did not end within {seconds:g} seconds; the probe\'s "timeout" sets that limit.'
+    reason, stdout, stderr = (
+        mask(text, secrets).replace(str(skill), SKILL)
+        for text in (late if ended.timed_out else ended.problem, ended.stdout, ended.stderr)
+    )
+    result = ProbeResult(str(probe.id), "error", reason, tuple(command), ended.exit_status, stdout, stderr)
+    return replace(result, seconds=ended.seconds)
 
 
 def _judge(probe: Case, result: ProbeResult, folder: Path) -> ProbeResult:
@@ -115,7 +108,9 @@ def _judge(probe: Case, result: ProbeResult, folder: Path) -> ProbeResult:
         return replace(result, verdict="fail", reason=f"{_ending(result)} It should exit with {probe.exit_status}.")
     answer = Answer(result.stdout, {name: folder / name for name in gather(folder, probe, {}).produced}, folder)
     findings = [(item.id, checks.judge(item, probe, answer)) for item in probe.items]
-    outcomes = tuple(Outcome(probe.id, WITH_SKILL, 1, item, each.verdict, mask(each.evidence)) for item, each in findings)
+    outcomes = tuple(
+        Outcome(probe.id, WITH_SKILL, 1, item, each.verdict, mask(each.evidence)) for item, each in findings
+    )
     result = replace(result, outcomes=outcomes)
     if failed := [each for each in outcomes if each.verdict == "fail"]:
         return replace(result, verdict="fail", reason=" ".join(f"{each.item}: {each.evidence}" for each in failed))
@@ -131,7 +126,9 @@ def _may_be_at_fault_itself(probe: Case, result: ProbeResult) -> bool:
         return False
     frames = re.findall(r'^ +File "(.*)", line \d', result.stderr, re.M)
     in_own_code = bool(frames) and not any(SKILL in frame for frame in frames) and "AssertionError" not in result.stderr
-    badly_called = result.exit_status != probe.exit_status and _BADLY_CALLED.search(result.stderr + "\n" + result.stdout[:200])
+    badly_called = result.exit_status != probe.exit_status and _BADLY_CALLED.search(
+        result.stderr + "\n" + result.stdout[:200]
+    )
     return bool(in_own_code or badly_called or _NEVER_STARTED.search(result.stderr))
 
 
@@ -140,12 +137,13 @@ def _ending(result: ProbeResult) -> str:
     return f"It exited with status {result.exit_status}" + (f': "{one_line(lines[-1])}".' if lines else ".")
 
 
-def _kept(text: str) -> str:
-    return abridged(text, KEPT_CHARACTERS)
+def _kept(result: ProbeResult) -> ProbeResult:
+    stdout, stderr = (abridged(text, KEPT_CHARACTERS) for text in (result.stdout, result.stderr))
+    return replace(result, stdout=stdout, stderr=stderr)
 
 
 def abridged(text: str, limit: int) -> str:
-    """The start and the end of a text that is over the limit, with a mark between them that says how much is left out."""
+    """The start and the end of a text that is over the limit, with a mark that says how much is left out."""
     if len(text) <= limit:
         return text
     return f"{text[: limit // 2]}\n[{len(text) - limit:,} characters are left out here]\n{text[-(limit // 2) :]}"

@@ -40,7 +40,7 @@ class Failure:
 
 @dataclass(frozen=True)
 class Bug:
-    """One cause in the skill. `file` is None for a failure that nothing explains; `line`, also if the wording is gone."""
+    """One cause in the skill. `file` is None for an unexplained failure; `line`, also if the wording is gone."""
 
     id: str
     title: str

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Optional
 
 from ..formats.documents import document_text
-from ..formats.secrets import is_secret_file, mask
+from ..formats.secrets import is_secret_file, mask, values_in
 from ..model import WITH_SKILL
 from ..skills.locate import line_of
 from ..workspace.iteration import Iteration
@@ -14,6 +14,12 @@ from ..workspace.iteration import Iteration
 def has_subject(iteration: Iteration) -> bool:
     """Whether the iteration tests one skill. A leaderboard has entrants instead."""
     return any(arm.name == WITH_SKILL and arm.skills for arm in iteration.manifest.arms)
+
+
+def secret_values(iteration: Iteration) -> frozenset[str]:
+    """The secret values in the credentials files of the skill and the inputs, which a run or a probe may repeat."""
+    paths = (iteration.path / name for name in iteration.manifest.frozen if is_secret_file(name))
+    return frozenset(value for path in paths for value in values_in(path.read_bytes()))
 
 
 class Subject:

@@ -1,9 +1,11 @@
-"""`overrule`: the user replaces a verdict, on the record."""
+"""`overrule`: the user replaces a verdict or dismisses a bug, on the record."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..bugs.assessment import dismiss
 from ..engine.verdicts import overrule
+from ..errors import BenchError
 from ..model import WITH_SKILL
 from ..report import report_json
 from ..views.text import command
@@ -14,19 +16,39 @@ from . import Reply
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("iteration", type=Path, metavar="ITER")
-    parser.add_argument("--case", required=True, metavar="ID")
+    parser.add_argument("--case", metavar="ID")
     parser.add_argument("--arm", default=WITH_SKILL, help="default: %(default)s")
-    parser.add_argument("--run", required=True, type=int, metavar="N")
-    parser.add_argument("--item", required=True, metavar="ID")
-    parser.add_argument("--verdict", required=True, help="pass, pass_with_note or fail; 0 to 10 for a question")
-    parser.add_argument("--reason", required=True, help="the user's reason, which the report shows")
-    parser.add_argument("--confirm", action="store_true", help="the run is one that `rebench --confirm` queued")
+    parser.add_argument("--run", type=int, metavar="N")
+    parser.add_argument("--item", metavar="ID")
+    parser.add_argument("--verdict", help="pass, pass_with_note or fail; 0 to 10 for a question")
+    parser.add_argument("--reason", help="the user's reason, which the report shows")
+    parser.add_argument("--confirm", action="store_true", help="the run is one that `rebench` queued")
+    parser.add_argument("--bug", metavar="ID", help="dismiss this bug throughout the workspace, in place of a verdict")
+    parser.add_argument("--undo", action="store_true", help="with --bug: take the dismissal back")
 
 
 def execute(args: Namespace) -> Reply:
+    of_a_verdict = {f"--{name}": getattr(args, name) for name in ("case", "run", "item", "verdict")}
+    if args.bug is not None:
+        if given := [name for name, value in of_a_verdict.items() if value is not None]:
+            raise BenchError(f"--bug dismisses a whole bug, so it takes no {given[0]}. Give one or the other.")
+        return _dismiss(Iteration(args.iteration), args)
+    if args.undo:
+        raise BenchError(
+            "--undo takes back a dismissal, so it needs --bug ID. To restore a verdict, overrule it again."
+        )
+    if missing := [name for name, value in {**of_a_verdict, "--reason": args.reason}.items() if value is None]:
+        raise BenchError(f"To replace a verdict, also give {', '.join(missing)}. To dismiss a bug, give --bug ID.")
     iteration = Iteration(args.iteration)
     where = (CONFIRM if args.confirm else BENCH, args.case, args.arm, args.run)
     record = overrule(iteration, where, args.item, args.verdict, args.reason)
     step = command("report", iteration.path)
     text = f"Item {args.item} was {record.was} and is now {record.outcome.verdict}.\nNext: {step}"
     return Reply(text, {**report_json.outcome(record.outcome), "was": record.was})
+
+
+def _dismiss(iteration: Iteration, args: Namespace) -> Reply:
+    bug = dismiss(iteration, args.bug, None if args.undo else args.reason or "")
+    lasting = "" if args.undo else ", here and in later iterations. --undo takes that back"
+    text = f"{bug.id} ({bug.title}) is now {bug.status}{lasting}.\nNext: {command('report', iteration.path)}"
+    return Reply(text, {"bug": bug.id, "status": bug.status, "reason": None if args.undo else args.reason})
