@@ -10,7 +10,7 @@ from ..errors import BenchError
 from ..formats import loose_json
 from ..formats.documents import decode
 from ..formats.secrets import mask
-from ..grading.quotes import Source
+from ..grading.quotes import QuoteSource
 from ..views.text import one_line
 from .causes import Causes, as_bug
 from .identity import new_id, recognise
@@ -60,7 +60,7 @@ class Verified:
         self._causes, self._subject = causes, causes.subject
         self._known = {bug.id: bug for bug in (*(seen.bug for seen in causes.seen.values()), *causes.placed)}
         self._runs = {(str(run.case), str(run.run)): run for run in runs}
-        self._skill = Source(list(self._subject.texts.values()))
+        self._skill = QuoteSource(list(self._subject.texts.values()))
         self.problems: list[str] = []
         self.findings = self._identified(self._each(document, "bugs", self._finding))
         self.fixes: list[Fix] = [fix for fix in self._each(document, "earlier", self._fix) if fix.bug in causes.seen]
@@ -137,7 +137,7 @@ class Verified:
             raise FindingRefused("no such case and run is shown")
         if len(words) < _MIN_QUOTE:
             raise FindingRefused("the quote is too short to show a bug")
-        if not Source(run.texts).holds(words):
+        if not QuoteSource(run.texts).holds(words):
             raise FindingRefused(f"the quote is not in case {run.case}, run {run.run}: copy it exactly")
         if _SHOWS.get(shows, True) and self._skill.holds(words):
             raise FindingRefused("the quote only repeats the skill: give the run's own words on the bug")
