@@ -20,12 +20,12 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
-sys.path.insert(0, str(SCRIPTS))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
 from skill_bench import checks
 from skill_bench.model import WITH_SKILL, Answer, Case, Item, Truth
 
+BENCH = Path(__file__).resolve().parents[2] / "scripts/bench.py"
 UNRELATED = 987654
 MAX_GRADERS = 6
 SKILL_MD = "---\nname: labelled-rows\ndescription: Stands in for whatever wrote the labelled answers.\n---\nReply.\n"
@@ -72,7 +72,7 @@ def by_code(paths):
 
 def bench(*words):
     """Runs a command of the product, and gives its JSON. Exit 3 only says that jobs are pending."""
-    command = [sys.executable, SCRIPTS / "bench.py", *words, "--json"]
+    command = [sys.executable, BENCH, *words, "--json"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     if done.returncode not in (0, 3):
         sys.exit(done.stderr or done.stdout)

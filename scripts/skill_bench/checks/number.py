@@ -26,7 +26,8 @@ FIELDS = frozenset({"label", "aliases", "column", "truth", "tolerance"})
 HOW_TO_READ = """\
 Where an item asks for a figure, give no verdict. Report what the answer says, right or wrong, and code will compare it.
 - "quote": the answer's words that state the figure. "figure": that one figure exactly as the quote writes it, with \
-its sign and any "k" or "million": "$1.2M", "forty-two", "2h 15m", or the "no" of "no duplicates".
+its sign and any "k" or "million": "$1.2M", "forty-two", "2h 15m", or the "no" of "no duplicates". For a count or \
+score such as "8 of 10" or "8/10", give the "8".
 - Take the figure that the answer itself stands by in the end, not one that it corrects, rejects or only cites.
 - Add "scale" only if the figure must be multiplied to be in the item's unit: 1000 under a heading "in thousands", \
 60 for hours where minutes are asked for ("2h 15m" counts as hours), 100 for a percentage written as a fraction, \

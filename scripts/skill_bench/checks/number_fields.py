@@ -25,7 +25,7 @@ class Part:
 
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*$", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<!\d)[*`]+|[*`]+(?!\d)|__")
-_LEAD = re.compile(r"^(?:(?:[-+•>]|#+|\d{1,2}[.)])\s+)+")
+_LEAD = re.compile(r"^(?:(?:[-+•]|#+|\d{1,2}[.)])\s+)+")
 _SENTENCE_END = re.compile(r"(?<=[^.][.!?。])\s+")
 _BETWEEN_PAIRS = re.compile(r"[,;|]\s|\s(?=[\w-]+=)|(?<=\d)\s{2,}(?=[^\W\d])")
 _NAME = r"(?P<name>[^\W\d][^:=：]{0,80}?)"

@@ -7,11 +7,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Optional
 
 from ..formats.number_words import NUMBER_WORDS
-from ..formats.numbers import Figure, figures, uses_decimal_comma
+from ..formats.numbers import Figure, figures, loose_figures, uses_decimal_comma
 from .number_fields import Part, parts
 from .number_match import SIZE_UNIT, TIME_UNIT, gives, is_hedged
 
@@ -27,9 +28,14 @@ _HEDGES = ("", "~", "≈", "about", "around", "roughly", "approximately")
 _CAUTION_WORDS = frozenset(
     {"actual", "actually", "corrected", "correction", "revised", "recount", "recalculated", "instead", "however", "but"}
     | {"sorry", "mistake", "wrong", "incorrect", "ignore", "disregard", "example", "placeholder", "hypothetical"}
-    | {"thousands", "millions", "billions", "000s"}
+    | {"thousands", "millions", "billions", "000s", "now", "suppose", "assume"}
 )
-_CAUTION_MARKS = re.compile(r"~~|\([$€£]?(?:k|m|mm|bn?|'?000)\)|should be", re.IGNORECASE)
+_CAUTION_MARKS = re.compile(
+    r"~~|\((?:k|m|mm|bn?|'?000)\)|(?:[$€£]|\b(?:usd|eur|gbp)) ?(?:k|m|mm|bn?|000)\b|\bin (?:thousand|[mb]illion)|should be",
+    re.IGNORECASE,
+)
+# A field under such a name, as in "Final: 45,900", may be the same quantity again.
+_RESTATING = frozenset({"final", "after", "before", "my", "new", "real", "true", "adjusted", "net", "result", "answer"})
 _TELLING = frozenset({*_CAUTION_WORDS, *NUMBER_WORDS, "half"})
 _DIGIT = re.compile(r"\d")
 
@@ -69,6 +75,7 @@ class Label:
         return any(name | self.column <= words for name in wanted)
 
 
+@lru_cache(maxsize=1)  # every item of a case asks for the same answer
 def shortened(text: str) -> str:
     """A long reply without the sentences that repeat, or that hold neither a figure nor a word of caution."""
     if len(text) <= MAX_LENGTH:
@@ -120,6 +127,8 @@ def in_output(text: str, label: Label) -> Optional[Statement]:
     for part in islice(named, _MAX_FIGURES):
         value = re.sub(r"(?<=\S)\s+\([^()]*\)\.?$", "", part.value) if part.row else part.value  # "735 (12.25 h)"
         found = figures(value, decimal_comma)
+        if any(figure.unit for figure in loose_figures(value)):  # "12:15" or "1½"
+            return None
         if len(found) > 1 or (found and re.search(r"\(\W*$", value[: found[0].start])):
             return None
         for figure in found:
@@ -150,6 +159,7 @@ def _statement(part: Part, label: Label, decimal_comma: bool) -> Optional[Statem
 def _is_other_field(part: Part, decimal_comma: bool) -> bool:
     """Whether it is a short name with one figure, such as "Orders: 41 so far", and so about something else."""
     is_named = bool(part.row or part.column) and not part.is_sentence and len(part.row.split()) <= 5
+    is_named = is_named and _RESTATING.isdisjoint(_words(part.row))
     return is_named and len(part.value.split()) <= 3 and len(figures(part.value, decimal_comma)) <= 1
 
 

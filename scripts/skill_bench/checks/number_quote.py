@@ -73,8 +73,8 @@ def _candidates(passage: str, decimal_comma: bool) -> list[Figure]:
 
 def _only_figure(name: str, decimal_comma: bool) -> Figure:
     loose = loose_figures(name)
-    durations = [figure for figure in loose if figure.unit == "time"]
-    found = durations or figures(name, decimal_comma) or loose
+    compounds = [figure for figure in loose if figure.unit]  # "2h 15m" and "2 1/2" are one figure each
+    found = compounds or figures(name, decimal_comma) or loose
     if len(found) != 1:
         raise ValueError(
             f'"figure" must be one number, in digits or English words, and "{name[:60]}" is not. '

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -18,7 +19,7 @@ class Figure:
     start: int
     end: int
     step: float = 1.0  # what its last digit is worth: 100000 in "1.2M"
-    unit: str = ""  # "%", "$" for any currency, "time" for "2h 15m", or nothing
+    unit: str = ""  # "%", "$" for any currency, "time", "fraction" or nothing
     spelled: bool = False
     other: Optional[float] = None  # a second reading, where one is as likely: "5m"
     is_year: bool = False  # it has the look of one; only its context can tell
@@ -84,11 +85,13 @@ _AMOUNT_WORDS = "|".join(map(re.escape, AMOUNT_WORDS))
 _LOOSE = re.compile(
     rf"""(?<![\d.,:])(?P<whole>\d{{1,6}})(?::(?=\d\d)|\ ?(?:h|hrs?|hours?|m|mins?|minutes?),?\ ?(?:and\ )?)
             (?P<sixtieths>[0-5]?\d)(?!\d|[.,]\d)(?::(?P<seconds>[0-5]\d)|\ ?(?:m|s|mins?|minutes?|seconds?)\b)?
+      | (?<![\d.,/])(?:(?P<units>\d{{1,6}})(?:[ -]|(?=[¼-¾⅓-⅞])))?
+            (?P<fraction>[¼-¾⅓-⅞]|(?:1/2|[12]/3|[13]/4|[1357]/8)(?![\d/]))
       | (?<![A-Za-z\d])(?<!\d[.,])(?P<bare>\d{{1,15}})(?:st|nd|rd|th)?(?![A-Za-z\d]|[.,]\d)
       | \b(?P<word>{_AMOUNT_WORDS})\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SAMPLE = 50_000  # characters that show which decimal mark a text uses
+_SAMPLE = 20_000  # characters that show which decimal mark a text uses
 MAX_DIGITS = 40  # anything longer is a key or a hash
 
 
@@ -117,7 +120,7 @@ def each_figure(text: str, decimal_comma: bool = False) -> Iterator[Figure]:
 
 
 def loose_figures(text: str) -> list[Figure]:
-    """What is a figure only if a reader says so: "2:45" and "2h 45m" (both 2.75), "#3", "May 12", "none", "half".
+    """What is a figure only if a reader says so: "2:45" and "2h 45m" (both 2.75), "1½", "#3", "May 12", "none", "half".
 
     The whole numbers among them may also be parts of what `figures` finds, as in "1 250".
     """
@@ -126,6 +129,9 @@ def loose_figures(text: str) -> list[Figure]:
         if match["whole"]:
             value = int(match["whole"]) + int(match["sixtieths"]) / 60 + int(match["seconds"] or 0) / 3600
             found.append(Figure(value, *match.span(), 1 / (3600 if match["seconds"] else 60), "time"))
+        elif match["fraction"]:
+            above, below = re.findall(r"\d+", unicodedata.normalize("NFKC", match["fraction"]))
+            found.append(Figure(int(match["units"] or 0) + int(above) / int(below), *match.span(), 0.01, "fraction"))
         elif match["bare"]:
             found.append(Figure(int(match["bare"]), *match.span()))
         elif (amount := AMOUNT_WORDS.get(match["word"].lower())) is not None:
