@@ -28,7 +28,7 @@ def test_inputs_outputs_and_examples_lie_beside_the_packet_under_neutral_names(t
         made={"parcel-notes.png": png()},
         expectations=CHART,
         files=["evals/scan.pdf"],
-        examples=[{"answer": "Drawn.", "binary_files": {"good.png": {"base64": base64.b64encode(png(9)).decode()}}}],
+        examples=[{"answer": "Drawn.", "files": {"good.png": {"base64": base64.b64encode(png(9)).decode()}}}],
     )
     packet = only_packet(iteration)
     found = beside(packet)
@@ -71,6 +71,16 @@ def test_a_withdrawn_packet_takes_its_pictures_along(tmp_path):
 def test_no_item_passes_on_a_file_that_nobody_saw(tmp_path, expectation, evidence, score):
     iteration = checked(tmp_path, made={"ball.mp4": VIDEO}, expectations=[expectation])
     assert scores(iteration, only_packet(iteration), {"verdict": "pass", **evidence}) == [score, score]
+
+
+@pytest.mark.parametrize(("picture", "score"), [("outputs/logo.png", None), ("rendered/1.png", 1)])
+def test_only_its_own_rendering_can_stand_for_an_unseen_file(tmp_path, picture, score):
+    is_rendered = picture.startswith("rendered")
+    made = {"ball.mp4": VIDEO} | ({} if is_rendered else {"logo.png": png()})
+    iteration = checked(tmp_path, made=made, expectations=["In ball.mp4 the ball bounces"])
+    for record in list(iteration.rglob("run.json")) * is_rendered:
+        write(record.parent / picture, png())
+    assert scores(iteration, only_packet(iteration), own_picture) == [score, score]
 
 
 def test_a_check_on_a_pdf_passes_only_on_the_pdf(tmp_path):

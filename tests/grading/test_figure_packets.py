@@ -46,7 +46,7 @@ def test_a_figures_reader_sees_the_true_value_nowhere_and_other_graders_still_do
     ("grade", "reason"),
     [
         ({"verdict": "pass", "quote": "by my own count"}, '"figure"'),
-        ({"quote": "by my own count", "figure": "412.75"}, "not written in the quote"),
+        ({"quote": "by my own count", "figure": "412.75"}, "is not in the quote"),
         ({"quote": "Parcels shipped: 412.75", "figure": "412.75"}, "quote is not in"),
         ({"figure": "412.8"}, "quote is not in"),
     ],

@@ -56,6 +56,11 @@ def test_only_the_reading_of_the_skill_is_left_out(command, results):
     assert [call.result for call in calls] == results
 
 
+def test_a_call_of_another_skill_is_an_action():
+    calls, _ = shown([ToolCall("Skill", {"skill": name}) for name in ("notes", "books:notes", "books:currency")])
+    assert [call.input for call in calls] == ["skill: books:currency"]
+
+
 @pytest.mark.parametrize(
     ("tool", "given", "is_withheld"),
     [

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple, Optional
 
-from ..checks import number, produced
+from ..checks import number
+from ..checks.shared import produced
 from ..errors import BenchError
 from ..formats.documents import decode
 from ..grading import blinding_leaks
@@ -17,7 +18,7 @@ from ..grading.calls import SkillLoading, show_calls
 from ..grading.graders import FIGURES, GRADES, LENSES, packet_kinds
 from ..grading.packet_text import PacketText
 from ..grading.packets import PER_PACKET, label, shuffled, split_into_packets
-from ..grading.parts import ANSWER_LIMIT, CONTROLS_LIMIT, INPUTS, INPUTS_LIMIT, MAX_FILES, Shown, Size
+from ..grading.parts import ANSWER_LIMIT, CONTROLS_LIMIT, INPUTS, INPUTS_LIMIT, MAX_FILES, RENDERED, Shown, Size
 from ..grading.scrub import Scrubber, commands_in, graded_wording
 from ..grading.showing import Files, secret_masker, show
 from ..model import BY_CODE, BY_USER, EXPECTATION, QUESTION, Answer, Case, Example, Item, RunResult
@@ -27,8 +28,6 @@ from ..workspace.layout import BENCH, CONFIRM, Packet, PacketEntry, new_id
 from ..workspace.results import collect
 from .verdicts import attachments as attachments
 from .verdicts import missing_attachments, shown_in, take_in_grades
-
-RENDERED = "rendered"  # the folder, beside a run's outputs, of the pictures that the case's `render` made
 
 
 @dataclass(frozen=True)
@@ -332,7 +331,7 @@ class PacketContents:
     @cached_property
     def _skill_files(self) -> Files:
         found = (each for arm in self.iteration.manifest.arms for each in self.iteration.skill_files(arm.name).items())
-        return {name: path.read_bytes for name, path in found if "node_modules" not in PurePosixPath(name).parts}
+        return {name: path.read_bytes for name, path in found}
 
     @cached_property
     def _mask(self) -> Callable[[str], str]:

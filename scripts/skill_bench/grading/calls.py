@@ -25,13 +25,15 @@ class SkillLoading:
 
     def __init__(self, skills: Collection[str], pages: Iterable[str]) -> None:
         names = "|".join(map(re.escape, sorted(skills))) or "(?!)"
+        self._skills = skills
         self._folder = re.compile(rf"(?<![\w.])\.skills\b|skills[/\\]+(?:{names})(?![\w-])")
         self._lines = {line.strip() for page in pages for line in page.splitlines()}
 
     def removed_from(self, call: ToolCall) -> Optional[ToolCall]:
         """None if the call did nothing else. One that did loses only the skill's own lines from its result."""
-        if call.name == "Skill":
-            return None
+        if call.name == "Skill":  # handing work to a neighbour is an action
+            called = {str(value).lstrip("/").rpartition(":")[2] for value in call.input.values()}
+            return None if called.intersection(self._skills) else call
         if call.name in _READING_TOOLS:
             return None if any(self._folder.search(str(value)) for value in call.input.values()) else call
         steps = [step.strip() for step in re.split(r"&&|[;|\n]", str(call.input.get("command", ""))) if step.strip()]

@@ -9,13 +9,14 @@ from typing import Any, Optional
 
 from ..model import DECIDED, PASSING, QUESTION, Case, Example, Item, Verdict
 from .grade_rows import Refusal, Row, only_row, rows_by_key
-from .parts import INPUTS, Shown
+from .parts import INPUTS, RENDERED, Attachment, Shown
 from .quotes import QuoteSource
 
 # From the item, the quote, the figure, its scale and the quoted text, to a verdict and code's account of it.
 # It raises ValueError if the figure is not in the quote.
 CompareFigure = Callable[[Item, str, object, object, str], tuple[Verdict, str]]
 _MAX_PROBLEMS = 8
+_UNSEEN = "It rests on a file that the grader could not see."
 
 
 @dataclass(frozen=True)
@@ -105,16 +106,19 @@ class _Verifier:
         quote, absent = _quote(row), row.get("absent") is True
         grade = Grade(self.label, item.id, verdict, quote, reason, value, absent)
         if seen := self._seen(row):  # words copied from a PDF cannot be verified, so they are not kept
-            return replace(grade, evidence=seen)
-        if not quote:
+            grade = replace(grade, evidence=_citation(seen))
+        elif not quote:
             return self._on_absence(row, grade)
-        in_sight = self._source.holds(quote)
-        if not in_sight and not QuoteSource(self.shown.unseen).holds(quote):
-            raise Refusal("the quote is not in that answer" + self._how_to_cite)
-        if verdict in PASSING and (not in_sight or self._is_about_unseen_file(item)):
-            return _ungraded(grade, "It rests on a file that the grader could not see.")
-        if verdict in PASSING and self._is_about_attachments(item):
-            raise Refusal("the item is about a picture or PDF" + self._how_to_cite)
+        elif not self._source.holds(quote):
+            if not QuoteSource(self.shown.unseen).holds(quote):
+                raise Refusal("the quote is not in that answer" + self._how_to_cite)
+            return _ungraded(grade, _UNSEEN) if verdict in PASSING else grade
+        if verdict == "fail" or any(each.source.startswith(f"{RENDERED}/") for each in seen):
+            return grade
+        if self._is_about_unseen_file(item):
+            return _ungraded(grade, _UNSEEN)
+        if self._is_about_attachments(item) and not self._among_targets(seen, item):
+            raise Refusal("a pass must rest on the file that the item is about" + self._how_to_cite)
         return grade
 
     def _figure(self, row: Row, item: Item) -> Grade:
@@ -128,8 +132,9 @@ class _Verifier:
             return self._on_absence(row, grade)
         quote, targets = _quote(row), self.shown.targets.get(item.id)
         texts = [self.shown.text] if targets is None else [self.shown.files.get(name, "") for name in targets]
-        if self._is_about_attachments(item, any) and (evidence := self._seen(row)):
+        if seen := self._among_targets(self._seen(row), item):
             quote = text = str(row["figure"])
+            evidence = _citation(seen)
         elif text := next((text for text in texts if QuoteSource([text]).holds(quote)), ""):
             evidence = quote
         else:
@@ -147,8 +152,8 @@ class _Verifier:
             return _ungraded(grade, "Part of the evidence was not shown.")
         return replace(grade, absent=True)
 
-    def _seen(self, row: Row) -> str:
-        """The evidence of a grade that rests on this answer's attachments. Empty if it names none of them."""
+    def _seen(self, row: Row) -> list[Attachment]:
+        """This answer's attachments that the grade rests on. An input may be named too, but is no evidence alone."""
         given = row.get("seen") or []
         names = [PureWindowsPath(str(name).strip()).name for name in (given if isinstance(given, list) else [given])]
         own = self.shown.attached(self.label)
@@ -156,16 +161,18 @@ class _Verifier:
             raise Refusal(
                 f'"seen" must name a picture or PDF given under that answer: {", ".join(own) or "it has none"}'
             )
-        sources = [own[name].source for name in names if name in own]
-        return f"(seen in {', '.join(sources)})" if sources else ""
+        return [own[name] for name in names if name in own]
+
+    def _among_targets(self, attachments: Sequence[Attachment], item: Item) -> list[Attachment]:
+        return [each for each in attachments if each.title in self.shown.targets.get(item.id, ())]
 
     def _is_about_unseen_file(self, item: Item) -> bool:
         targets = self.shown.targets.get(item.id, ())
         return any(name in targets or _is_named(name, item.text) for name in self.shown.unseen)
 
-    def _is_about_attachments(self, item: Item, how_many: Callable[[list[bool]], bool] = all) -> bool:
-        titles = {each.title for each in self.shown.attachments}
-        return how_many([name in titles for name in self.shown.targets.get(item.id, ())] or [False])
+    def _is_about_attachments(self, item: Item) -> bool:
+        """Whether the item names files, and all are pictures or PDFs."""
+        return 0 < len(self.shown.targets.get(item.id, ())) == len(self._among_targets(self.shown.attachments, item))
 
     @property
     def _may_lack_evidence(self) -> bool:
@@ -187,6 +194,10 @@ def _quote(row: Row) -> str:
     if not isinstance(quote, str):
         raise Refusal("the quote must be one string")
     return quote
+
+
+def _citation(seen: Sequence[Attachment]) -> str:
+    return f"(seen in {', '.join(each.source for each in seen)})"
 
 
 def _says_ungraded(row: Row) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Optional
 
 INPUTS = "input"  # the label of the case's inputs. Answers are labelled A, B, C
+RENDERED = "rendered"  # the folder, beside a run's outputs, of the pictures that the case's `render` made
 MAX_FILES = 60
 GAP = " [...] "  # marks a cut in a tool call
 

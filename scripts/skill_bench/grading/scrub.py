@@ -55,7 +55,7 @@ class Scrubber:
         self, skill_files: Iterable[str], keep: str, arms: Iterable[str] = (), made: Iterable[str] = ()
     ) -> None:
         outputs = {PurePosixPath(name).name.lower() for name in made}
-        paths = [PurePosixPath(name) for name in skill_files]
+        paths = [PurePosixPath(name) for name in skill_files if "/node_modules/" not in name]
         skills = {*(path.parts[0] for path in paths), *arms}
         names = {WITH_SKILL, WITHOUT_SKILL, OLD_SKILL}
         names.update(form for skill in skills if re.search("[-_]", skill) for form in (skill, skill.replace("-", "_")))

@@ -70,8 +70,8 @@ def secret_masker(file_sets: Collection[Files]) -> Callable[[str], str]:
 
 def _titles(names: Sequence[str], scrub: Callable[[str], str]) -> dict[str, str]:
     """Each file's scrubbed name. Two that are masked alike are told apart by a number."""
-    titles: dict[str, str] = {}
+    names_by_title: dict[str, str] = {}
     for name in names:
         title = scrub(name)
-        titles[name] = f"{title} ({len(titles) + 1})" if title in titles.values() else title
-    return titles
+        names_by_title[f"{title} ({len(names_by_title) + 1})" if title in names_by_title else title] = name
+    return {name: title for title, name in names_by_title.items()}
