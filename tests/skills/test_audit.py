@@ -211,6 +211,35 @@ never = 1
     ]
 
 
+def test_rules_that_say_neither_must_nor_never(audited):
+    body = """```
+NO TOTAL WITHOUT A SOURCE ROW
+```
+Only a signed order authorizes a refund. There is only one ledger. No figure leaves unchecked.
+
+KEINE SUMME OHNE BELEG
+
+**Ask before you delete a row.**
+
+**Good to know.** Rows have dates.
+
+| No ledger | Ask for one |
+|---|---|
+| No rows | Say so |
+
+```sql
+SELECT NAME FROM THE LEDGER
+```
+"""
+    assert [(rule.kind, rule.text) for rule in audited(body).rules] == [
+        ("never", "NO TOTAL WITHOUT A SOURCE ROW"),
+        ("must", "Only a signed order authorizes a refund."),
+        ("never", "No figure leaves unchecked."),
+        ("must", "KEINE SUMME OHNE BELEG"),
+        ("must", "Ask before you delete a row."),
+    ]
+
+
 def test_the_command_exits_1_on_a_finding_and_runs_nothing(tmp_path, capsys):
     files = {"scripts/a.py": f"open({str(tmp_path / 'ran')!r}, 'w')"}
     assert main(["audit", str(make_skill(tmp_path / "good", f"{STANDARD} Never guess.", files))]) == 0

@@ -62,3 +62,4 @@ def _rule_lines(audit: Audit) -> Iterator[str]:
         yield f"  {rule.kind:<5} {rule.file}:{rule.line}: {one_line(rule.text)}"
     if len(audit.rules) > RULES_SHOWN:
         yield f"  and {len(audit.rules) - RULES_SHOWN:,} more, which --json lists"
+    yield "Rules are found by their words and emphasis, so read the skill for those in a plainer voice."

@@ -1,4 +1,7 @@
-"""The musts and nevers that a skill lays down. Each is a trap waiting to be written."""
+"""Lists the sentences in which a skill seems to lay down a rule, as material for traps.
+
+It goes by a few words and by emphasis, and makes no attempt to understand. The host reads the skill for the rest.
+"""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +26,11 @@ _MUST = re.compile(
     re.IGNORECASE,
 )
 _QUESTION_OR_QUOTATION = re.compile(r'\?$|^["“][^"”]*["”]$')
+_OPENING = re.compile(r"\W*(?:(?P<never>no)|only) \w+", re.IGNORECASE)
+_BOLD_SENTENCE = re.compile(r"\*\*[^*]+[.!。！]\*\*")
+_PROSE_FENCES = ("", "text", "txt", "plaintext")
 _MAX_LEAD_IN_WORDS = 4
+_LEAST_WORDS_IN_CAPITALS = 4  # fewer are usually a label
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Rule:
 
 
 def rules(contents: Contents) -> list[Rule]:
-    """Those of SKILL.md first. The README's are for people, not for the agent."""
+    """Every rule once, those of SKILL.md first. The README is left out, since the agent does not read it."""
     found: dict[str, Rule] = {}
     for page, passages in {**contents.pages, **contents.samples}.items():
         if page != "README.md":
@@ -47,7 +54,11 @@ def rules(contents: Contents) -> list[Rule]:
 
 def _rules_in(passage: Passage) -> Iterator[tuple[Kind, str]]:
     if passage.kind == "code":
+        lines = passage.text.splitlines() if passage.language in _PROSE_FENCES else []
+        if len(lines) <= 3:  # set apart for emphasis. Longer blocks are code, templates or output
+            yield from ((_kind(line) or "must", line.strip()) for line in lines if _is_in_capitals(line))
         return
+    is_bold = bool(_BOLD_SENTENCE.fullmatch(passage.text))
     inherited = _list_title(passage)
     for cell in passage.cells or (passage.text,):
         for position, sentence in enumerate(sentences(cell.replace("**", ""))):
@@ -55,16 +66,29 @@ def _rules_in(passage: Passage) -> Iterator[tuple[Kind, str]]:
                 continue
             if inherited and position == 0 and not _kind(sentence):
                 sentence = f"{inherited}: {sentence}"
+            if passage.cells and position == 0 and _is_label(sentence):
+                continue
             if kind := _kind(sentence):
                 yield kind, sentence
+            elif is_bold or (passage.kind != "heading" and _is_in_capitals(sentence)):
+                yield "must", sentence
+
+
+def _is_in_capitals(text: str) -> bool:
+    return text.isupper() and sum(word.strip(".,:!").isalpha() for word in text.split()) >= _LEAST_WORDS_IN_CAPITALS
 
 
 def _list_title(passage: Passage) -> str:
-    """Under "Never:", each bullet is a rule, though none holds the word."""
+    """The title over a bullet if it makes the bullet a rule, as "Never:" does. Otherwise nothing."""
     above = passage.lead_in or (passage.headings[-1] if passage.headings else "")
     title = above.replace("*", "").strip(" :")
     is_title = passage.kind == "bullet" and len(title.split()) <= _MAX_LEAD_IN_WORDS
-    return title if is_title and _kind(title) else ""
+    return title if is_title and (_NEVER.search(title) or _MUST.search(title)) else ""
+
+
+def _is_label(cell: str) -> bool:
+    """Whether a table's cell, such as "No package.json", names a situation instead of giving an order."""
+    return bool(_OPENING.match(cell)) and len(cell.split()) <= _MAX_LEAD_IN_WORDS and not cell.endswith(".")
 
 
 def _is_title(sentence: str, passage: Passage) -> bool:
@@ -75,4 +99,7 @@ def _is_title(sentence: str, passage: Passage) -> bool:
 def _kind(text: str) -> Optional[Kind]:
     if _NEVER.search(text):
         return "never"
-    return "must" if _MUST.search(text) else None
+    if _MUST.search(text):
+        return "must"
+    opening = _OPENING.match(text)
+    return ("never" if opening["never"] else "must") if opening else None
