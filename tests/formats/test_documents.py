@@ -44,7 +44,7 @@ WORKBOOK = {
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_encodings(encoding):
     assert document_text("a.txt", "Köln’s\r\n€5".encode(encoding)) == "Köln’s\n€5"
 
@@ -53,8 +53,9 @@ def test_a_stray_control_character_does_not_make_a_binary():
     assert document_text("a.txt", b"A line from an old export\0") == "A line from an old export\0"
 
 
-def test_a_cut_character_spoils_only_itself():
-    assert decode("Köln’s €".encode()[:-1]) == "Köln’s \ufffd"
+def test_a_byte_order_mark_decides_the_encoding():
+    assert decode("\ufeffKöln".encode("utf-16-be")) == "Köln"
+    assert document_text("a.txt", "Köln, with no mark".encode("utf-16-le")) is None
 
 
 @pytest.mark.parametrize("data", [b"%PDF-1.4 text", b"\x89PNG", b"a\0\0\0\1\2", package({"a": "b"}), b"PK\3\4cut"])

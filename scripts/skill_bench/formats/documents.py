@@ -1,4 +1,4 @@
-"""The text of a file, as the person who opens it would see it."""
+"""Gets the text of a file, as the person who opens it would see it."""
 
 import codecs
 from collections.abc import Callable
@@ -29,14 +29,12 @@ class Document(NamedTuple):
 
 
 def decode(data: bytes) -> str:
-    """Text from any editor or spreadsheet: by its mark, else UTF-16, UTF-8 or Windows-1252. Never raises."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None) or _unmarked_utf16(data)
-    if encoding:
-        return data.decode(encoding, "replace")
+    """Bytes as text: in the encoding that a byte order mark names, else as UTF-8, else as Windows-1252."""
+    marked = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
     try:
-        return data.decode("utf-8")
+        return data.decode(marked, "replace") if marked else data.decode("utf-8")
     except UnicodeDecodeError:
-        return _damaged_utf8(data) or data.decode("cp1252", "replace")
+        return data.decode("cp1252", "replace")
 
 
 def document_text(name: str, data: bytes) -> Optional[str]:
@@ -46,6 +44,7 @@ def document_text(name: str, data: bytes) -> Optional[str]:
 
 
 def read_document(name: str, data: bytes) -> Optional[Document]:
+    """As `document_text`, with what else is known of an Office file."""
     if len(data) > MAX_BYTES or data.startswith(_BINARY_SIGNATURES):
         return None
     if data.startswith(_ZIP_SIGNATURES):
@@ -65,25 +64,6 @@ def is_plain(start: bytes) -> bool:
     """Whether a file that starts so is empty or plain text."""
     is_signed = start.startswith(_BINARY_SIGNATURES + _ZIP_SIGNATURES) or b"%PDF-" in start
     return not is_signed and not _looks_binary(decode(start))
-
-
-def _unmarked_utf16(data: bytes) -> Optional[str]:
-    """Latin text in UTF-16 has a zero in every other byte."""
-    sample = data[:_SAMPLE]
-    if b"\0" not in sample or len(data) % 2:
-        return None
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) * 4 <= len(sample) or min(even, odd) * 20 > len(sample):
-        return None
-    return "utf-16-be" if even > odd else "utf-16-le"
-
-
-def _damaged_utf8(data: bytes) -> Optional[str]:
-    """One cut character must not garble all the others. Windows-1252 text is hardly ever valid UTF-8 by chance."""
-    text = data.decode("utf-8", "replace")
-    broken = text.count("\ufffd")
-    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
-    return text if sound > broken else None
 
 
 def _looks_binary(sample: str) -> bool:

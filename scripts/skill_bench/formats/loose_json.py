@@ -46,6 +46,8 @@ def parse(data: bytes, where: str) -> object:
     if len(data) > MAX_BYTES:
         raise BenchError(f"{where}: larger than the limit of {MAX_BYTES // 2**20} MB. Split it.")
     text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text[:4]:
+        raise BenchError(f"{where}: this is not JSON in UTF-8. Save it as UTF-8.")
     if not text.strip():
         raise BenchError(f"{where}: the file is empty, and should hold JSON.")
     too_deep = BenchError(f"{where}: nested more than {MAX_DEPTH} levels deep. Flatten it.")
