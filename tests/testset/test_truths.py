@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+import re
 from decimal import Decimal
 
 import pytest
@@ -134,20 +135,14 @@ def test_a_damaged_file_gives_a_value_or_a_message():
         ("region,amount\na,10\nb,25\nTotal,35\n", 35, "line 4 (Total, 35) is a totals row"),
         ("region,amount\na,10\nb,25\n,35\n", 35, "is a totals row"),
         ("region,amount\na,1\na,2\na total,3\nb,4\nb,5\nb total,9\nGrand total,12\n", 12, "like 2 more"),
-        ("region,amount\na,10\nb,25\nc,1\nYhteensä,36\n", 72, "may be a totals row"),
+        ("region,amount\na,100\nb,200\nc,300\n", 600, "line 4 (c, 300) may be a totals row"),
         ("region,amount\na,10\nb,n/a\n", 10, "taken as no value"),
         ('region,amount\na,"1,200"\n', 1200, "taken to mark thousands"),
         ("region,amount\na,1\nregion,amount\nb,2\n", 3, "the header again"),
         ("region,amount\nTotal,42\na,10\nb,25\nc,7\n", 42, "line 2 (Total, 42) is a totals row"),
-        ("state,amount\nUSA,42\na,10\nb,25\nc,7\n", 84, "line 2 (USA, 42) may be a totals row"),
         ("r,item,amount\nn,a,10\nn,b,25\n,,35\ns,a,7\ns,b,8\n,,15\n,,50\n", 50, "line 4 (35), like 2 more, is a"),
-        ("r;item;amount\nn;a;10\nn;b;25\nn Ergebnis;;35\ns;a;7\n", 77, "line 4 (n Ergebnis, 35) may be"),
-        ("r,item,amount\nn,a,10\nn,b,25\nn Total,,36\ns,a,7\n", 78, "line 4 (n Total, 36) may be"),
-        ("region,amount\na,10.4\nb,25.4\nc,7.4\n,43\n", 86.2, "line 5 (43) may be"),
         ("region,amount\na,10\nb,25\n,35\nSource: the till,\n", 35, "line 4 (35) is a totals row"),
-        ("region,amount\na,10\nb,25\nTotal,35\nVAT,7\n", 42, "line 5 (VAT, 7) may be"),
         ("region,amount\na,1.200\nb,950\n", 951.2, "taken to mark decimals"),
-        ("region,amount,note\na,1,200,\nb,950,\nc,1,\n", 952, "line 2 has 4 cells"),
         ("region,amount\na,1.23457E+11\n", 123457e6, "may have lost digits"),
         ("region,amount\na,1\n\nSource: the till\n", 1, "a footnote"),
     ],
@@ -198,6 +193,23 @@ def test_what_is_ambiguous_is_refused(text, said):
         compute(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "line", "value"),
+    [
+        ("region,amount\na,10\nb,25\nc,1\nYhteensä,36\n", 5, 36),
+        ("state,amount\nUSA,42\na,10\nb,25\nc,7\n", 2, 42),
+        ("r;item;amount\nn;a;10\nn;b;25\nn Ergebnis;;35\ns;a;7\n", 4, 42),
+        ("r,item,amount\nn,a,10\nn,b,25\nn Total,,36\ns,a,7\n", 4, 42),
+        ("region,amount\na,10.4\nb,25.4\nc,7.4\n,43\n", 5, 43.2),
+        ("region,amount\na,10\nb,25\nTotal,35\nVAT,7\n", 5, 35),
+    ],
+)
+def test_a_row_that_is_probably_a_total_is_never_added_in(text, line, value):
+    with pytest.raises(BenchError, match=f"line {line} .* may belong to the totals"):
+        compute(text)
+    assert compute(text, totals="drop")[0] == value
+
+
 def test_the_remedies_in_those_messages_work():
     assert compute("region;amount\na;1.200\n", decimal=",") == (1200, "")
     assert compute("region,amount\na,10\nTotal,99\n", totals="drop") == (10, "")
@@ -213,8 +225,8 @@ def test_a_filter_that_misses_says_so():
     assert "Did you mean 'north'" in compute(SALES, "count", "*", {"region": "nroth"})[1]
     assert "no row contains 'ht'" in compute(SALES, "count", "*", {"region": {"contains": "ht"}})[1]
     assert "no row has 21 in" in compute(SALES, "count", "*", {"amount": 21})[1]
-    assert "taken as 0.5%" in compute("rate,amount\n12%,1\n60%,2\n", where={"rate": {"min": 0.5}})[1]
-    assert "merged cells" in compute("region,amount\nn,1\n,5\ns,2\n,9\n", where={"region": "n"})[1]
+    assert "taken as 0.5%" in compute("rate,amount\n0.2%,1\n60%,2\n", where={"rate": {"min": 0.5}})[1]
+    assert "merged cells" in compute("amount,region\n1,n\n5,\n2,s\n9,\n", where={"region": "n"})[1]
     assert "mixes $ and €" in compute("r,amount\na,$5\nb,€6\n", "count", "*", {"amount": {"min": 1}})[1]
 
 
@@ -246,12 +258,27 @@ def test_a_date_that_the_column_does_not_settle_is_refused(days):
         ("Sales,Q3\nregion,amount\na,10\nb,25\n", "*", "line 2 (region, amount) does not look like data"),
         ("region,amount\na,10\nb,25\n\nitem,units\nc,3\n", "region", "line 5 (item, units) does not look"),
         ("day,region,amount\n1,a,1\nSource: the till\n", "*", "line 3 (Source: the till) does not look"),
-        ("a,10\nb,25\n", "*", "line 1 holds a number"),
-        ("region,amount\na,1\nb,n/a\n", "amount", "'n/a' in 'amount' was counted"),
+        ("a,10\nb,25\n", "*", "line 1 holds the number 10"),
+        ("12,250\n900\n", "*", "line 1 holds the number 12"),
     ],
 )
-def test_a_count_names_what_may_not_be_data(text, column, note):
-    assert note in compute(text, "count", column)[1]
+def test_a_count_refuses_what_is_probably_not_data(text, column, note):
+    with pytest.raises(BenchError, match=re.escape(note)):
+        compute(text, "count", column)
+
+
+def test_a_count_keeps_untidy_data_and_says_so():
+    assert "'n/a' in 'amount' was counted" in compute("region,amount\na,1\nb,n/a\n", "count", "amount")[1]
+    value, notes = compute("region,amount\na,1\nb,pending\nc,5\n", "count", "*")
+    assert value == 3 and "line 3 (b, pending)" in notes
+    assert compute("name,city,age\nAnn,Ulm,31\nBo,,\n", "count", "*", totals="keep")[0] == 2
+
+
+def test_a_filter_that_would_pick_the_wrong_rows_is_refused():
+    with pytest.raises(BenchError, match="For 50%, write 50"):
+        compute("rate,amount\n12%,1\n60%,2\n", where={"rate": {"min": 0.5}})
+    with pytest.raises(BenchError, match="merged cells"):
+        compute("region,amount\nn,1\n,5\ns,2\n,9\n", where={"region": "n"})
 
 
 @pytest.mark.parametrize(

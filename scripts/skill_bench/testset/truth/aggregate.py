@@ -12,6 +12,7 @@ from ...model import Truth
 from .cells import NO_VALUE, read_cell
 from .columns import numbers_in
 from .filters import Test, bare, row_test, worded
+from .misalignment import check_alignment
 from .spreadsheet import Row, Sheet, folded, is_remark
 from .totals import find_totals
 
@@ -42,6 +43,7 @@ class Query:
 
 def aggregate(sheet: Sheet, query: Query, file_name: str) -> tuple[Truth, list[str]]:
     """The value, and remarks on whatever was assumed or left out on the way."""
+    check_alignment(sheet)
     notes = list(sheet.notes)
     rows = _selected(sheet, query, notes)
     value, used = _compute(sheet, query, rows, notes)
@@ -52,21 +54,27 @@ def aggregate(sheet: Sheet, query: Query, file_name: str) -> tuple[Truth, list[s
 
 
 def _selected(sheet: Sheet, query: Query, notes: list[str]) -> list[Row]:
+    """The rows that pass the filter, less totals rows."""
     tests = [row_test(sheet, name, condition, query.decimal, notes) for name, condition in query.where.items()]
     if query.totals == "keep":
         return [row for row in sheet.rows if all(test(row) for test in tests)]
     indexes = [sheet.column(query.column)] if query.operation in _NUMERIC else range(len(sheet.header))
     totals = find_totals(sheet, tuple(indexes), query.decimal)
     dropped = {*totals.proven, *totals.unproven}
-    proven, unproven, doubtful = ([row for row in kind if _may_pass(row, tests)] for kind in totals)
+    if query.column != ALL_ROWS:  # a row that is blank there cannot change the value
+        column = sheet.column(query.column)
+        tests.append(lambda row: bool(row.cells[column]))
+    proven, unproven, likely, doubtful = ([row for row in kind if _may_pass(row, tests)] for kind in totals)
     if query.totals == "drop":
-        if doubtful and dropped:  # the author may have meant only the others
+        if (doubtful := likely + doubtful) and dropped:  # the author may have meant only the others
             notes.append(f"{_named(doubtful)} may be data, but was left out with the totals.")
-        dropped.update(totals.doubtful)
+        dropped.update(totals.likely, totals.doubtful)
     else:
         remedy = 'Add "totals": "drop" or "totals": "keep" to the truth.'
         if unproven:
             raise BenchError(f"{_named(unproven)} looks like a totals row, but does not add up. {remedy}")
+        if likely:
+            raise BenchError(f"{_named(likely)} may be data, or may belong to the totals. {remedy}")
         if proven:
             notes.append(f'{_named(proven)} is a totals row, and was left out. Add "totals": "drop" to confirm.')
         if doubtful:
@@ -89,7 +97,7 @@ def _named(rows: Sequence[Row]) -> str:
 def _compute(sheet: Sheet, query: Query, rows: Sequence[Row], notes: list[str]) -> tuple[float, int]:
     """The value, and how many rows went into it. Blank cells go into nothing, as in a spreadsheet."""
     if query.column == ALL_ROWS:
-        notes += _stray_rows(sheet, rows, query.decimal)
+        notes += _stray_rows(sheet, rows, query)
         return float(len(rows)), len(rows)
     index = sheet.column(query.column)
     rows = [row for row in rows if row.cells[index]]
@@ -102,7 +110,7 @@ def _compute(sheet: Sheet, query: Query, rows: Sequence[Row], notes: list[str]) 
             raise BenchError(" ".join([f"no row gives a number in {query.column!r}. Check 'where'.", *notes]))
         return float(_NUMERIC[query.operation](values)), len(values)
     spellings = set(texts)
-    notes += _stray_rows(sheet, rows, query.decimal)
+    notes += _stray_rows(sheet, rows, query)
     for text in sorted(text for text in spellings if text.casefold() in NO_VALUE):
         notes.append(f"{text!r} in {query.column!r} was counted as a value. To skip it, use 'where'.")
     if query.operation == "count":
@@ -117,10 +125,13 @@ def _compute(sheet: Sheet, query: Query, rows: Sequence[Row], notes: list[str]) 
     return float(len(distinct)), len(texts)
 
 
-def _stray_rows(sheet: Sheet, rows: Sequence[Row], decimal: str) -> list[str]:
-    """A sum refuses a heading, a remark or a second table's header. A count would take each for a row of data."""
+def _stray_rows(sheet: Sheet, rows: Sequence[Row], query: Query) -> list[str]:
+    """Notes the counted rows that have words where the others have numbers.
+
+    Such a row is refused if it is probably a remark or a header: it has one cell, comes first or follows a blank row.
+    """
     width = len(sheet.header)
-    columns = [numbers_in(sheet, index, decimal) for index in range(width)]
+    columns = [numbers_in(sheet, index, query.decimal) for index in range(width)]
     numeric = [index for index, column in enumerate(columns) if column.is_mostly_numbers]
 
     def is_stray(row: Row) -> bool:
@@ -129,5 +140,8 @@ def _stray_rows(sheet: Sheet, rows: Sequence[Row], decimal: str) -> list[str]:
         return is_remark(row) and (width > 2 or (width == 2 and row is sheet.rows[-1]))
 
     strays = list(filter(is_stray, rows))
-    remedy = "If it is not, count a column that only data fills, or use 'where'."
+    remedy = "If it is not data, count a column that only data fills, or use 'where'."
+    next_lines = {row.line + row.text.count("\n") + 1 for row in sheet.rows} if strays else set()
+    if query.totals != "keep" and (odd := [row for row in strays if is_remark(row) or row.line not in next_lines]):
+        raise BenchError(f'{_named(odd)} does not look like data. {remedy} If it is, add "totals": "keep".')
     return [f"{_named(strays)} does not look like data, but was counted. {remedy}"] if strays else []

@@ -65,6 +65,10 @@ def _comparison(sheet: Sheet, name: str, word: str, operand: object, decimal: st
         numbers, bound = numbers_in(sheet, index, decimal), Decimal(str(operand))
         notes += numbers.doubts(sheet.rows)
         if 0 < bound < 1 and any(row.cells[index].endswith("%") for row in sheet.rows):
+            if all(value >= 1 for value in map(numbers.lenient, sheet.rows) if value):
+                raise BenchError(
+                    f"{name!r} is in percent, and no cell is under 1%. For {bound:.0%}, write {bound * 100:.0f}."
+                )
             notes.append(f"{name!r} is in percent, so the bound {bound} was taken as {bound}%.")
         return lambda row: (value := numbers.value(row)) is not None and _BOUNDS[word](value, bound)
     if word in _BOUNDS and isinstance(operand, str) and _ISO_DATE.fullmatch(operand):
@@ -100,7 +104,10 @@ def _is_one_of(sheet: Sheet, name: str, given: object, decimal: str, notes: list
     matching = {cell for cell in forms if forms[cell] & texts}
     values = {Decimal(str(choice)) for choice in choices if is_number(choice)}
     if texts and _looks_merged(column) and "" not in texts:
-        notes.append(f"{name!r} looks like merged cells, whose blank rows match no value. Fill them in.")
+        merged = f"{name!r} looks like merged cells, whose blank rows match no value. Fill them in."
+        if index == 0:  # where a table's groups stand. Elsewhere it may as well be a column of occasional notes
+            raise BenchError(merged)
+        notes.append(merged)
     _remark_on_misses(name, texts, frozenset(form for both in forms.values() for form in both), notes)
     if not values:
         return lambda row: row.cells[index] in matching
@@ -111,7 +118,7 @@ def _is_one_of(sheet: Sheet, name: str, given: object, decimal: str, notes: list
 
 
 def _looks_merged(column: Sequence[str]) -> bool:
-    """A spreadsheet saves a merged cell's value in its first row only."""
+    """Whether each value stands once, above blank cells. That is how a spreadsheet saves merged cells."""
     filled = list(filter(None, column))
     return bool(filled) and bool(column[0]) and len(set(filled)) == len(filled) <= len(column) * 2 / 3
 

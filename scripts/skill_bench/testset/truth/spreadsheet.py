@@ -1,4 +1,4 @@
-"""A CSV as spreadsheets save it: any usual separator or encoding, with title, blank and footnote rows."""
+"""Reads a CSV as spreadsheets save it: any usual separator or encoding, with title, blank and footnote rows."""
 
 import csv
 import io
@@ -28,6 +28,8 @@ _INVISIBLE = re.compile("[\x1a\u061c\u200b\u200e\u200f\u202a-\u202e\ufeff]")  # 
 class Row(NamedTuple):
     line: int
     cells: tuple[str, ...]
+    length: int  # how many cells it had as written
+    text: str  # as written, with line ends as \n
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, so that what is worked out from one can be cached
@@ -38,6 +40,7 @@ class Sheet:
     rows: tuple[Row, ...]
     separator: str
     notes: tuple[str, ...]
+    header_length: int  # as written, with any blank cells at its end
 
     def column(self, name: str) -> int:
         matches = [index for index, title in enumerate(self.header) if _as_title(title) == _as_title(name)]
@@ -51,6 +54,7 @@ class Sheet:
 
 
 def folded(text: str) -> str:
+    """Text without its differences of case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
@@ -59,12 +63,12 @@ def _as_title(text: str) -> str:
 
 
 def read_sheet(file: Input, columns: Sequence[str]) -> Sheet:
-    """`columns` are those that the caller will ask for: they tell the header from a title above it."""
+    """The table in a CSV. `columns` are those that the caller needs: they tell the header from a title above it."""
     if size_of(file) > MAX_BYTES:
         raise BenchError(f"larger than the limit of {MAX_BYTES // 2**20} MB. Use a Python function for this value.")
     text = _INVISIBLE.sub("", decode(file.read()))
     if "\0" in text:
-        raise BenchError("this is not a CSV. Save the sheet as CSV, or use a Python function.")
+        raise BenchError("this is not a CSV. Save the sheet as CSV UTF-8, or use a Python function.")
     text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # Excel's hint; its line stays, so that line numbers hold
     separator, header = _named_header(text, columns) or _likely_header(text)
     body = [row for row in _rows(text, separator, strict=True) if row.line > header.line]
@@ -74,27 +78,24 @@ def read_sheet(file: Input, columns: Sequence[str]) -> Sheet:
     left_out.update({row.line: "the header again" for row in body if row.cells == header.cells})
     kept = [row for row in body if any(row.cells) and row.line not in left_out]
     notes = [f"line {line} is {what}, and was left out." for line, what in sorted(left_out.items())[:3]]
-    if ragged := _ragged(kept, header):
-        notes.append(f"line {ragged.line} has {len(ragged.cells)} cells, so some may be under the wrong column.")
-    if not columns and any(map(read_cell, header.cells)):
-        notes.append(f"line {header.line} holds a number, but was taken as the header.")
-    return Sheet(header.cells[:width], tuple(_fitted(row, width) for row in kept), separator, tuple(notes))
-
-
-def _ragged(rows: Sequence[Row], header: Row) -> Optional[Row]:
-    """The first row with a separator too few or too many. Most rows may agree on leaving out the last cells."""
-    lengths = Counter(len(row.cells) for row in rows)
-    fitting = {len(header.cells), *(length for length, count in lengths.items() if count * 2 > len(rows))}
-    return next((row for row in rows if len(row.cells) not in fitting and not is_remark(row)), None)
+    if not columns and (number := next(filter(read_cell, header.cells), None)):
+        raise BenchError(
+            f"line {header.line} holds the number {number}, so it may be data or the header. "
+            'Give the file a header, or count one of its columns by name instead of "*".'
+        )
+    rows = tuple(_fitted(row, width) for row in kept)
+    return Sheet(header.cells[:width], rows, separator, tuple(notes), header.length)
 
 
 def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[Row]:
-    """Strict reading refuses an unclosed quote, which would swallow the rows after it."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+    """Yields the rows. Strict reading refuses an unclosed quote, which would swallow the rows after it."""
+    lines = io.StringIO(text, newline=None).readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
-            yield Row(line, tuple(cell.strip() for cell in cells))
+            written = "".join(lines[line - 1 : reader.line_num]).rstrip("\n")
+            yield Row(line, tuple(cell.strip() for cell in cells), len(cells), written)
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
@@ -140,6 +141,7 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 
 def _extent(row: Row) -> int:
+    """The position, from 1, of the row's last filled cell."""
     return max((position for position, cell in enumerate(row.cells, 1) if cell), default=0)
 
 
@@ -159,12 +161,14 @@ def _footnotes(body: Sequence[Row]) -> list[Row]:
 
 
 def is_remark(row: Row) -> bool:
+    """Whether the row has words in its first cell and nothing else."""
     return _extent(row) == 1 and not read_cell(row.cells[0])
 
 
 def _fitted(row: Row, width: int) -> Row:
+    """The row, padded or cut to the header's width."""
     if len(row.cells) == width:
         return row
     if _extent(row) > width:
         raise BenchError(f"line {row.line} has more cells than the header. Quote any cell that holds the separator.")
-    return Row(row.line, (row.cells + ("",) * width)[:width])
+    return row._replace(cells=(row.cells + ("",) * width)[:width])

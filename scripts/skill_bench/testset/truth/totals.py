@@ -1,4 +1,4 @@
-"""Totals rows, which would double a sum. They are known by their labels, and by whether they add up."""
+"""Finds totals rows, which would double a sum, by their labels and by whether they add up."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -27,14 +27,15 @@ Entry = tuple[Row, Decimal]
 class Totals(NamedTuple):
     proven: list[Row]  # they look like totals, and add up
     unproven: list[Row]  # they look like totals, and do not add up
-    doubtful: list[Row]  # perhaps data: a shop named "Total Wine", or a sum by chance
+    likely: list[Row]  # no label says so, but they add up several rows, have gaps, or follow the last total
+    doubtful: list[Row]  # probably data: a shop named "Total Wine", or the sum of two rows by chance
 
 
 @lru_cache(maxsize=16)
 def find_totals(sheet: Sheet, indexes: tuple[int, ...], decimal: str) -> Totals:
-    """`indexes` are the columns in which a row may prove itself a total."""
-    rows, totals = sheet.rows, Totals([], [], [])
-    labelled = {row.line for row in rows if _SURE_LABEL.fullmatch(_label(row)) or _has_total_word(row)}
+    """Sorts out the rows that may be totals. `indexes` are the columns in which a row may add up."""
+    rows, totals = sheet.rows, Totals([], [], [], [])
+    labelled = {row.line for row in rows if has_total_label(row) or _has_total_word(row)}
     usual = [index for index in range(len(sheet.header)) if sum(not row.cells[index] for row in rows) * 2 <= len(rows)]
 
     def has_gaps(row: Row) -> bool:
@@ -45,7 +46,7 @@ def find_totals(sheet: Sheet, indexes: tuple[int, ...], decimal: str) -> Totals:
         parts.update(_sums_above(entries, labelled, has_gaps))
         parts.update(_sum_below(entries))
     for row in (row for row in rows if row.line in labelled or row.line in parts):
-        is_sure, is_labelled = bool(_SURE_LABEL.fullmatch(_label(row))), row.line in labelled
+        is_sure, is_labelled = has_total_label(row), row.line in labelled
         is_marked = is_sure or (has_gaps(row) and (is_labelled or _is_wordless(row)))
         is_in_foot = row is not rows[0] and row in rows[-_FOOT:]
         if (is_marked or is_labelled) and parts.get(row.line, 0) >= (1 if is_marked else 2):
@@ -53,12 +54,18 @@ def find_totals(sheet: Sheet, indexes: tuple[int, ...], decimal: str) -> Totals:
         elif is_sure or (is_labelled and is_marked and row is rows[-1]):
             totals.unproven.append(row)
         elif row.line in parts or row is rows[-1] or ((is_marked or is_in_foot) and _TOTAL_WORD.search(_label(row))):
-            totals.doubtful.append(row)
-    return totals._replace(doubtful=sorted({*totals.doubtful, *_after({*totals.proven, *totals.unproven}, rows)}))
+            (totals.likely if has_gaps(row) or parts.get(row.line, 0) > 2 else totals.doubtful).append(row)
+    likely = {*totals.likely, *_after({*totals.proven, *totals.unproven}, rows)}
+    return totals._replace(likely=sorted(likely), doubtful=[row for row in totals.doubtful if row not in likely])
+
+
+def has_total_label(row: Row) -> bool:
+    """Whether the row's first filled cell is no more than a word such as "Total" or "Average"."""
+    return bool(_SURE_LABEL.fullmatch(_label(row)))
 
 
 def _after(totals: set[Row], rows: Sequence[Row]) -> Sequence[Row]:
-    """A few rows below the last total are often a mean, a tax or a remark."""
+    """The few rows below the last total, if any. They are often a mean, a tax or a remark."""
     for count in range(min(_FOOT, len(rows) // 2 + 1, len(rows) - 1)):
         if rows[-1 - count] in totals:
             return rows[len(rows) - count :]
@@ -77,7 +84,7 @@ def _columns(sheet: Sheet, indexes: Sequence[int], decimal: str) -> Iterator[lis
 def _sums_above(
     entries: Sequence[Entry], labelled: set[int], has_gaps: Callable[[Row], bool]
 ) -> Iterator[tuple[int, int]]:
-    """A grand total equals all the data above it, and a subtotal the data since the last total.
+    """Yields the line of each row that equals all the data above it, or that since the last total, and its parts.
 
     The less a row looks like a total, the more rows it must add, since 100, 200, 300 is often just data.
     """
@@ -98,7 +105,7 @@ def _sums_above(
 
 
 def _sum_below(entries: Sequence[Entry]) -> Iterator[tuple[int, int]]:
-    """Some tables open with their total."""
+    """Yields the first row's line, and the number of its parts, if it is the sum of all the others."""
     (row, total), rest = entries[0], entries[1:]
     if len(rest) > 1 and abs(total - sum(value for _, value in rest)) < min(_CENT, abs(total) * _ROUNDING):
         yield row.line, len(rest)
