@@ -164,9 +164,11 @@ def test_a_manifest_takes_the_folders_beside_it(tmp_path):
 
 
 PLUGIN_CASES = {
-    "evals/tax/one/prompt.md": "---\nmax_turns: 4\nallowed_tools: [Read]\nmodel: haiku\n---\n\nAdd it up.\n",
+    "evals/tax/one/prompt.md": "---\nmax_turns: 4\nallowed_tools: [Read, WebFetch]\nmodel: haiku\n---\n\nAdd it up.\n",
     "evals/tax/one/case.yaml": "execution:\n  max_turns: 9\ncontext:\n  add_dirs: [data]\n  scaffold_script: s.sh\n",
     "evals/tax/one/data/q3.csv": "a",
+    "evals/tax/one/s.sh": "git init",
+    "evals/two/mocks/books/list.md": "none",
     "evals/tax/one/graders/fired.md": "---\ntype: tool_used\ntool: Skill\n---\n",
     "evals/tax/one/graders/kind.md": "---\ntype: llm\nweight: 2\n---\n\nIs polite.\n",
     "evals/two/case.yaml": "execution:\n  prompt: Save.\ngraders:\n  - {name: saved, type: file_exists, path: o.txt}\n",
@@ -178,14 +180,20 @@ def test_plugin_eval_folders(tmp_path):
     found = review_set(tmp_path, None, PLUGIN_CASES)
     one, two = found.suite.cases
     assert not found.errors
-    assert (one.id, one.prompt, one.max_turns, one.tools) == ("tax/one", "Add it up.", 4, ("Read",))
+    assert (one.id, one.prompt, one.max_turns, one.tools) == (
+        "tax/one",
+        "Add it up.",
+        4,
+        ("Bash", "Read", "Write", "Edit", "Glob", "Grep", "WebFetch"),
+    )
+    assert one.setup == (("bash", str(found.path.resolve() / "tax/one/s.sh")),)
     assert [given.name for given in one.inputs] == ["data/q3.csv"]
     assert [(item.id, item.text, item.weight) for item in one.items] == [("kind", "Is polite.", 2)]
     assert messages(found, "ignored-key") == ["model: set for the whole bench, with --model."]
     assert (two.prompt, two.items[0].id, two.items[0].type) == ("Save.", "saved", "file")
     assert [message.split(" is ")[0].split(":")[0] for message in messages(found, "unsupported")] == [
-        "'scaffold_script'",
         "grader fired",
+        "mocks/",
     ]
 
 
@@ -198,7 +206,19 @@ def test_one_case_folder_and_a_plugin_s_only_skill(tmp_path):
 
 def test_a_case_folder_as_input_does_not_give_away_its_graders(tmp_path):
     files = {**PLUGIN_CASES, "evals/tax/one/case.yaml": "context:\n  add_dirs: ['.']\n"}
-    assert [given.name for given in review_set(tmp_path, None, files).suite.cases[0].inputs] == ["one/data/q3.csv"]
+    inputs = review_set(tmp_path, None, files).suite.cases[0].inputs
+    assert [given.name for given in inputs] == ["one/data/q3.csv", "one/s.sh"]
+
+
+@pytest.mark.parametrize("listed", ["[Read, Glob, Skill]", "Read, Grep", "[]"])
+def test_allowed_tools_does_not_take_away_writing(tmp_path, listed):
+    files = {"evals/two/case.yaml": f"allowed_tools: {listed}\n" + PLUGIN_CASES["evals/two/case.yaml"]}
+    assert review_set(tmp_path, None, files).suite.cases[0].tools is None
+
+
+def test_a_grader_of_the_trace_is_an_expectation(tmp_path):
+    (item,) = review_grader(tmp_path, "type: llm\nfocus: trace\ncriteria: Tests first").suite.cases[0].items
+    assert (item.type, item.text) == ("expectation", "Tests first")
 
 
 @pytest.mark.parametrize(
@@ -231,7 +251,7 @@ def test_tool_graders_keep_their_meaning(tmp_path, header, expected):
 
 
 @pytest.mark.parametrize(
-    "header", ["type: baseline", "type: regex\npattern: a\ntarget: trace", "type: llm\nfocus: files"]
+    "header", ["type: baseline", "type: regex\npattern: a\ntarget: trace", "type: llm\nfocus: mock_calls"]
 )
 def test_graders_with_no_equal_are_named(tmp_path, header):
     found = review_grader(tmp_path, header)

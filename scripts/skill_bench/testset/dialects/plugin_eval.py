@@ -1,4 +1,4 @@
-"""The case folders of `claude plugin eval`: prompt.md with graders/*.md, case.yaml, or both."""
+"""Imports the case folders of `claude plugin eval`: prompt.md with graders/*.md, case.yaml, or both."""
 
 import os
 import re
@@ -11,18 +11,18 @@ from ...formats import yaml_subset
 from ...model import EXPECTATION
 from ...skills.frontmatter import read_page, split
 from ..fields import Fields, Log
-from ..files import Roots
+from ..files import PathProblem, Roots
 from .synonyms import python_pattern
 
 CASE_FILES = ("case.yaml", "prompt.md")
 _MAX_DEPTH = 5
 _NOT_CASES = ("results", "mocks", "node_modules")
 _UNSUPPORTED = {
-    "scaffold_script": "a script is never run. List the folders that it copies in context.add_dirs",
     "history_file": "every run starts a new conversation",
     "append_system_prompt": "a run gets only the prompt. Move these words there",
     "env": "a case cannot set environment variables",
 }
+_WORKING_TOOLS = ("Bash", "Read", "Write", "Edit", "Glob", "Grep")  # what a run has unless its case lists others
 _SET_BY_FLAG = {"model": "--model", "runs": "--runs", "timeout_seconds": "--timeout"}
 
 
@@ -44,18 +44,24 @@ def case_files(case: Path) -> list[Path]:
 
 
 def as_set(cases: Sequence[Path], folder: Path, roots: Roots, log: Log) -> dict[str, Any]:
-    if (folder / "mocks").is_dir():
-        log.warn("unsupported", "mocks/ is not used: no stand-ins for MCP servers are started.")
+    if folder not in cases:
+        _warn_of_mocks(folder, log)
     entries = []
     for case in cases:
         for path in case_files(case):
             roots.confined(path, str(path))
         case_id = case.name if case == folder else case.relative_to(folder).as_posix()
-        entries.append({"id": case_id, **_case(case, log.of_case(case_id))})
+        entries.append({"id": case_id, **_case(case, roots, log.of_case(case_id))})
     return {"evals": entries}
 
 
-def _case(case: Path, log: Log) -> dict[str, Any]:
+def _warn_of_mocks(folder: Path, log: Log) -> None:
+    if (folder / "mocks").is_dir():
+        log.warn("unsupported", "mocks/ is not used, so runs lack its tools. No stand-in for an MCP server is started.")
+
+
+def _case(case: Path, roots: Roots, log: Log) -> dict[str, Any]:
+    _warn_of_mocks(case, log)
     fields = Fields(_settings(case, log), log)
     fields.allow("schema_version", "description", "tags", "plugins")
     for key, reason in _UNSUPPORTED.items():
@@ -68,13 +74,34 @@ def _case(case: Path, log: Log) -> dict[str, Any]:
         "name": fields.text("name"),
         "prompt": fields.text("prompt"),
         "ground_truth": fields.text("expected_outcome"),
-        "tools": fields.raw("allowed_tools")[1],
+        "tools": _tools(fields),
+        "setup": _scaffold(case, fields, roots),
         "max_turns": fields.count("max_turns"),
         "files": [os.path.normpath(case / name) for name in fields.texts("add_dirs")],
         "checks": [check for grader in graders if (check := _check(grader, log)) is not None],
     }
     fields.finish()
     return entry
+
+
+def _tools(fields: Fields) -> Optional[list[str]]:
+    """The usual tools, and any others in `allowed_tools`. None if there are no others.
+
+    That key is not a case's whole list: it grants read-only tools, and Write or Bash come from `--allow-tools`.
+    """
+    listed = (tool.strip() for entry in fields.texts("allowed_tools") for tool in re.split(r",(?![^(]*\))", entry))
+    others = [tool for tool in listed if tool.partition("(")[0] not in (*_WORKING_TOOLS, "Skill", "")]
+    return [*_WORKING_TOOLS, *others] if others else None
+
+
+def _scaffold(case: Path, fields: Fields, roots: Roots) -> Optional[list[list[str]]]:
+    """The scaffold script as a `setup` command. It runs from where it lies, since it may copy files from beside it."""
+    script = fields.text("scaffold_script")
+    try:
+        return [["bash", str(roots.find_file(str(case / script)))]] if script else None
+    except PathProblem as problem:
+        fields.log.at("scaffold_script").error(problem.code, str(problem))
+        return None
 
 
 def _settings(case: Path, log: Log) -> dict[str, Any]:
@@ -132,7 +159,9 @@ def _check(grader: object, case_log: Log) -> Optional[dict[str, Any]]:
 
 
 def _llm(fields: Fields) -> dict[str, Any]:
-    file, criteria = _target(fields, "focus"), fields.text("criteria")
+    """An `llm` grader as an expectation. Our graders always see a run's tool calls and the files that it made."""
+    file = None if fields.raw("focus")[1] in ("trace", "files") else _target(fields, "focus")
+    criteria = fields.text("criteria")
     return {"type": EXPECTATION, "text": f"In the produced file {file}: {criteria}" if file else criteria}
 
 

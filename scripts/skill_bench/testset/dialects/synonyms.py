@@ -1,4 +1,4 @@
-"""Other people's words for the same things, and their typed assertions as our checks."""
+"""Translates other dialects of evals.json: their names for our keys, and their typed assertions."""
 
 import json
 import re
@@ -99,7 +99,10 @@ def native_item(entry: Mapping[str, Any], usual_type: str, log: Log) -> Optional
     kind = entry["type"] if isinstance(entry.get("type"), str) else ""
     words = _words_in(kind)
     if words & _SHELL and "command" in entry:
-        log.warn("unsupported", f"left out, since a shell command is never run ({kind}). Use a python check.")
+        log.warn(
+            "unsupported",
+            f'left out, since a shell command is never run ({kind}). Use {{"type": "command", "run": [WORDS]}}.',
+        )
         return None
     is_foreign_check = _is_translatable(words) and kind not in ("regex", "file")
     if QUESTION in (usual_type, kind) or (usual_type != EXPECTATION and not is_foreign_check):

@@ -1,0 +1,85 @@
+"""What `validate` says about a bench before anything is spent on it."""
+
+import json
+import sys
+
+import pytest
+
+from set_kit import PLAIN_CASE, SKILL_MD, make_skill, messages, review_case, review_set
+from skill_bench.commands import main
+from skill_bench.lint import validation
+from skill_bench.lint.cost import Plan, cost
+
+TOTAL = {"id": "total", "type": "number", "label": "total", "truth": {"csv": "evals/q.csv", "sum": "n"}}
+LARGEST = {"id": "top", "type": "number", "label": "largest", "truth": {"csv": "evals/q.csv", "max": "n"}}
+
+
+def leaks(folder, files, inputs=(), checks=(TOTAL, LARGEST)):
+    files = {"evals/q.csv": "n\n7001\n314\n", **files}
+    return messages(review_case(folder, files, inputs=["evals/q.csv", *inputs], checks=list(checks)), "truth-leak")
+
+
+def test_a_true_value_in_the_skill_or_another_input_is_named(tmp_path):
+    (in_skill,) = leaks(tmp_path / "a", {"examples/memo.md": "Dear Ann,\nWe took $7,315.00."})
+    assert "the skill states 7,315" in in_skill and "examples/memo.md:2" in in_skill
+    (in_input,) = leaks(tmp_path / "b", {"evals/notes.txt": "came to 7315"}, ["evals/notes.txt"])
+    assert "notes.txt:1" in in_input
+
+
+def test_its_source_the_set_and_longer_numbers_are_no_leak(tmp_path):
+    assert leaks(tmp_path, {"a.md": "Order 173150, 7315.5", "evals/why.md": "The total is 7315"}) == []
+
+
+@pytest.mark.parametrize(("line", "count"), [("Keep it to 50 words.", 0), ("Total: 50", 1)])
+def test_a_round_value_counts_only_beside_its_label(tmp_path, line, count):
+    assert len(leaks(tmp_path, {"SKILL.md": SKILL_MD + line}, checks=[{**TOTAL, "truth": 50}])) == count
+
+
+@pytest.mark.parametrize(
+    ("case", "said"),
+    [
+        ({"prompt": "Save it as intro.mp4."}, "no grader can open a .mp4"),
+        ({"prompt": "Make me a GIF of a cat"}, "its first frame"),
+        ({"checks": [{"type": "file", "path": "*.pptx"}]}, "only its text"),
+        ({"checks": [{"type": "required", "terms": ["a"], "in": "out.xls"}]}, "c1 needs the text of a .xls"),
+        ({"prompt": "Cut a.mp3", "inputs": [{"path": "a.mp3", "content": ""}]}, "the .mp3 input"),
+        ({"prompt": "Save it as intro.mp4.", "render": [sys.executable]}, None),
+        ({"prompt": "Draw chart.png and memo.pdf, by ZIP code"}, None),
+        ({"expectations": [], "checks": [{"type": "file", "path": "a.mp4"}]}, None),
+    ],
+)
+def test_a_file_that_nobody_could_see_is_named(tmp_path, case, said):
+    found = messages(review_case(tmp_path, **case), "unseen-file")
+    assert [said in message for message in found] == [True] * bool(said)
+
+
+def test_the_cost_is_that_of_the_plan(tmp_path):
+    found = review_set(tmp_path, [{**PLAIN_CASE, "prompt": f"Case {n}"} for n in range(6)])
+    last = validation.as_text(found, Plan(reused=18, disk_bytes=2_500_000)).splitlines()[-1]
+    assert last == (
+        "Cost: 18 runs (6 cases x 2 arms x 3, less 18 reused), about 1 grader and 1 inspector: 20 sub-agents. "
+        "Disk: about 3 MB."
+    )
+
+
+def test_a_panel_takes_three_graders(tmp_path):
+    found = review_case(tmp_path, expectations=[], questions=[{"text": "Wise?", "panel": True}])
+    assert cost(found.suite, Plan()).graders == 3
+
+
+@pytest.mark.parametrize(("flag", "agents"), [("--quick", [1, 1, 1]), ("--smoke", [1, 0, 0])])
+def test_quick_and_smoke_cost_less(tmp_path, capsys, flag, agents):
+    main(["validate", str(make_skill(tmp_path, [PLAIN_CASE])), flag, "--json"])
+    data = json.loads(capsys.readouterr().out)
+    assert [data["cost"][key] for key in ("runs", "graders", "inspectors")] == agents
+    assert {warning["code"] for warning in data["warnings"]} == {"nothing-checked", "no-trap"}
+
+
+def test_what_approve_would_refuse_is_a_warning(tmp_path, capsys):
+    skill = make_skill(tmp_path, [PLAIN_CASE])
+    with (skill / "film.bin").open("wb") as file:
+        file.truncate(2**31)
+    assert main(["validate", str(skill)]) == 0
+    text = capsys.readouterr().out
+    assert "warning [approve-refuses]" in text and "Next: put right" in text
+    assert main(["approve", str(skill), "--workspace", str(tmp_path / "bench")]) == 2
