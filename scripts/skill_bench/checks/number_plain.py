@@ -31,7 +31,8 @@ _CAUTION_WORDS = frozenset(
     | {"thousands", "millions", "billions", "000s", "now", "suppose", "assume"}
 )
 _CAUTION_MARKS = re.compile(
-    r"~~|\((?:k|m|mm|bn?|'?000)\)|(?:[$€£]|\b(?:usd|eur|gbp)) ?(?:k|m|mm|bn?|000)\b|\bin (?:thousand|[mb]illion)|should be",
+    r"~~|\((?:k|m|mm|bn?|'?000)\)|(?:[$€£]|\b(?:usd|eur|gbp)) ?(?:k|m|mm|bn?|000)\b"
+    r"|\bin (?:thousand|[mb]illion)|should be",
     re.IGNORECASE,
 )
 # A field under such a name, as in "Final: 45,900", may be the same quantity again.
