@@ -101,14 +101,14 @@ def prepare(folder, paths, sample):
         answer = chosen[run["case"] - 1]["answer"] if run["arm"] == WITH_SKILL else "I cannot say."
         (Path(run["folder"]) / "answer.md").write_text(answer, encoding="utf-8")
     bench("check", iteration)
-    print_jobs(bench("blind", iteration)["jobs"])
+    print_jobs(bench("blind", iteration)["packets"])
 
 
-def print_jobs(jobs):
-    """With more jobs than graders, a grader is given several, to do in turn."""
-    prompts = [job["prompt"] for job in jobs]
-    for at in range(min(MAX_GRADERS, len(prompts))):
-        print(" Then: ".join(prompts[at::MAX_GRADERS]))
+def print_jobs(packets):
+    """The product would start a grader for every dozen packets. Here a few share them all."""
+    files = [packet["file"] for packet in packets]
+    for at in range(min(MAX_GRADERS, len(files))):
+        print("Grade each of these packets as it says:", *files[at::MAX_GRADERS])
 
 
 def score(folder):
@@ -116,7 +116,7 @@ def score(folder):
     report = bench("report", saved["iteration"])
     if "cases" not in report:
         print("Some packets have no accepted grades yet. Start these, then score again:")
-        print_jobs(bench("status", saved["iteration"])["jobs"])
+        print_jobs(bench("status", saved["iteration"])["packets"])
         sys.exit(3)
     scores = {case["id"]: case["arms"][WITH_SKILL]["score"] for case in report["cases"]}
     right, total = Counter(), Counter()
