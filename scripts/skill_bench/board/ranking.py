@@ -4,30 +4,33 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from math import comb
 from statistics import fmean, median
-from typing import Literal, Optional
+from typing import Literal, NamedTuple, Optional
 
-from ..model import Arm, CaseId, RunResult, Suite
+from ..model import Arm, Case, CaseId, RunResult, Suite
 from ..scoring import statistics
-from ..scoring.composite import Scale, Scored, scale_for, score
-from ..scoring.statistics import CaseScores, Lift
+from ..scoring.composite import Scale, ScoredRun, bounded_composite, scale_for, score_run, with_missing_items
+from ..scoring.contrast import CasePair, Contrast, OneSided, contrast, mismatch, without_items
+from ..scoring.scores import BoundedScore
+from ..scoring.statistics import Lift
 
 Standing = Literal["baseline", "beats", "tie", "worse", "unknown"]
-Figure = Callable[[Scored], Optional[float]]
+Figure = Callable[[ScoredRun], Optional[float]]
 _SAME = 1e-9
 
 
 @dataclass(frozen=True)
 class Row:
-    """Figures run from 0 to 1. Each is taken within a case, then averaged over the cases, so that each counts alike.
+    """One entrant. Figures run from 0 to 1, and are taken within a case, then averaged over the cases.
 
     An entrant with no scored run on some case has no composite and no rank.
     """
 
     arm: Arm
-    runs: tuple[Scored, ...]
+    runs: tuple[ScoredRun, ...]
     composite: Optional[float]  # the median
     lowest: Optional[float]
     highest: Optional[float]
@@ -36,6 +39,8 @@ class Row:
     tied_with: tuple[str, ...] = ()
     standing: Standing = "unknown"
     lift: Optional[Lift] = None  # of the mean, over the baseline's
+    bounds: Optional[tuple[float, float]] = None  # the composite if all that is missing failed, or passed
+    gaps_matter: bool = False  # missing evidence leaves a comparison of this entrant open
 
     @property
     def title(self) -> str:
@@ -43,7 +48,7 @@ class Row:
 
     @property
     def origin(self) -> str:
-        """A board is published, and where a folder lay on one machine is nobody's business."""
+        """Where the entrant came from. A local path is withheld, since boards are published."""
         return "a local folder" if os.path.isabs(self.arm.source) else self.arm.source
 
 
@@ -52,6 +57,7 @@ class Board:
     rows: tuple[Row, ...]  # by composite, with the unranked last
     scales: Mapping[CaseId, Scale]
     groups: Mapping[str, float]  # those of the rubric that have items
+    mismatch: str = ""  # why two entrants cannot be compared. Then nobody is ranked
 
     @property
     def out_of(self) -> float:
@@ -59,20 +65,33 @@ class Board:
         return fmean(measured) if measured else 0.0
 
 
-def build(suite: Suite, arms: Sequence[Arm], results: Sequence[RunResult]) -> Board:
+class _CaseRuns(NamedTuple):
+    """One case's composites, by entrant."""
+
+    id: CaseId
+    items: int
+    runs: Mapping[str, Sequence[BoundedScore]]
+    noise: statistics.Noise
+
+
+def build(
+    suite: Suite, arms: Sequence[Arm], results: Sequence[RunResult], is_one_sided: OneSided = lambda *_: False
+) -> Board:
+    """Scores every entrant, orders them by composite, and compares each with each."""
     by_case: dict[CaseId, list[RunResult]] = defaultdict(list)
     for result in results:
         by_case[result.case].append(result)
     scales = {case.id: scale_for(case, suite.rubric, by_case[case.id]) for case in suite.cases}
     used = {item.group for case in suite.cases for item in case.items}
     groups = {group: weight for group, weight in suite.rubric.groups.items() if group in used}
-    scored = [score(result, scales[result.case]) for result in results]
+    scored = [score_run(result, scales[result.case]) for result in results]
     rows = [_row(arm, [run for run in scored if run.result.arm == arm.name], scales, groups) for arm in arms]
-    ranked = sorted((row for row in rows if row.composite is not None), key=lambda row: -round(row.composite or 0, 9))
-    return Board((*_compared(ranked, scales), *(row for row in rows if row.composite is None)), scales, groups)
+    rows.sort(key=lambda row: (row.composite is None, -round(row.composite or 0, 9)))
+    judge = _Judge(suite, rows, by_case, is_one_sided)
+    return Board(tuple(judge.placed(row) for row in rows), scales, groups, judge.mismatch)
 
 
-def _row(arm: Arm, runs: Sequence[Scored], scales: Mapping[CaseId, Scale], groups: Iterable[str]) -> Row:
+def _row(arm: Arm, runs: Sequence[ScoredRun], scales: Mapping[CaseId, Scale], groups: Iterable[str]) -> Row:
     def over_cases(figure: Figure, pick: Callable[[list[float]], float], cases: Sequence[CaseId]) -> Optional[float]:
         samples = _samples(runs, figure, cases)
         return fmean(map(pick, samples)) if samples and all(samples) else None
@@ -87,57 +106,94 @@ def _row(arm: Arm, runs: Sequence[Scored], scales: Mapping[CaseId, Scale], group
     return Row(arm, tuple(runs), middle, lowest, highest, components, standing=standing)
 
 
-def _compared(rows: Sequence[Row], scales: Mapping[CaseId, Scale]) -> list[Row]:
-    """`rows` are in order, so of each pair only the first can be ahead."""
-    judge = _Judge(rows, scales)
-    ahead = {(upper.arm.name, lower.arm.name) for upper, lower in combinations(rows, 2) if judge.leads(upper, lower)}
-    baseline = next((row for row in rows if row.standing == "baseline"), None)
-    compared = []
-    for row in rows:
-        name, others = row.arm.name, [other.arm.name for other in rows if other is not row]
-        above = [other for other in others if (other, name) in ahead]
-        below = [other for other in others if (name, other) in ahead]
-        tied = tuple(other for other in others if other not in (*above, *below))
-        placed = replace(row, ranks=(1 + len(above), len(rows) - len(below)), tied_with=tied)
-        if baseline and row is not baseline:
-            rival, lift = baseline.arm.name, judge.lift(row, baseline)
-            standing: Standing = "beats" if rival in below else "worse" if rival in above else "tie"
-            placed = replace(placed, standing=standing if lift and lift.low is not None else "unknown", lift=lift)
-        compared.append(placed)
-    return compared
-
-
 class _Judge:
-    """Compares two entrants, knowing how many are being compared and how much all their runs vary."""
+    """Compares every pair of entrants, allowing for how many there are and for how much all their runs vary."""
 
-    def __init__(self, rows: Sequence[Row], scales: Mapping[CaseId, Scale]) -> None:
-        self.entrants, self.cases = len(rows), _measured(scales)
-        self.items = [len(scales[case].items) for case in self.cases]
-        by_row = [_samples(row.runs, _composite, self.cases) for row in rows]
-        self.noise = [statistics.pooled_noise(samples) for samples in zip(*by_row)]
+    def __init__(
+        self, suite: Suite, rows: Sequence[Row], results: Mapping[CaseId, Sequence[RunResult]], is_one_sided: OneSided
+    ) -> None:
+        self.suite, self.rows, self.results, self.is_one_sided = suite, rows, results, is_one_sided
+        self.baseline = next((row for row in rows if row.standing == "baseline"), None)
+        self._scored: dict[tuple[CaseId, frozenset[str]], _CaseRuns] = {}
+        self.contrasts: dict[tuple[str, str], Contrast] = {}
+        self.ahead: set[tuple[str, str]] = set()
+        for one, other in combinations(rows, 2):
+            self._compare(*((other, one) if one is self.baseline else (one, other)))
+        self.mismatch = next((each.mismatch for each in self.contrasts.values() if each.mismatch), "")
 
-    def leads(self, upper: Row, lower: Row) -> bool:
-        """The medians must agree, and the gap must outlast every undecided item going against it."""
-        if (upper.composite or 0) - (lower.composite or 0) < _SAME:
-            return False
-        lifts = (self.lift(upper, lower), self.lift(upper, lower, lambda run: run.worst, lambda run: run.best))
-        return all(lift and lift.verdict == "helps" for lift in lifts)
+    def placed(self, row: Row) -> Row:
+        """The row with its rank and its standing. An entrant with no composite could still take any open place."""
+        name, others = row.arm.name, [other.arm.name for other in self.rows if other is not row]
+        above = [other for other in others if (other, name) in self.ahead]
+        below = [other for other in others if (name, other) in self.ahead]
+        own = [found for names, found in self.contrasts.items() if name in names]
+        row = replace(row, bounds=self._bounds(name), gaps_matter=any(found.gaps_matter for found in own))
+        if row.composite is None:
+            return row
+        if not self.mismatch:
+            tied = tuple(other for other in others if other not in (*above, *below))
+            row = replace(row, ranks=(1 + len(above), len(self.rows) - len(below)), tied_with=tied)
+        if self.baseline is None or self.baseline.composite is None or name == self.baseline.arm.name:
+            return row
+        rival = self.baseline.arm.name
+        found = self.contrasts[name, rival]
+        is_known = found.lift is not None and found.lift.low is not None and not found.gaps_matter
+        standing: Standing = "beats" if rival in below else "worse" if rival in above else "tie"
+        return replace(row, standing=standing if is_known else "unknown", lift=found.lift)
 
-    def lift(
-        self, first: Row, second: Row, mine: Optional[Figure] = None, theirs: Optional[Figure] = None
-    ) -> Optional[Lift]:
-        """Comparisons with the baseline share one 5% chance of error, and those among the others share a second."""
-        pairs = zip(
-            _samples(first.runs, mine or _composite, self.cases),
-            _samples(second.runs, theirs or _composite, self.cases),
-            self.items,
-        )
-        with_baseline = "baseline" in (first.standing, second.standing)
-        comparisons = self.entrants - 1 if with_baseline else comb(self.entrants, 2)
-        return statistics.lift_among_many([CaseScores(*pair) for pair in pairs], self.noise, comparisons)
+    def _compare(self, first: Row, second: Row) -> None:
+        """Records two entrants' contrast, and who is ahead if the interval and the medians agree on it.
+
+        Comparisons with the baseline share one 5% chance of error, and those among the others share a second.
+        """
+        names = first.arm.name, second.arm.name
+        if differences := mismatch(*([run.result for run in row.runs] for row in (first, second))):
+            self.contrasts[names] = Contrast(mismatch=differences)
+            return
+        cases = [found for case in self.suite.cases if (found := self._fair(case, first.arm, second.arm)).items]
+        pairs = [CasePair(case.id, case.runs[names[0]], case.runs[names[1]], case.items) for case in cases]
+        count = len(self.rows) - 1 if second is self.baseline else comb(len(self.rows), 2)
+        estimate = partial(statistics.lift_among_many, noise=[case.noise for case in cases], comparisons=count)
+        found = self.contrasts[names] = contrast(pairs, estimate)
+        if found.lift and found.lift.verdict != "inconclusive":
+            upper, lower = names if found.lift.verdict == "helps" else names[::-1]
+            if _median_bounds(cases, upper)[0] - _median_bounds(cases, lower)[1] > _SAME:
+                self.ahead.add((upper, lower))
+
+    def _fair(self, case: Case, first: Arm, second: Arm) -> _CaseRuns:
+        return self._runs(case, frozenset(item.id for item in case.items if self.is_one_sided(item, first, second)))
+
+    def _runs(self, case: Case, left_out: frozenset[str]) -> _CaseRuns:
+        """Every entrant's composites on a case, without these items."""
+        if (case.id, left_out) not in self._scored:
+            kept, results = without_items(case, left_out), self.results[case.id]
+            scale = scale_for(kept, self.suite.rubric, results)
+            full = with_missing_items(kept, self.suite.rubric, scale)
+            runs: dict[str, list[BoundedScore]] = {row.arm.name: [] for row in self.rows}
+            for result in results:
+                runs[result.arm].append(bounded_composite(result, scale, full))
+            known = [[run.value for run in own if run.value is not None] for own in runs.values()]
+            self._scored[case.id, left_out] = _CaseRuns(case.id, len(full.items), runs, statistics.pooled_noise(known))
+        return self._scored[case.id, left_out]
+
+    def _bounds(self, arm: str) -> Optional[tuple[float, float]]:
+        cases = [found for case in self.suite.cases if (found := self._runs(case, frozenset())).items]
+        worst, best = _median_bounds(cases, arm)
+        return (worst, best) if best - worst > _SAME else None
 
 
-def _composite(run: Scored) -> Optional[float]:
+def _median_bounds(cases: Sequence[_CaseRuns], arm: str) -> tuple[float, float]:
+    """An entrant's composite if all that is missing had failed, and if it had passed."""
+    samples = [case.runs[arm] or [BoundedScore(None, 0.0, 1.0)] for case in cases]
+    if not samples:
+        return 0.0, 1.0
+    return (
+        fmean(median(run.worst for run in runs) for runs in samples),
+        fmean(median(run.best for run in runs) for runs in samples),
+    )
+
+
+def _composite(run: ScoredRun) -> Optional[float]:
     return run.composite
 
 
@@ -145,7 +201,7 @@ def _measured(scales: Mapping[CaseId, Scale]) -> list[CaseId]:
     return [case for case, scale in scales.items() if scale.items]
 
 
-def _samples(runs: Sequence[Scored], figure: Figure, cases: Sequence[CaseId]) -> list[list[float]]:
+def _samples(runs: Sequence[ScoredRun], figure: Figure, cases: Sequence[CaseId]) -> list[list[float]]:
     """The known values of a figure, case by case."""
     found: dict[CaseId, list[float]] = defaultdict(list)
     for run in runs:

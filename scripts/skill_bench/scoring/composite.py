@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Optional
 
 from ..model import DECIDED, QUESTION, Case, Item, Outcome, Rubric, RunResult
-from .scores import group_share, run_score
-
-_KNOWN_BY_ROUTE = ("turns", "tool")  # whether these can be decided depends on the runner, not on the answer
+from .contrast import NEEDS_TRANSCRIPT
+from .scores import BoundedScore, bounded_score, group_share
 
 
 @dataclass(frozen=True)
@@ -35,20 +34,18 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Scored:
-    """`worst` and `best` are what the composite would be if the run's undecided items all failed, or all passed."""
+class ScoredRun:
+    """A run on a board: its composite, and the share that it earned of each of the rubric's groups."""
 
     result: RunResult
     composite: Optional[float]
-    worst: Optional[float]
-    best: Optional[float]
     components: Mapping[str, Optional[float]]
     undecided: int
     panels: tuple[Panel, ...]
 
 
 def scale_for(case: Case, rubric: Rubric, results: Sequence[RunResult]) -> Scale:
-    """Leaves out, for everyone, what no run was measured on and what the route measured for only some.
+    """The case's scale, less the items that no run has a verdict on, or that only some have a transcript for.
 
     Any other gap stays its own run's: one overlong answer must not strike an item from the whole board.
     """
@@ -61,38 +58,45 @@ def scale_for(case: Case, rubric: Rubric, results: Sequence[RunResult]) -> Scale
         if item.type == "turns" and lacks_count:  # the check passes a normal ending, but that is no count
             return False
         seen = verdicts[item.id]
-        is_uneven = item.type in _KNOWN_BY_ROUTE and "ungraded" in seen
+        is_uneven = item.type in NEEDS_TRANSCRIPT and "ungraded" in seen
         return not seen or (not seen.isdisjoint(DECIDED) and not is_uneven)
 
-    kept = tuple(filter(is_measured, case.items))
-    unmeasured = tuple(item for item in case.items if not is_measured(item))
+    return _scale(case, rubric, [item for item in case.items if is_measured(item)])
+
+
+def with_missing_items(case: Case, rubric: Rubric, scale: Scale) -> Scale:
+    """The scale with its unmeasured items put back, but for those that the route cannot observe.
+
+    Grades that were lost for every entrant leave the composite, but they could still have changed the order.
+    """
+    return _scale(case, rubric, [*scale.items, *(each for each in scale.unmeasured if each.type not in NEEDS_TRANSCRIPT)])
+
+
+def _scale(case: Case, rubric: Rubric, kept: Sequence[Item]) -> Scale:
+    unmeasured = tuple(item for item in case.items if item not in kept)
+    if not kept:
+        return Scale((), unmeasured, replace(rubric, groups=dict.fromkeys(rubric.groups, 0.0)), 0.0)
     if not rubric.groups:
-        return Scale(kept, unmeasured, rubric, _weight(kept) / _weight(case.items))
+        return Scale(tuple(kept), unmeasured, rubric, _weight(kept) / (_weight(case.items) or 1))
     whole = {group: weight for group, weight in rubric.groups.items() if _weight(case.items, group)}
     left = {group: weight * _weight(kept, group) / _weight(case.items, group) for group, weight in whole.items()}
-    return Scale(kept, unmeasured, replace(rubric, groups=left), sum(left.values()) / sum(whole.values()))
+    return Scale(tuple(kept), unmeasured, replace(rubric, groups=left), sum(left.values()) / (sum(whole.values()) or 1))
 
 
-def score(result: RunResult, scale: Scale) -> Scored:
-    """A run that lacks a whole component has no composite."""
+def bounded_composite(result: RunResult, scale: Scale, full: Scale) -> BoundedScore:
+    """A run's composite on `scale`, and its bounds on `full`, which also holds the items that everyone lacks."""
+    shown = bounded_score(result.outcomes, scale.items, scale.rubric)
+    bounds = bounded_score(result.outcomes, full.items, full.rubric) if full.items != scale.items else shown
+    value = None if shown.value is None else shown.value * scale.out_of
+    return BoundedScore(value, bounds.worst * full.out_of, bounds.best * full.out_of)
 
-    def composite(outcomes: Sequence[Outcome]) -> Optional[float]:
-        share = run_score(outcomes, scale.items, scale.rubric)
-        return None if share is None else share * scale.out_of
 
-    def supposing(value: float) -> Optional[float]:
-        filled = [
-            each if each.verdict in DECIDED else replace(each, verdict="pass", value=value) for each in result.outcomes
-        ]
-        return composite(filled)
-
-    found = composite(result.outcomes)
+def score_run(result: RunResult, scale: Scale) -> ScoredRun:
+    """Scores a run on its case's scale. A run that lacks a whole component has no composite."""
     decided = {outcome.item for outcome in result.outcomes if outcome.verdict in DECIDED}
-    return Scored(
+    return ScoredRun(
         result=result,
-        composite=found,
-        worst=None if found is None else supposing(0),
-        best=None if found is None else supposing(1),
+        composite=bounded_composite(result, scale, scale).value,
         components={
             group: group_share(result.outcomes, [item for item in scale.items if item.group == group])
             for group in scale.rubric.groups
@@ -103,6 +107,7 @@ def score(result: RunResult, scale: Scale) -> Scored:
 
 
 def panels(result: RunResult, items: Sequence[Item]) -> tuple[Panel, ...]:
+    """The graders' marks on each question of a run."""
     questions = {item.id for item in items if item.type == QUESTION}
     marks: dict[str, dict[str, float]] = defaultdict(dict)
     for vote in result.votes:

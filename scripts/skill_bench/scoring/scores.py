@@ -4,12 +4,25 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
-from statistics import median
-from typing import Optional
+from statistics import fmean, median
+from typing import NamedTuple, Optional
 
-from ..model import BY_CODE, BY_USER, DECIDED, PASSING, QUESTION, CaseId, Item, Outcome, Rubric
+from ..model import BY_CODE, BY_USER, DECIDED, PASSING, QUESTION, CaseId, Item, Outcome, Rubric, Verdict
 
-_SAME = 1e-9  # weights that differ only by rounding
+_SAME = 1e-9  # figures that differ only by rounding
+_EXTREMES: tuple[Verdict, Verdict] = ("fail", "pass")
+
+
+class BoundedScore(NamedTuple):
+    """A run's score, and what it would be if its items with no verdict had all failed, or all passed."""
+
+    value: Optional[float]
+    worst: float
+    best: float
+
+    @property
+    def has_gap(self) -> bool:
+        return self.best - self.worst > _SAME
 
 
 def settle(outcomes: Iterable[Outcome]) -> list[Outcome]:
@@ -35,7 +48,7 @@ def _settled(votes: Sequence[Outcome]) -> Outcome:
 
 
 def _majority(votes: Sequence[Outcome]) -> Outcome:
-    """A split panel decides nothing: either verdict would be a coin toss."""
+    """The verdict of most graders. An even split is ungraded, since either verdict would be a coin toss."""
     passes = [vote for vote in votes if vote.verdict in PASSING]
     fails = [vote for vote in votes if vote.verdict == "fail"]
     if len(passes) == len(fails):
@@ -56,7 +69,7 @@ def item_means(outcomes: Iterable[Outcome]) -> dict[tuple[CaseId, str], float]:
     for outcome in outcomes:
         if (share := credit(outcome)) is not None:
             earned[outcome.case, outcome.item].append(share)
-    return {key: sum(shares) / len(shares) for key, shares in earned.items()}
+    return {key: fmean(shares) for key, shares in earned.items()}
 
 
 def weighted_share(outcomes: Iterable[Outcome], items: Iterable[Item]) -> Optional[float]:
@@ -67,7 +80,7 @@ def weighted_share(outcomes: Iterable[Outcome], items: Iterable[Item]) -> Option
 
 
 def group_share(outcomes: Iterable[Outcome], members: Sequence[Item]) -> Optional[float]:
-    """A rubric's group of nothing but questions takes their weighted median, as each question takes its panel's."""
+    """The share earned of a rubric's group: the weighted median if all its items are questions, else the mean."""
     if any(item.type != QUESTION for item in members):
         return weighted_share(outcomes, members)
     counted = sorted(_counted(outcomes, members), key=lambda pair: pair[1])
@@ -76,7 +89,7 @@ def group_share(outcomes: Iterable[Outcome], members: Sequence[Item]) -> Optiona
     middle = [
         earned for (weight, earned), upto in zip(counted, reached) if upto - weight - _SAME <= half <= upto + _SAME
     ]
-    return sum(middle) / len(middle) if middle else None
+    return fmean(middle) if middle else None
 
 
 def _counted(outcomes: Iterable[Outcome], items: Iterable[Item]) -> list[tuple[float, float]]:
@@ -86,7 +99,7 @@ def _counted(outcomes: Iterable[Outcome], items: Iterable[Item]) -> list[tuple[f
 
 
 def run_score(outcomes: Sequence[Outcome], items: Sequence[Item], rubric: Rubric) -> Optional[float]:
-    """None if nothing was decided, or if a weighted group is wholly undecided: it is never imputed."""
+    """A run's score from 0 to 1. None if nothing was decided, or if a weighted group is wholly undecided."""
     if not rubric.groups:
         return weighted_share(outcomes, items)
     earned = total = 0.0
@@ -98,3 +111,17 @@ def run_score(outcomes: Sequence[Outcome], items: Sequence[Item], rubric: Rubric
                 return None
             earned, total = earned + weight * share, total + weight
     return earned / total if total else None
+
+
+def bounded_score(outcomes: Sequence[Outcome], items: Sequence[Item], rubric: Rubric) -> BoundedScore:
+    """Scores a run on these items, with the bounds that its missing verdicts leave. A lost run spans 0 to 1."""
+    score = run_score(outcomes, items, rubric)
+    decided = [outcome for outcome in outcomes if outcome.verdict in DECIDED]
+    missing = {item.id for item in items}.difference(outcome.item for outcome in decided)
+    worst, best = (
+        run_score([*decided, *(Outcome("", "", 0, item, verdict) for item in missing)], items, rubric)
+        if missing
+        else score
+        for verdict in _EXTREMES
+    )
+    return BoundedScore(score, worst or 0.0, best or 0.0)

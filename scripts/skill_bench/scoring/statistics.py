@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from statistics import fmean
 from typing import Literal, Optional
 
 CONFIDENCE = 0.95
@@ -19,8 +20,12 @@ class CaseScores:
     items: int
 
     @property
+    def is_paired(self) -> bool:
+        return bool(self.candidate and self.baseline)
+
+    @property
     def difference(self) -> float:
-        return _mean(self.candidate) - _mean(self.baseline)
+        return fmean(self.candidate) - fmean(self.baseline)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,11 @@ class Lift:
     low: Optional[float]
     high: Optional[float]
     verdict: Literal["helps", "hurts", "inconclusive"]
+
+    @staticmethod
+    def between(estimate: float, low: float, high: float) -> "Lift":
+        """A lift with the verdict that its interval supports."""
+        return Lift(estimate, low, high, "helps" if low > 0 else "hurts" if high < 0 else "inconclusive")
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,7 @@ def lift_on_similar_tasks(cases: Sequence[CaseScores], confidence: float = CONFI
 
 
 def pooled_noise(samples: Sequence[Sequence[float]]) -> Noise:
+    """Pools the variance of several arms' scores on one case."""
     repeated = [scores for scores in samples if len(scores) > 1]
     freedom = sum(len(scores) - 1 for scores in repeated)
     return Noise(sum(_variance(scores) * (len(scores) - 1) for scores in repeated) / max(freedom, 1), freedom)
@@ -79,7 +90,9 @@ def lift_among_many(cases: Sequence[CaseScores], noise: Sequence[Noise], compari
     noisier keeps its own spread.
     """
     confidence = 1 - (1 - CONFIDENCE) / comparisons
-    if not all(pooled.freedom for pooled in noise):
+    noise = [pooled for case, pooled in zip(cases, noise) if case.is_paired]
+    cases = _paired(cases)
+    if not cases or not all(pooled.freedom for pooled in noise):
         return lift_on_similar_tasks(cases, confidence)
     variance = sum(
         max(pooled.variance, _variance(scores) if len(scores) > 1 else 0) / len(scores)
@@ -124,10 +137,9 @@ def _t_mass(angle: float, freedom: int) -> float:
 
 
 def _interval(cases: Sequence[CaseScores], variance: float, freedom: int, confidence: float = CONFIDENCE) -> Lift:
-    estimate = _mean([case.difference for case in cases])
+    estimate = fmean([case.difference for case in cases])
     margin = t_critical(freedom, confidence) * math.sqrt(variance + _floor(cases))
-    low, high = max(estimate - margin, -1.0), min(estimate + margin, 1.0)
-    return Lift(estimate, low, high, "helps" if low > 0 else "hurts" if high < 0 else "inconclusive")
+    return Lift.between(estimate, max(estimate - margin, -1.0), min(estimate + margin, 1.0))
 
 
 def _floor(cases: Sequence[CaseScores]) -> float:
@@ -135,7 +147,7 @@ def _floor(cases: Sequence[CaseScores]) -> float:
 
     A slip is one item, unless the scores only ever move in larger steps, as they do when items fail together.
     """
-    one_item = _mean([1 / max(case.items, 1) for case in cases])
+    one_item = fmean([1 / max(case.items, 1) for case in cases])
     step = max(one_item, min(_smallest_step(case) for case in cases))
     runs = sum(len(case.candidate) for case in cases), sum(len(case.baseline) for case in cases)
     return sum((step / count) ** 2 for count in runs)
@@ -147,13 +159,10 @@ def _smallest_step(case: CaseScores) -> float:
 
 
 def _paired(cases: Sequence[CaseScores]) -> list[CaseScores]:
-    return [case for case in cases if case.candidate and case.baseline]
-
-
-def _mean(values: Sequence[float]) -> float:
-    return math.fsum(values) / len(values)
+    return [case for case in cases if case.is_paired]
 
 
 def _variance(values: Sequence[float]) -> float:
-    mean = _mean(values)
+    """The sample variance. statistics.variance works in exact fractions, too slowly for 20,000 runs."""
+    mean = fmean(values)
     return math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1)

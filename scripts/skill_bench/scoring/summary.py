@@ -1,37 +1,35 @@
-"""Everything that a report says, computed from a bench's results."""
+"""The figures of a report, computed from a bench's results."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from itertools import combinations
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Optional
 
-from ..model import BY_CODE, DECIDED, PASSING, Arm, Case, CaseId, Flag, Outcome, Role, RunResult
+from ..model import PASSING, WITH_SKILL, WITHOUT_SKILL, Arm, Case, CaseId, Outcome, Role, Rubric, RunResult
 from . import statistics
-from .scores import item_means
-from .statistics import CaseScores, Lift
+from .contrast import CasePair, Contrast, OneSided, contrast, mismatch, unobservable, without_items
+from .counts import Mean, PassCount, count_passes, mean_of_known, value_of
+from .flags import run_flags
+from .grading_summary import GradingSummary, summarise_grading
+from .scores import bounded_score, item_means
+from .statistics import Lift
 
-SPOT_CHECKS = 5
+Tally, tally = PassCount, count_passes
+__all__ = ["Tally", "run_flags", "tally", "value_of"]
 
-
-@dataclass(frozen=True)
-class Mean:
-    """The mean of a figure over the runs for which it is known."""
-
-    value: float
-    known: int
-
-
-def value_of(mean: Optional[Mean]) -> Optional[float]:
-    return mean.value if mean else None
+_RunsByArm = Mapping[str, Sequence[RunResult]]
 
 
 @dataclass(frozen=True)
 class ArmSummary:
+    """One arm's figures. `worst` and `best` are its score if all that is missing had failed, or had passed."""
+
     role: Role
     runs: int  # valid ones
     score: Optional[float]
+    worst: float
+    best: float
     failed_runs: int
     retried_runs: int
     reused_runs: int
@@ -43,32 +41,18 @@ class ArmSummary:
     cost: Optional[Mean]
     fired: Optional[Mean]
 
-
-@dataclass(frozen=True)
-class Tally:
-    """k of n."""
-
-    passed: int
-    of: int
-
     @property
-    def failures(self) -> int:
-        return self.of - self.passed
-
-    @property
-    def rate(self) -> Fraction:
-        """Exact, so that 2 of 3 meets a bar of two thirds. Defined only where there are runs."""
-        return Fraction(self.passed, self.of)
-
-    def __str__(self) -> str:
-        return f"{self.passed} of {self.of}"
+    def has_gaps(self) -> bool:
+        return bool(self.failed_runs or self.errors or self.ungraded)
 
 
 @dataclass(frozen=True)
 class CaseArm:
+    """One arm's figures on one case."""
+
     score: Optional[float]
-    clean: Tally  # runs in which every item passed, of those in which that is known
-    pass_k: Optional[float]
+    clean: PassCount  # runs in which every item passed, of those in which that is known
+    pass_k: Optional[float]  # None unless every run is known to be clean or not
     k: int
 
 
@@ -82,14 +66,14 @@ class CaseSummary:
 
 
 @dataclass(frozen=True)
-class Finding:
-    """An item of one case, with the outcomes that the author should read."""
+class ItemSummary:
+    """An item of one case: how often each arm passed it, and those outcomes of one arm that the author should read."""
 
     case: CaseId
     item: str
     text: str
     critical: bool
-    arms: Mapping[str, Tally]
+    arms: Mapping[str, PassCount]
     outcomes: tuple[Outcome, ...]
 
     @property
@@ -102,133 +86,138 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Grading:
-    by_code: int
-    by_graders: int
-    on_absence: int
-    agreement: Optional[Tally]  # pairs of graders who gave one item the same verdict
-    spot_check: tuple[Outcome, ...]
+class ArmComparison:
+    """Two arms' contrast on these cases and on similar tasks, and the items that were kept out of both."""
+
+    first: str
+    second: str
+    here: Contrast
+    on_similar_tasks: Optional[Lift] = None
+    one_sided: frozenset[tuple[CaseId, str]] = frozenset()  # only one of the arms could pass them
 
 
 @dataclass(frozen=True)
 class Summary:
     arms: Mapping[str, ArmSummary]
-    lift: Optional[Lift]
-    lift_on_similar_tasks: Optional[Lift]
-    failures: tuple[Finding, ...]  # the candidates'
-    notes: tuple[Finding, ...]
-    unscored: tuple[Finding, ...]  # errors and ungraded items, in any arm
+    comparisons: tuple[ArmComparison, ...]  # the skill against each other arm, its baseline first
+    failures: tuple[ItemSummary, ...]  # the candidates'
+    notes: tuple[ItemSummary, ...]
+    unscored: tuple[ItemSummary, ...]  # errors and ungraded items, in any arm
     cases: tuple[CaseSummary, ...]
-    grading: Grading
+    grading: GradingSummary
+
+    @property
+    def main(self) -> Optional[ArmComparison]:
+        return self.comparisons[0] if self.comparisons else None
+
+    @property
+    def lift(self) -> Optional[Lift]:
+        return self.main.here.lift if self.main else None
+
+    @property
+    def lift_on_similar_tasks(self) -> Optional[Lift]:
+        return self.main.on_similar_tasks if self.main else None
 
 
-def summarise(cases: Sequence[Case], arms: Sequence[Arm], results: Sequence[RunResult]) -> Summary:
-    cells: dict[tuple[CaseId, str], list[RunResult]] = defaultdict(list)
+def summarise(
+    cases: Sequence[Case],
+    arms: Sequence[Arm],
+    results: Sequence[RunResult],
+    rubric: Rubric = Rubric(),  # noqa: B008
+    is_one_sided: OneSided = lambda *_: False,
+) -> Summary:
+    """All the figures of a bench. With many entrants and no with_skill arm, the comparisons are left to the board."""
+    runs: dict[CaseId, dict[str, list[RunResult]]] = {case.id: {arm.name: [] for arm in arms} for case in cases}
     for result in results:
-        cells[result.case, result.arm].append(result)
-    candidates = [arm.name for arm in arms if arm.role == "candidate"]
-    baselines = [arm.name for arm in arms if arm.role == "baseline"]
-    pair = (candidates[0], baselines[0]) if len(candidates) == len(baselines) == 1 else None
-    paired = [
-        CaseScores(_scores(cells[case.id, pair[0]]), _scores(cells[case.id, pair[1]]), len(case.items))
-        for case in cases
-        if pair
-    ]
-    per_case = [(case, {arm.name: cells[case.id, arm.name] for arm in arms}) for case in cases]
+        runs[result.case][result.arm].append(result)
+    candidates = [arm for arm in arms if arm.role == "candidate"]
+    subjects = [arm for arm in arms if arm.name == WITH_SKILL] or candidates
+    others = sorted(
+        (arm for arm in arms if arm not in subjects), key=lambda arm: (arm.name != WITHOUT_SKILL, arm in candidates)
+    )
+    comparisons = tuple(
+        compare_arms(cases, rubric, subjects[0], other, results, is_one_sided) for other in others if len(subjects) == 1
+    )
 
-    def findings(verdicts: Sequence[str], among: Sequence[str]) -> tuple[Finding, ...]:
-        return tuple(each for case, runs in per_case for each in _findings(case, runs, verdicts, among))
+    def items_with(verdicts: Sequence[str], among: Sequence[Arm]) -> tuple[ItemSummary, ...]:
+        return tuple(each for case in cases for each in _items_with(verdicts, among, case, runs[case.id]))
 
     return Summary(
-        arms={arm.name: _arm(arm, [result for result in results if result.arm == arm.name]) for arm in arms},
-        lift=statistics.lift(paired),
-        lift_on_similar_tasks=statistics.lift_on_similar_tasks(paired),
-        failures=tuple(sorted(findings(["fail"], candidates), key=_severity)),
-        notes=findings(["pass_with_note"], candidates),
-        unscored=findings(["error", "ungraded"], [arm.name for arm in arms]),
-        cases=tuple(_case(case, runs, pair) for case, runs in per_case),
-        grading=_grading(results),
+        arms={arm.name: summarise_arm(cases, rubric, arm, results) for arm in arms},
+        comparisons=comparisons,
+        failures=tuple(sorted(items_with(["fail"], subjects), key=_worst_first)),
+        notes=items_with(["pass_with_note"], subjects),
+        unscored=items_with(["error", "ungraded"], arms),
+        cases=tuple(_case(case, runs[case.id], comparisons[0] if comparisons else None) for case in cases),
+        grading=summarise_grading(results),
     )
 
 
-def run_flags(results: Sequence[RunResult]) -> list[Flag]:
-    """Each run's own flags, and the repeats that are too alike to be independent."""
-    flags = [
-        Flag(flag.code, f"case {result.case}, {result.arm} run {result.run}: {flag.message}")
-        for result in results
-        for flag in result.flags
-    ]
-    runs = {
-        (each.case, each.arm, each.run): each.digest for each in results if each.valid
-    }  # confirming files some twice
-    alike = Counter((case, arm, digest) for (case, arm, _), digest in runs.items())
-    flags += [
-        Flag(
-            "identical-repeats",
-            f"case {case}, {arm}: {count} runs gave an identical answer, as a cache or a copy would",
-        )
-        for (case, arm, _), count in alike.items()
-        if count > 1
-    ]
-    models = {result.trace.model for result in results if result.trace.model}
-    runners = {result.trace.runner for result in results if result.trace.runner}
-    for what, used in (("models", models), ("runners", runners)):
-        if len(used) > 1:
-            flags.append(Flag(f"mixed-{what}", f"the runs used different {what}: {', '.join(sorted(used))}"))
-    if len({result.trace.command for result in results} - {""}) > 1:
-        flags.append(Flag("mixed-runners", "the runs used different agent commands. Approve again with --no-reuse"))
-    return flags
+def compare_arms(
+    cases: Sequence[Case], rubric: Rubric, first: Arm, second: Arm, results: Sequence[RunResult], is_one_sided: OneSided
+) -> ArmComparison:
+    """Contrasts any two arms of a bench, on the items that both could pass and that the route can observe."""
+    sides = [[result for result in results if result.arm == arm.name] for arm in (first, second)]
+    if differences := mismatch(*sides):
+        return ArmComparison(first.name, second.name, Contrast(mismatch=differences))
+    runs: dict[CaseId, tuple[list[RunResult], list[RunResult]]] = defaultdict(lambda: ([], []))
+    for index, side in enumerate(sides):
+        for result in side:
+            runs[result.case][index].append(result)
+    pairs, one_sided = [], []
+    for case in cases:
+        ours, theirs = runs[case.id]
+        unfair = [item.id for item in case.items if is_one_sided(item, first, second)]
+        one_sided += [(case.id, item) for item in unfair]
+        if items := without_items(case, {*unfair, *unobservable(case, [*ours, *theirs])}).items:
+            scores = [[bounded_score(run.outcomes, items, rubric) for run in side] for side in (ours, theirs)]
+            pairs.append(CasePair(case.id, scores[0], scores[1], len(items)))
+    wider = contrast(pairs, statistics.lift_on_similar_tasks).lift
+    return ArmComparison(first.name, second.name, contrast(pairs), wider, frozenset(one_sided))
 
 
-def mean(figures: Iterable[Optional[float]]) -> Optional[Mean]:
-    known = [figure for figure in figures if figure is not None]
-    return Mean(sum(known) / len(known), len(known)) if known else None
-
-
-def tally(outcomes: Iterable[Outcome]) -> Tally:
-    verdicts = [outcome.verdict for outcome in outcomes if outcome.verdict in DECIDED]
-    return Tally(sum(verdict in PASSING for verdict in verdicts), len(verdicts))
-
-
-def _scores(results: Iterable[RunResult]) -> list[float]:
-    return [result.score for result in results if result.score is not None]
-
-
-def _score(results: Iterable[RunResult]) -> Optional[float]:
-    found = mean(_scores(results))
-    return found.value if found else None
-
-
-def _arm(arm: Arm, results: Sequence[RunResult]) -> ArmSummary:
-    valid = [result for result in results if result.valid]
+def summarise_arm(cases: Sequence[Case], rubric: Rubric, arm: Arm, results: Sequence[RunResult]) -> ArmSummary:
+    """One arm's figures. Results of other arms are passed over."""
+    own = [result for result in results if result.arm == arm.name]
+    valid = [result for result in own if result.valid]
     traces = [result.trace for result in valid]
     verdicts = Counter(outcome.verdict for result in valid for outcome in result.outcomes)
     totals = [trace for trace in traces if trace.tokens is not None and not trace.last_request_only]
+    items = {case.id: case.items for case in cases}
+    bounds = [bounded_score(result.outcomes, items[result.case], rubric) for result in own if items[result.case]]
     return ArmSummary(
         role=arm.role,
         runs=len(valid),
-        score=_score(valid),
-        failed_runs=len(results) - len(valid),
+        score=_mean_score(valid),
+        worst=fmean(run.worst for run in bounds) if bounds else 0.0,
+        best=fmean(run.best for run in bounds) if bounds else 1.0,
+        failed_runs=len(own) - len(valid),
         retried_runs=sum(bool(result.faults) for result in valid),
         reused_runs=sum(bool(result.reused_from) for result in valid),
         errors=verdicts["error"],
         ungraded=verdicts["ungraded"],
-        seconds=mean(trace.seconds for trace in traces),
-        tokens=mean(trace.tokens for trace in totals or traces),  # the two kinds of figure are never averaged together
+        seconds=mean_of_known(trace.seconds for trace in traces),
+        tokens=mean_of_known(trace.tokens for trace in totals or traces),  # never the two kinds of figure together
         tokens_last_request_only=not totals and any(trace.last_request_only for trace in traces),
-        cost=mean(trace.cost for trace in traces),
-        fired=mean(trace.fired for trace in traces),
+        cost=mean_of_known(trace.cost for trace in traces),
+        fired=mean_of_known(trace.fired for trace in traces),
     )
 
 
-def _case(case: Case, runs: Mapping[str, Sequence[RunResult]], pair: Optional[tuple[str, str]]) -> CaseSummary:
-    arms = {arm: _case_arm(results) for arm, results in runs.items()}
-    first, second = (arms[pair[0]].score, arms[pair[1]].score) if pair else (None, None)
-    if pair is None or first is None or second is None:
-        return CaseSummary(case.id, case.name, arms, None, None)
-    ours, theirs = (item_means(each for result in runs[arm] for each in result.outcomes) for arm in pair)
-    separates = any(abs(ours[item] - theirs[item]) > 1e-9 for item in ours if item in theirs)
-    return CaseSummary(case.id, case.name, arms, first - second, separates)
+def _mean_score(results: Iterable[RunResult]) -> Optional[float]:
+    return value_of(mean_of_known(result.score for result in results))
+
+
+def _case(case: Case, runs: _RunsByArm, main: Optional[ArmComparison]) -> CaseSummary:
+    summary = CaseSummary(case.id, case.name, {arm: _case_arm(results) for arm, results in runs.items()}, None, None)
+    if main is None or case.id not in main.here.by_case:
+        return summary
+    ours, theirs = (
+        item_means(each for result in runs[arm] for each in result.outcomes) for arm in (main.first, main.second)
+    )
+    shared = (ours.keys() & theirs.keys()) - main.one_sided
+    separates = any(abs(ours[item] - theirs[item]) > 1e-9 for item in shared)
+    return replace(summary, lift=main.here.by_case[case.id], separates=separates)
 
 
 def _case_arm(results: Sequence[RunResult]) -> CaseArm:
@@ -236,59 +225,28 @@ def _case_arm(results: Sequence[RunResult]) -> CaseArm:
     clean = sum(found <= set(PASSING) for found in verdicts)
     known = clean + sum("fail" in found for found in verdicts)
     k = min(known, 3)
-    return CaseArm(_score(results), Tally(clean, known), statistics.pass_power(clean, known, k) if k else None, k)
+    pass_k = statistics.pass_power(clean, known, k) if k and known == len(results) else None
+    return CaseArm(_mean_score(results), PassCount(clean, known), pass_k, k)
 
 
-def _findings(
-    case: Case, runs: Mapping[str, Sequence[RunResult]], verdicts: Sequence[str], among: Sequence[str]
-) -> list[Finding]:
+def _items_with(verdicts: Sequence[str], among: Sequence[Arm], case: Case, runs: _RunsByArm) -> list[ItemSummary]:
+    """The case's items that got one of these verdicts, once for each of these arms in which they did."""
     hits: dict[tuple[str, str], list[Outcome]] = defaultdict(list)
     for arm in among:
-        for outcome in (each for result in runs[arm] if result.valid for each in result.outcomes):
+        for outcome in (each for result in runs[arm.name] if result.valid for each in result.outcomes):
             if outcome.verdict in verdicts:
-                hits[outcome.item, arm].append(outcome)
+                hits[outcome.item, arm.name].append(outcome)
     found = []
     for item in case.items if hits else ():
         for arm in among:
-            if (item.id, arm) in hits:
-                tallies = {
-                    name: tally(each for result in results for each in result.outcomes if each.item == item.id)
+            if outcomes := hits.get((item.id, arm.name)):
+                counts = {
+                    name: count_passes(each for result in results for each in result.outcomes if each.item == item.id)
                     for name, results in runs.items()
                 }
-                found.append(Finding(case.id, item.id, item.text, item.critical, tallies, tuple(hits[item.id, arm])))
+                found.append(ItemSummary(case.id, item.id, item.text, item.critical, counts, tuple(outcomes)))
     return found
 
 
-def _severity(finding: Finding) -> tuple[bool, float]:
-    counts = finding.arms[finding.arm]
-    return not finding.critical, counts.passed / counts.of
-
-
-def _grading(results: Sequence[RunResult]) -> Grading:
-    decided = [outcome for result in results for outcome in result.outcomes if outcome.verdict in DECIDED]
-    graded = [outcome for outcome in decided if outcome.by_grader]
-    pairs = [
-        (first.verdict in PASSING) == (second.verdict in PASSING)
-        for result in results
-        for first, second in combinations([vote for vote in result.votes if _is_graders_verdict(vote)], 2)
-        if first.item == second.item
-    ]
-    return Grading(
-        by_code=sum(outcome.by == BY_CODE for outcome in decided),
-        by_graders=len(graded),
-        on_absence=sum(outcome.absent for outcome in graded),
-        agreement=Tally(sum(pairs), len(pairs)) if pairs else None,
-        spot_check=_spot_check(graded),
-    )
-
-
-def _is_graders_verdict(vote: Outcome) -> bool:
-    return vote.by_grader and vote.verdict in DECIDED and vote.value is None
-
-
-def _spot_check(graded: Sequence[Outcome]) -> tuple[Outcome, ...]:
-    """Grades that no quote backs come first, then failures. No item is offered twice for the same verdict."""
-    distinct: dict[tuple[CaseId, str, str], Outcome] = {}
-    for outcome in sorted(graded, key=lambda outcome: (not outcome.absent, outcome.verdict != "fail", outcome.run)):
-        distinct.setdefault((outcome.case, outcome.item, outcome.verdict), outcome)
-    return tuple(distinct.values())[:SPOT_CHECKS]
+def _worst_first(failure: ItemSummary) -> tuple[bool, float]:
+    return not failure.critical, float(failure.arms[failure.arm].rate)
