@@ -17,7 +17,8 @@ def badge(page: BoardPage, row: Row) -> str:
     label = f"{one_line(page.report.name, 30)}: {one_line(row.title, 40)}"
     message = "no score"
     if row.composite is not None:
-        message = f"{tables.points(row.composite)}/{tables.out_of(page)}, {tables.STANDINGS[row.standing]}"
+        score = tables.points(row.composite) if row.bounds is None else tables.span(*row.bounds)
+        message = f"{score}/{tables.out_of(page)}, {tables.STANDINGS[row.standing]}"
     left, right = _width(label), _width(message)
     drawing = tag(
         "svg",
@@ -41,7 +42,7 @@ def badge(page: BoardPage, row: Row) -> str:
 
 
 def _part(text: str, start: int, width: int, colour: str) -> Html:
-    """`textLength` fits the text to its box, whatever font the viewer has."""
+    """One half of a badge. `textLength` fits the text to its box, whatever font the viewer has."""
     room = width - 2 * _PADDING
     words = tag("text", text, x=start + _PADDING, y=14, fill="#fff", textLength=room, lengthAdjust="spacingAndGlyphs")
     return join([tag("rect", x=start, width=width, height=_HEIGHT, fill=colour), words])

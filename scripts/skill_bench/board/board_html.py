@@ -17,10 +17,11 @@ _TONES = {"beats": "pass", "worse": "fail", "baseline": "muted"}
 def page(shown: BoardPage) -> str:
     anchors = report_html.anchors(shown.report)
 
-    def target(place: str) -> str:
-        return f"report.html#{anchors[place]}" if place in anchors else answer_file(place)
+    def target(result_dir: str) -> str:
+        return f"report.html#{anchors[result_dir]}" if result_dir in anchors else answer_file(result_dir)
 
-    has_winner = any(row.standing == "beats" for row in shown.board.rows)
+    rows = shown.board.rows
+    has_winner = any(row.standing == "beats" for row in rows) and all(row.ranks and not row.gaps_matter for row in rows)
     blocks: list[Union[Block, Html]] = [
         tag("p", tables.scope(shown), class_="soft"),
         tag("p", tables.verdict(shown), class_=f"lead {'pass' * has_winner}"),
@@ -49,7 +50,7 @@ def _plot(shown: BoardPage) -> Iterator[Union[Block, Html]]:
 
 
 def _plotted(row: Row, composite: float, is_one_case: bool) -> plot.Row:
-    """With several cases the bar is a mean over them, on which single runs have no place."""
+    """An entrant's row of the plot. Single runs are marked only for one case: with several, the bar is a mean."""
     samples = tuple(run.composite for run in row.runs if run.composite is not None and is_one_case)
     tone = _TONES.get(row.standing, "")
     return plot.Row(row.title, composite, tables.points(composite), row.lowest, row.highest, tone, samples)

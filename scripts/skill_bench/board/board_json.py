@@ -3,7 +3,7 @@
 from typing import Optional
 
 from ..report import report_json
-from ..scoring.composite import Scored
+from ..scoring.composite import ScoredRun
 from . import tables
 from .board_page import BoardPage
 from .ranking import Row
@@ -38,6 +38,7 @@ def _entrant(page: BoardPage, row: Row) -> dict[str, object]:
         "verdict": row.standing,
         "composite": _points(row.composite),
         "spread": {"low": _points(row.lowest), "high": _points(row.highest)},
+        "range": row.bounds and {"low": _points(row.bounds[0]), "high": _points(row.bounds[1])},
         "components": dict(row.components),
         "lift": lift and {"estimate": _points(lift.estimate), "low": _points(lift.low), "high": _points(lift.high)},
         **{key: usage[key] for key in ("seconds", "tokens", "tokens_last_request_only", "cost")},
@@ -47,7 +48,7 @@ def _entrant(page: BoardPage, row: Row) -> dict[str, object]:
     }
 
 
-def _run(run: Scored) -> dict[str, object]:
+def _run(run: ScoredRun) -> dict[str, object]:
     result = run.result
     return {
         "case": result.case,

@@ -11,7 +11,7 @@ from .ranking import Board
 
 @dataclass(frozen=True)
 class EarlierBoard:
-    """It is linked to, and none of its figures are shown: they may rest on another key or rubric."""
+    """A link to an earlier board. Its figures are not shown, since they may rest on another key or rubric."""
 
     name: str
     page: str  # relative to the iteration

@@ -34,7 +34,7 @@ class _Stamp(NamedTuple):
 
 
 def finish(iteration: Iteration) -> Optional[BoardPage]:
-    """Writes the report too, since it holds each run's verdicts. None while a run or a grade is missing."""
+    """Writes the board, and the report that it links to. None while a run or a grade is missing."""
     if iteration.manifest.smoke:
         raise BenchError(f"{iteration.path} is a smoke test, with nobody to rank. Approve the set with --entrants.")
     with iteration.locked():
@@ -56,11 +56,12 @@ def finish(iteration: Iteration) -> Optional[BoardPage]:
 def _build(iteration: Iteration, report: Report) -> BoardPage:
     arms = [iteration.arm(name) for name in report.summary.arms]
     footprints = {arm.name: reporting.footprint(iteration, arm.name) for arm in arms}
-    return BoardPage(ranking.build(report.suite, arms, report.results), report, _key(iteration), footprints)
+    board = ranking.build(report.suite, arms, report.results, reporting.one_sided(iteration))
+    return BoardPage(board, report, _key(iteration), footprints)
 
 
 def _key(iteration: Iteration) -> str:
-    """Covers all that a score depends on but the answers: the tasks, the key with its code, and the rubric."""
+    """A hash of all that a score depends on but the answers: the tasks, the key with its code, and the rubric."""
     suite = iteration.suite
     cases = [(case.id, case.ground_truth, case.items) for case in suite.cases]
     return digest_of([suite.rubric, cases, iteration.manifest.tasks, iteration.hashes(iteration.inputs_dir)])[
@@ -69,7 +70,7 @@ def _key(iteration: Iteration) -> str:
 
 
 def _keep_if_different(iteration: Iteration, data: str) -> None:
-    """An overrule can change a board that has been shown. The old one stays beside it, where its links still work."""
+    """Keeps the current board as board-N if the new one differs, as it can after an overrule."""
     current = iteration.view("board.json")
     if not current.is_file() or current.read_bytes() == files.encoded(data):
         return
@@ -84,7 +85,7 @@ def _keep_if_different(iteration: Iteration, data: str) -> None:
 
 
 def _earlier(iteration: Iteration) -> Iterator[EarlierBoard]:
-    """Newest first. A damaged board is passed over."""
+    """The workspace's earlier boards, newest first. A damaged one is passed over."""
     paths = iterations(iteration.root)
     before = paths[: paths.index(iteration.path)] if iteration.path in paths else []
     for folder in (iteration.path, *reversed(before)):

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Optional
 
-from ..formats.passages import sentences
 from ..lint.roster_text import pinned
 from ..model import BY_USER, QUESTION, Case, Item, Trace
 from ..report import report_text
 from ..report import sentences as wording
-from ..report.report_text import MAX_LISTED, Target
+from ..report.sentences import MAX_LISTED
+from ..report.verdict import different_setups, missing, seldom_fired
 from ..scoring.composite import Panel
+from ..scoring.counts import count_passes
 from ..scoring.scores import credit
-from ..scoring.summary import tally
 from ..skills.footprint import Footprint
 from ..views import markdown as md
-from ..views.blocks import Block, Bullets, Cell, Heading, Link, Paragraph, Table, answer_file, section
+from ..views.blocks import Block, Bullets, Cell, Heading, Link, Paragraph, Table, Target, answer_file, section
 from ..views.text import one_line, plural
 from .board_page import BoardPage
 from .ranking import Row
@@ -26,13 +26,13 @@ STANDINGS = {
     "beats": "beats the baseline",
     "tie": "tied with the baseline",
     "worse": "below the baseline",
-    "unknown": "too few runs to compare",
+    "unknown": "not comparable with the baseline",
 }
 _METHOD = (
     "The composite and each component are medians of the runs, so components need not add up. The spread runs from the "
     "lowest run to the highest. With several cases, each is the mean over the cases.",
     "A gap counts only if the 95% interval for the difference of means excludes zero, allowing for the number of "
-    "entrants; the medians agree; and it would hold however the undecided items went. Any other gap is a tie, and a "
+    "entrants; the medians agree; and it would hold however the lost runs and undecided items went. Any other gap is a tie, and a "
     "rank shows every place that the ties leave open.",
     "A tie means that these runs cannot tell two entrants apart, not that they are equal. The result holds for these "
     "cases and this model.",
@@ -49,6 +49,17 @@ def scope(page: BoardPage) -> str:
 
 
 def verdict(page: BoardPage) -> str:
+    """The board's first line: what stands in the way of a ranking, if anything does, then who is ahead."""
+    board, name = page.board, page.report.name
+    if board.mismatch:
+        return f"{name}: the entrants cannot be ranked: {different_setups(board.mismatch)}"
+    if open_rows := [row.title for row in board.rows if row.gaps_matter]:
+        obstacle = f"inconclusive for {', '.join(open_rows)}, because evidence is missing: {missing(page.report)}"
+        return f"{name}: {obstacle} {_standings(page)}"
+    return f"{name}: {_standings(page)}"
+
+
+def _standings(page: BoardPage) -> str:
     rows = page.board.rows
     if all(row.lift is None or row.lift.low is None for row in rows):
         return "There are too few scored runs to compare any entrant with the baseline."
@@ -56,6 +67,8 @@ def verdict(page: BoardPage) -> str:
     said = [f"Ahead of the baseline: {', '.join(winners)}." if winners else "No entrant is shown to beat the baseline."]
     said += [f"Below it: {', '.join(losers)}."] if losers else []
     leaders = [row.title for row in rows if row.ranks and row.ranks[0] == 1]
+    if any(row.gaps_matter for row in rows) and not any(row.ranks == (1, 1) for row in rows):
+        return " ".join([*said, "First place is open."])
     if len(leaders) == 1:
         return " ".join([*said, f"First: {leaders[0]}."])
     everyone = all(row.ranks and len(row.tied_with) == len(rows) - 1 for row in rows)
@@ -64,6 +77,10 @@ def verdict(page: BoardPage) -> str:
 
 def points(share: Optional[float]) -> str:
     return "no score" if share is None else f"{100 * share:.1f}"
+
+
+def span(low: Optional[float], high: Optional[float]) -> str:
+    return f"{points(low)} to {points(high)}"
 
 
 def out_of(page: BoardPage) -> str:
@@ -77,7 +94,7 @@ def rank(row: Row) -> str:
 
 
 def anchor(row: Row) -> str:
-    """As Markdown viewers derive it from the heading of the row's runs."""
+    """The anchor of an entrant's runs, spelt as Markdown viewers derive it from their heading."""
     return f"runs-of-{row.arm.name}"
 
 
@@ -99,7 +116,7 @@ def markdown(page: BoardPage) -> str:
 
 def ranking(page: BoardPage) -> Table:
     def figures(row: Row) -> list[str]:
-        spread = "" if row.composite is None else f"{points(row.lowest)} to {points(row.highest)}"
+        spread = "" if row.composite is None else span(row.lowest, row.highest)
         return [row.title, points(row.composite), spread, STANDINGS[row.standing], *_components(page, row.components)]
 
     header = ["Rank", "Entrant", f"Composite, of {out_of(page)}", "Spread", "Verdict", *_component_names(page)]
@@ -107,7 +124,8 @@ def ranking(page: BoardPage) -> Table:
 
 
 def caveats(page: BoardPage) -> Iterator[str]:
-    """What the figures leave out."""
+    """What the figures leave out, and which skills seldom fired."""
+    yield from seldom_fired(page.report)
     unmeasured = dict.fromkeys(_item_name(item) for scale in page.board.scales.values() for item in scale.unmeasured)
     if unmeasured:
         yield (
@@ -117,12 +135,13 @@ def caveats(page: BoardPage) -> Iterator[str]:
     for row in page.board.rows:
         lost = sum(not run.result.valid for run in row.runs)
         counts = (
-            (lost, "run", "lost to harness errors"),
+            (lost, "run", "lost"),
             (sum(run.composite is None for run in row.runs) - lost, "run", "without a whole component"),
             (sum(run.undecided for run in row.runs if run.composite is not None), "item", "undecided"),
         )
         if said := [f"{plural(count, noun)} {fate}" for count, noun, fate in counts if count]:
-            yield f"Left out for {row.title}: {', '.join(said)}."
+            could_be = f" Its composite could be {span(*row.bounds)}." if row.bounds else ""
+            yield f"Left out for {row.title}: {', '.join(said)}.{could_be}"
     if overruled := sum(each.by == BY_USER for result in page.report.results for each in result.outcomes):
         yield f"The user overruled {plural(overruled, 'verdict')}, which the report lists."
 
@@ -149,7 +168,7 @@ def details(page: BoardPage) -> list[Block]:
             "Items",
             Paragraph("Runs that passed each item. A question shows its mean mark out of 10."),
             Table(["Item", *(row.title for row in rows)], items[:MAX_LISTED]),
-            *map(Paragraph, _unlisted(items, "report.json")),
+            *map(Paragraph, wording.more(items)),
         ),
     ]
 
@@ -165,7 +184,7 @@ def runs(page: BoardPage, row: Row, target: Target) -> list[Block]:
         figures += ["; ".join(map(panel_marks, run.panels))] * has_panel
         lines.append([Link(name, target(result.result_dir)) if result.valid else f"{name} (harness error)", *figures])
     table = Table([*header, *["Panel: median (lowest to highest)"] * has_panel], lines)
-    return [Paragraph(_origin(row)), table, *map(Paragraph, _unlisted(row.runs, "board.json"))]
+    return [Paragraph(_origin(row)), table, *map(Paragraph, wording.more(row.runs, file="board.json"))]
 
 
 def panel_marks(panel: Panel) -> str:
@@ -220,8 +239,8 @@ def _item_name(item: Item) -> str:
 
 
 def _item_label(page: BoardPage, case: Case, item: Item) -> str:
-    """The first sentence only: the rest is for graders."""
-    opening = next(iter(sentences(item.text)), "")
+    """An item's id and the start of its text. The rest is for graders."""
+    opening = item.text.partition(". ")[0]
     return f"case {case.id}, " * (len(page.board.scales) > 1) + f"{item.id}: {one_line(opening, 80)}"
 
 
@@ -231,7 +250,7 @@ def _item_figure(row: Row, case: Case, item: Item) -> str:
     marks = [mark for mark in map(credit, outcomes) if mark is not None]
     if not marks:
         return "undecided"
-    return f"{10 * fmean(marks):.1f}" if item.type == QUESTION else str(tally(outcomes))
+    return f"{10 * fmean(marks):.1f}" if item.type == QUESTION else str(count_passes(outcomes))
 
 
 def _usage(page: BoardPage, row: Row) -> list[str]:
@@ -256,10 +275,6 @@ def _origin(row: Row) -> str:
     if not row.arm.skills:
         return f"{row.title}: nothing is installed."
     return f"{row.title}: {row.origin}; {pinned(row.arm)}."
-
-
-def _unlisted(listed: Sequence[object], file: str) -> list[str]:
-    return [f"{len(listed) - MAX_LISTED:,} more are in {file}."] if len(listed) > MAX_LISTED else []
 
 
 def _likeness(key: str, current: str) -> str:

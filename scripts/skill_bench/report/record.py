@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Optional
 
-from ..model import WITH_SKILL, Flag, Outcome, RunResult, Suite
-from ..scoring.summary import Summary
+from ..bugs.records import Assessment
+from ..model import WITH_SKILL, CaseId, Flag, Outcome, RunResult, Suite
+from ..scoring.summary import ItemSummary, Summary
 from ..skills.footprint import Footprint
 
 
@@ -18,7 +20,7 @@ class Packets:
     refusals: int
     controls: int  # in accepted packets, so all graded rightly
     blinding_measured: bool
-    tells: tuple[str, ...]
+    blinding_leaks: tuple[str, ...]
     median_words: Mapping[str, float]
 
 
@@ -37,9 +39,13 @@ class Report:
     runs: int
     seed: int
     smoke: bool
+    quick: bool
+    partial: bool
+    imported: str  # the tool that made the answers, if another did
     suite: Suite
     results: Sequence[RunResult]
     summary: Summary
+    assessment: Assessment
     packets: Packets
     overruled: tuple[Overruled, ...]
     flags: tuple[Flag, ...]
@@ -49,8 +55,25 @@ class Report:
 
     @property
     def is_board(self) -> bool:
-        """Its arms are entrants, and not one author's skill."""
+        """Whether its arms are entrants, and not one author's skill."""
         return WITH_SKILL not in self.summary.arms
+
+    @property
+    def subjects(self) -> list[str]:
+        """The arms that the report is about: the skill, or a board's entrants but for its baseline."""
+        entrants = [name for name, arm in self.summary.arms.items() if arm.role == "candidate"]
+        return entrants if self.is_board else [WITH_SKILL]
+
+    @cached_property
+    def failed_items(self) -> dict[tuple[CaseId, str], ItemSummary]:
+        return {(each.case, each.item): each for each in self.summary.failures}
+
+    @cached_property
+    def skill_runs(self) -> dict[tuple[Optional[CaseId], Optional[int]], str]:
+        """The result_dir of each valid run with the skill, by case and run number."""
+        return {
+            (each.case, each.run): each.result_dir for each in self.results if each.arm == WITH_SKILL and each.valid
+        }
 
     @property
     def models(self) -> list[str]:

@@ -1,16 +1,17 @@
-"""The report as one offline page: findings, a lift plot, a case-by-run grid, and each answer behind it."""
+"""The report as one offline page: bugs, a lift plot, a case-by-run grid, and each answer behind it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Callable, Union
 
+from ..formats.secrets import is_secret_file
 from ..model import Answer, CaseId, Item, RunResult
 from ..scoring.composite import panels
 from ..views import html, plot
 from ..views.blocks import Block, Heading, Link, Paragraph, answer_file
 from ..views.html import Html, tag
-from ..views.text import one_line
-from . import report_text, sentences
+from ..views.text import listed, one_line
+from . import bug_text, report_text, sentences, verdict
 from .record import Report
 
 # Past these a page would be slow to open, so it links to the answers' files instead of holding them.
@@ -19,7 +20,7 @@ _TONES = {"helps": "pass", "hurts": "fail", "inconclusive": ""}
 
 
 def anchors(report: Report) -> dict[str, str]:
-    """By place, the anchor of each run that the page holds. The candidates' failures come first."""
+    """The anchor of each run that the page holds, by result_dir. The candidates' failures come first."""
     candidates = {name for name, arm in report.summary.arms.items() if arm.role == "candidate"}
     valid = [result for result in report.results if result.valid]
     held = sorted(
@@ -36,10 +37,12 @@ def page(report: Report, answer_at: Callable[[str], Answer]) -> str:
 
     blocks: list[Union[Block, Html]] = [
         tag("p", report_text.scope(report), class_="soft"),
-        tag("p", sentences.verdict(report), class_=f"lead {_lead_tone(report)}"),
-        *report_text.findings(report, target),
+        tag("p", verdict.headline(report), class_=f"lead {verdict.tone(report)}"),
+        *map(Paragraph, verdict.alerts(report)),
+        *bug_text.blocks(report, target),
         *report_text.lift(report),
         _lift_plot(report),
+        *report_text.items(report, target),
         Heading("Every run"),
         Paragraph(
             "Each run's score. Green passed every item, amber has a note, red failed an item. Click one to read it."
@@ -50,12 +53,6 @@ def page(report: Report, answer_at: Callable[[str], Answer]) -> str:
         *(_sheet(report, results[result_dir], answer_at(result_dir), anchor) for result_dir, anchor in held.items()),
     ]
     return html.page(report_text.title(report), blocks)
-
-
-def _lead_tone(report: Report) -> str:
-    """A skill that helps and still fails somewhere is amber: green would say that it is ready."""
-    tone = _TONES[report.summary.lift.verdict] if report.summary.lift else ""
-    return "pass_with_note" if tone == "pass" and report.summary.failures else tone
 
 
 def _tone(result: RunResult) -> str:
@@ -97,7 +94,8 @@ def _grid(report: Report, target: Callable[[str], str]) -> Html:
 def _sheet(report: Report, result: RunResult, answer: Answer, anchor: str) -> Html:
     case = next(case for case in report.suite.cases if case.id == result.case)
     cut = "\n[The rest is in answer.md.]" * (len(answer.text) > MAX_SHEET_CHARS)
-    names = ["answer.md", *list(answer.files)[:50]]
+    withheld = [name for name in answer.files if is_secret_file(name)]
+    names = ["answer.md", *[name for name in answer.files if not is_secret_file(name)][:50]]
     body = [
         tag("a", "\u2190 Back to the report", href="#back"),  # no such anchor, so the page stays where it was
         tag("h2", f"{sentences.case_name(case.id, case.name)}, {result.arm} run {result.run}"),
@@ -108,6 +106,7 @@ def _sheet(report: Report, result: RunResult, answer: Answer, anchor: str) -> Ht
         tag("h3", "Answer"),
         tag("pre", answer.text[:MAX_SHEET_CHARS], cut),
         tag("ul", *(tag("li", html.file_link(name, f"{result.result_dir}/outputs/{name}")) for name in names)),
+        tag("p", f"Withheld as secret: {listed(withheld)}." * bool(withheld), class_="soft"),
     ]
     return tag("section", tag("main", *body), id=anchor, class_="sheet")
 

@@ -2,11 +2,13 @@
 
 from typing import Optional
 
+from ..bugs.records import Bug, ProbeResult
 from ..model import Outcome
+from ..scoring.counts import value_of
 from ..scoring.statistics import Lift
-from ..scoring.summary import ArmSummary, CaseSummary, Finding, value_of
+from ..scoring.summary import ArmComparison, ArmSummary, CaseSummary, ItemSummary
 from ..skills.footprint import Footprint
-from . import sentences
+from . import bug_text, sentences, verdict
 from .record import Report
 
 
@@ -14,15 +16,24 @@ def data(report: Report) -> dict[str, object]:
     summary, packets, agreement = report.summary, report.packets, report.summary.grading.agreement
     return {
         "skill": report.name,
-        "summary": sentences.verdict(report),
+        "readiness": None if report.is_board else report.assessment.readiness,
+        "summary": verdict.in_words(report),
+        "bugs": [bug_data(bug) for bug in report.assessment.bugs],
+        "probes": [_probe(probe) for probe in report.assessment.probes],
+        "inspected": report.assessment.inspected,
+        "inspection_notes": report.assessment.notes,
         "smoke": report.smoke,
+        "quick": report.quick,
+        "partial": report.partial,
+        "imported": report.imported or None,
         "models": report.models,
         "arms": {name: arm_data(each) for name, each in summary.arms.items()},
         "lift": _lift(summary.lift),
         "lift_on_similar_tasks": _lift(summary.lift_on_similar_tasks),
-        "failures": [{**_finding(each), "flaky": each.is_flaky} for each in summary.failures],
-        "notes": [_finding(each) for each in summary.notes],
-        "unscored": [_finding(each) for each in summary.unscored],
+        "comparisons": [_comparison(each) for each in summary.comparisons],
+        "failures": [{**_item(each), "flaky": each.is_flaky} for each in summary.failures],
+        "notes": [_item(each) for each in summary.notes],
+        "unscored": [_item(each) for each in summary.unscored],
         "cases": [_case(case) for case in summary.cases],
         "flags": [{"code": flag.code, "message": flag.message} for flag in report.flags],
         "isolation": sentences.isolation(report),
@@ -35,12 +46,49 @@ def data(report: Report) -> dict[str, object]:
             "refusals": packets.refusals,
             "controls": packets.controls,
             "agreement": agreement and agreement.passed / agreement.of,
-            "tells": packets.tells,
+            "tells": packets.blinding_leaks,
             "spot_check": [outcome(each) for each in summary.grading.spot_check],
         },
         "overrules": [{**outcome(each.outcome), "was": each.was, "when": each.when} for each in report.overruled],
         "footprint": footprint_data(report.footprint),
         "earlier_footprint": footprint_data(report.earlier_footprint),
+    }
+
+
+def bug_data(bug: Bug) -> dict[str, object]:
+    evidence = [
+        {"kind": each.kind, "quote": each.quote, "case": each.case, "run": each.run}
+        | {"item": each.item or None, "probe": each.probe or None, "iteration": each.iteration or None}
+        for each in bug.evidence
+    ]
+    return {
+        "id": bug.id,
+        "title": bug.title,
+        "severity": bug.severity,
+        "status": bug.status,
+        "file": bug.file,
+        "line": bug.line,
+        "wording": bug_text.wording(bug),
+        "harm": bug.harm,
+        "evidence": evidence,
+        "failures": [{"case": each.case, "item": each.item, "runs": each.runs} for each in bug.failures],
+        "probes": bug.probes,
+        "note": bug.note,
+    }
+
+
+def _probe(probe: ProbeResult) -> dict[str, object]:
+    return {"id": probe.id, "verdict": probe.verdict, "reason": probe.reason, "exit_status": probe.exit_status}
+
+
+def _comparison(comparison: ArmComparison) -> dict[str, object]:
+    return {
+        "arm": comparison.first,
+        "against": comparison.second,
+        "lift": _lift(comparison.here.lift),
+        "gaps_matter": comparison.here.gaps_matter,
+        "mismatch": comparison.here.mismatch or None,
+        "one_sided": [{"case": case, "item": item} for case, item in sorted(comparison.one_sided, key=str)],
     }
 
 
@@ -55,6 +103,7 @@ def arm_data(arm: ArmSummary) -> dict[str, object]:
         "role": arm.role,
         "runs": arm.runs,
         "score": arm.score,
+        "range": {"low": arm.worst, "high": arm.best},
         "failed_runs": arm.failed_runs,
         "reused_runs": arm.reused_runs,
         "errors": arm.errors,
@@ -73,13 +122,13 @@ def _lift(lift: Optional[Lift]) -> Optional[dict[str, object]]:
     return {"estimate": lift.estimate, "low": lift.low, "high": lift.high, "verdict": lift.verdict}
 
 
-def _finding(finding: Finding) -> dict[str, object]:
+def _item(item: ItemSummary) -> dict[str, object]:
     return {
-        "case": finding.case,
-        "item": finding.item,
-        "text": finding.text,
-        "arms": {name: {"passed": counts.passed, "of": counts.of} for name, counts in finding.arms.items()},
-        "outcomes": [outcome(each) for each in finding.outcomes],
+        "case": item.case,
+        "item": item.item,
+        "text": item.text,
+        "arms": {name: {"passed": counts.passed, "of": counts.of} for name, counts in item.arms.items()},
+        "outcomes": [outcome(each) for each in item.outcomes],
     }
 
 

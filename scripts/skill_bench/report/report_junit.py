@@ -4,15 +4,33 @@ from collections.abc import Iterator
 
 from ..views.junit import State, Test, document
 from ..views.text import one_line
+from . import bug_text, verdict
 from .record import Report
+
+_PROBE_STATES: dict[str, State] = {"pass": "passed", "fail": "failure", "error": "error", "undecided": "skipped"}
 
 
 def of_report(report: Report) -> str:
-    """One test for each item of each case and candidate. A baseline's failures break nobody's build."""
-    return document(f"{report.name}{' (smoke test: the writer saw the key)' * report.smoke}", _tests(report))
+    """The verdict as properties, then one test for each located bug, each probe, and each item of the skill's."""
+    name = f"{report.name}{' (smoke test: the writer saw the key)' * report.smoke}"
+    readiness = {} if report.is_board else {"readiness": report.assessment.readiness}
+    tests = [*_bugs_and_probes(report), *_items(report)]
+    return document(name, tests, {**readiness, "summary": verdict.in_words(report)})
 
 
-def _tests(report: Report) -> Iterator[Test]:
+def _bugs_and_probes(report: Report) -> Iterator[Test]:
+    """Only a bug that blocks readiness fails. One with no place is left to the item or probe that shows it."""
+    for bug in report.assessment.bugs:
+        if bug.file:
+            state: State = "failure" if bug.blocks else "passed" if bug.status == "cleared" else "skipped"
+            message = f"{bug.severity}, {bug.status}, {bug_text.place(bug)}"
+            yield Test("bugs", f"{bug.id} {one_line(bug.title)}", state, message, bug_text.detail(bug))
+    for probe in report.assessment.probes:
+        yield Test("probes", probe.id, _PROBE_STATES[probe.verdict], one_line(probe.reason), probe.reason)
+
+
+def _items(report: Report) -> Iterator[Test]:
+    """An item fails if any run failed it. The arms that the skill is compared with break nobody's build."""
     unmet: dict[tuple[object, str, str], list[tuple[str, str]]] = {}
     for result in report.results:
         for each in result.outcomes:
@@ -20,10 +38,10 @@ def _tests(report: Report) -> Iterator[Test]:
                 said = f"run {each.run}: {each.verdict}: {one_line(f'{each.evidence} {each.reason}', 400)}"
                 unmet.setdefault((each.case, each.arm, each.item), []).append((each.verdict, said))
     states: dict[str, State] = {"fail": "failure", "error": "error", "ungraded": "skipped"}
-    for arm in (name for name, arm in report.summary.arms.items() if arm.role == "candidate"):
+    for arm in report.subjects:
         for case in report.suite.cases:
             for item in case.items:
                 found = unmet.get((case.id, arm, item.id), [])
-                state: State = next((state for verdict, state in states.items() if verdict in dict(found)), "passed")
+                state: State = next((state for word, state in states.items() if word in dict(found)), "passed")
                 detail = "\n".join(said for _, said in found)
                 yield Test(f"{arm}.case {case.id} {case.name}".strip(), item.id, state, item.text, detail)

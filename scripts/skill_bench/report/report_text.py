@@ -1,20 +1,17 @@
 """The report's sections, and its two plain views: terminal text and Markdown."""
 
 from collections.abc import Sequence
-from typing import Callable
 
 from ..model import CaseId, Flag, Outcome
-from ..scoring.summary import CaseSummary, Finding
+from ..scoring.summary import CaseSummary, ItemSummary
 from ..views import markdown as md
-from ..views.blocks import Block, Bullets, Card, Link, Paragraph, Quote, Table, answer_file, section
-from ..views.text import one_line, plural
-from . import sentences
+from ..views.blocks import Block, Bullets, Card, Link, Paragraph, Quote, Table, Target, answer_file, section
+from ..views.text import listed, one_line, plural
+from . import bug_text, sentences, verdict
 from .record import Report
+from .sentences import IN_TERMINAL, MAX_LISTED, MAX_QUOTES, more
 
-MAX_LISTED, MAX_QUOTES = 200, 3  # report.json holds everything
-_IN_TERMINAL = 8
-
-Target = Callable[[str], str]  # from a run's place to the link that opens its answer
+_NOTES_IN_TERMINAL = 3
 
 
 def title(report: Report) -> str:
@@ -29,14 +26,15 @@ def scope(report: Report) -> str:
 
 
 def terminal(report: Report) -> str:
-    summary, lines = report.summary, [sentences.verdict(report)]
-    for word, findings in () if report.is_board else (("FAIL", summary.failures), ("NOTE", summary.notes)):
-        for finding in findings[:_IN_TERMINAL]:
-            first, flaky = finding.outcomes[0], " (flaky)" * (word == "FAIL" and finding.is_flaky)
-            lines.append(f"{word} case {finding.case} {finding.item}{flaky}: {one_line(finding.text, 110)}")
-            said = f"{one_line(sentences.evidence(first), 160)} {one_line(first.reason, 160)}".strip()
-            lines.append(f"  {sentences.tallies(finding.arms)}. Run {first.run}: {said}")
-        lines += _more(findings, _IN_TERMINAL)
+    """The report in short, since a host pays for every line: readiness, bugs, the lift, then the doubts."""
+    summary = report.summary
+    lines = [verdict.headline(report), *verdict.alerts(report), *bug_text.terminal(report), verdict.lift_line(report)]
+    notes = () if report.is_board else summary.notes
+    for note in notes[:_NOTES_IN_TERMINAL]:
+        first = note.outcomes[0]
+        said = f"{one_line(sentences.evidence(first), 160)} {one_line(first.reason, 160)}".strip()
+        lines.append(f"NOTE case {note.case} {note.item}, run {first.run}: {said}")
+    lines += more(notes, _NOTES_IN_TERMINAL)
     lines += [*sentences.left_out(report), *_alike(report), *flag_lines(report.flags), sentences.isolation(report)]
     if summary.grading.spot_check:
         lines.append("Spot-check these grades with the user:")
@@ -45,50 +43,52 @@ def terminal(report: Report) -> str:
 
 
 def flag_lines(flags: Sequence[Flag]) -> list[str]:
-    """The first of each kind is shown, so that one which every run raises does not crowd out the others."""
+    """A few flags as lines. Each kind comes once before any comes twice, so that none crowds out the others."""
     firsts = {flag.code: index for index, flag in reversed(list(enumerate(flags)))}
     places = sorted(range(len(flags)), key=lambda index: firsts[flags[index].code] != index)
-    shown = (flags[index] for index in sorted(places[:_IN_TERMINAL]))
+    shown = (flags[index] for index in sorted(places[:IN_TERMINAL]))
     lines = [f"FLAG {flag.code}: {one_line(flag.message, 600)}" for flag in shown]
-    return [*lines, *_more(flags, _IN_TERMINAL)]
+    return [*lines, *more(flags, IN_TERMINAL)]
 
 
 def markdown(report: Report) -> str:
-    lead = [Paragraph(sentences.verdict(report)), Paragraph(scope(report))]
-    body = [*findings(report, answer_file), *lift(report), *cases(report), *appendix(report, answer_file)]
-    return md.document(title(report), [*lead, *body])
+    lead = map(Paragraph, [verdict.headline(report), *verdict.alerts(report), scope(report)])
+    body = [*bug_text.blocks(report, answer_file), *lift(report), *items(report, answer_file), *cases(report)]
+    return md.document(title(report), [*lead, *body, *appendix(report, answer_file)])
 
 
-def findings(report: Report, target: Target) -> list[Block]:
+def items(report: Report, target: Target) -> list[Block]:
+    """The items that failed or have a note, and the flags."""
     summary = report.summary
     return [
-        *map(Paragraph, sentences.left_out(report)),
-        *section("Failures", *_cards(report, summary.failures, target, "fail")),
+        *section("Failed items", *_cards(report, summary.failures, target, "fail")),
         *section("Notes", *_cards(report, summary.notes, target, "pass_with_note")),
-        *section("Flags", Bullets([*(flag.message for flag in report.flags[:MAX_LISTED]), *_more(report.flags)])),
+        *section("Flags", Bullets([*(flag.message for flag in report.flags[:MAX_LISTED]), *more(report.flags)])),
     ]
 
 
 def lift(report: Report) -> list[Block]:
-    found, wider = report.summary.lift, report.summary.lift_on_similar_tasks
-    if found is None:
-        return []
-    lines = [f"On these cases: {sentences.lift(found)}, {found.verdict}."]
-    if wider:
+    """The scores and the lift, the wider claim, the skill against any further arms, and what was left out."""
+    summary, lines = report.summary, []
+    if wider := summary.lift_on_similar_tasks:
         lines.append(f"On similar tasks, which is a wider claim: {sentences.lift(wider)}, {wider.verdict}.")
-    return section("Lift", Bullets(lines))
+    for other in summary.comparisons[1:]:
+        found = other.here.lift
+        said = f"{sentences.lift(found)}, {found.verdict}" if found else other.here.mismatch or "no lift"
+        lines.append(f"Against {other.second}: {said}.")
+    return section("Lift", Paragraph(verdict.lift_line(report)), Bullets([*lines, *sentences.left_out(report)]))
 
 
 def cases(report: Report) -> list[Block]:
     summary = report.summary
     rows = [row for case in summary.cases[:MAX_LISTED] for row in _case_rows(case)]
     flaky = [f"case {each.case} {each.item} ({each.arms[each.arm]})" for each in summary.failures if each.is_flaky]
-    remarks = [f"Flaky items, which pass in some runs only: {_listed(flaky)}."] if flaky else []
+    remarks = [f"Flaky items, which pass in some runs only: {listed(flaky)}."] if flaky else []
     return section(
         "Cases",
         Paragraph("A clean run passes every item. pass^k is the chance that k fresh runs are all clean."),
         Table(["Case", "Arm", "Score", "Clean runs", "pass^k"], rows),
-        Bullets([*remarks, *_alike(report), *_more(summary.cases)]),
+        Bullets([*remarks, *_alike(report), *more(summary.cases)]),
     )
 
 
@@ -98,7 +98,7 @@ def appendix(report: Report, target: Target) -> list[Block]:
         [
             name,
             str(arm.runs),
-            sentences.percent(arm.score),
+            sentences.arm_score(arm),
             sentences.figure(arm.seconds, arm.runs, "{:,.1f}"),
             sentences.tokens(arm),
             sentences.figure(arm.cost, arm.runs, "${:.3f}"),
@@ -122,30 +122,30 @@ def appendix(report: Report, target: Target) -> list[Block]:
         *section("Grades to spot-check", Bullets([_spot(each) for each in summary.grading.spot_check])),
         *section("Overruled by the user", Bullets(overruled)),
         *section("Not scored", *_cards(report, summary.unscored, target, "")),
-        *section("Harness errors", Bullets([*lost[:MAX_LISTED], *_more(lost)])),
+        *section("Harness errors", Bullets([*lost[:MAX_LISTED], *more(lost)])),
     ]
 
 
-def _cards(report: Report, found: Sequence[Finding], target: Target, tone: str) -> list[Block]:
+def _cards(report: Report, found: Sequence[ItemSummary], target: Target, tone: str) -> list[Block]:
     names = {case.id: case.name for case in report.suite.cases}
     places: dict[tuple[CaseId, str, int], str] = {
         (each.case, each.arm, each.run): each.result_dir for each in report.results
     }
     cards: list[Block] = []
-    for finding in found[:MAX_LISTED]:
+    for item in found[:MAX_LISTED]:
         quotes = [
             Quote(
                 Link(f"{each.arm} run {each.run}", target(places[each.case, each.arm, each.run])),
                 one_line(sentences.evidence(each), 500),
                 one_line(each.reason, 500),
             )
-            for each in finding.outcomes[:MAX_QUOTES]
+            for each in item.outcomes[:MAX_QUOTES]
         ]
-        marks = ["critical"] * finding.critical + ["flaky"] * (tone == "fail" and finding.is_flaky)
-        where = ", ".join([sentences.case_name(finding.case, names[finding.case]), f"item {finding.item}", *marks])
-        counts = {finding.arm: finding.arms[finding.arm]} if report.is_board else finding.arms
-        cards.append(Card(one_line(finding.text, 300), f"{where}. {sentences.tallies(counts)}.", quotes, tone))
-    return [*cards, *map(Paragraph, _more(found))]
+        marks = ["critical"] * item.critical + ["flaky"] * (tone == "fail" and item.is_flaky)
+        where = ", ".join([sentences.case_name(item.case, names[item.case]), f"item {item.item}", *marks])
+        counts = {item.arm: item.arms[item.arm]} if report.is_board else item.arms
+        cards.append(Card(one_line(item.text, 300), f"{where}. {sentences.pass_counts(counts)}.", quotes, tone))
+    return [*cards, *map(Paragraph, more(found))]
 
 
 def _case_rows(case: CaseSummary) -> list[list[str]]:
@@ -163,17 +163,9 @@ def _case_rows(case: CaseSummary) -> list[list[str]]:
 
 def _alike(report: Report) -> list[str]:
     alike = [str(case.id) for case in report.summary.cases if case.separates is False]
-    return [f"Cases that do not separate the arms: {_listed(alike)}."] if alike else []
+    return [f"Cases that do not separate the arms: {listed(alike)}."] if alike else []
 
 
 def _spot(outcome: Outcome) -> str:
     where = f"case {outcome.case}, {outcome.arm} run {outcome.run}, {outcome.item}"
     return f"{where}: {outcome.verdict} {one_line(sentences.evidence(outcome), 200)} {outcome.reason}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:20]) + (f" and {len(names) - 20:,} more" if len(names) > 20 else "")
-
-
-def _more(things: Sequence[object], shown: int = MAX_LISTED) -> list[str]:
-    return [f"{len(things) - shown:,} more are in report.json."] if len(things) > shown else []

@@ -3,15 +3,17 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from typing import Any, NamedTuple, Optional
 
-from ..engine import cores
+from ..bugs.assessment import assess
+from ..checks import needs_skill
 from ..engine.packing import blinding
 from ..engine.state import pending
 from ..engine.verdicts import take_in_grades
 from ..errors import BenchError
-from ..model import WITH_SKILL, RunResult
+from ..model import WITH_SKILL, Arm, Item, RunResult
+from ..scoring.contrast import OneSided
 from ..scoring.summary import summarise
 from ..skills.footprint import Footprint, measure
 from ..workspace import codec, files
@@ -43,7 +45,11 @@ def finish(iteration: Iteration) -> Optional[Report]:
 
 
 def build(iteration: Iteration, results: Sequence[RunResult]) -> Report:
-    manifest, benched = iteration.manifest, {run.arm for run in iteration.plan() if run.stage == BENCH}
+    """Puts the report together from an iteration's bench results. It writes nothing."""
+    manifest, planned = iteration.manifest, [run for run in iteration.plan() if run.stage == BENCH]
+    arms, cases = {run.arm for run in planned}, {run.case for run in planned}
+    suite = replace(iteration.suite, cases=tuple(case for case in iteration.suite.cases if case.id in cases))
+    benched = [arm for arm in manifest.arms if arm.name in arms]
     earlier = _earlier(iteration)
     return Report(
         name=manifest.name,
@@ -52,9 +58,13 @@ def build(iteration: Iteration, results: Sequence[RunResult]) -> Report:
         runs=manifest.runs,
         seed=manifest.seed,
         smoke=manifest.smoke,
-        suite=iteration.suite,
+        quick=manifest.quick,
+        partial=manifest.partial,
+        imported=manifest.imported,
+        suite=suite,
         results=results,
-        summary=summarise(iteration.suite.cases, [arm for arm in manifest.arms if arm.name in benched], results),
+        summary=summarise(suite.cases, benched, results, suite.rubric, one_sided(iteration)),
+        assessment=assess(iteration, results),
         packets=_packets(iteration),
         overruled=tuple(Overruled(each.outcome, each.was, each.when) for each in iteration.overrules()),
         flags=(*manifest.warnings, *flags(iteration, results)),
@@ -62,6 +72,20 @@ def build(iteration: Iteration, results: Sequence[RunResult]) -> Report:
         earlier=earlier.path.name if earlier else "",
         earlier_footprint=footprint(earlier) if earlier else None,
     )
+
+
+def one_sided(iteration: Iteration) -> OneSided:
+    """A test of whether an item needs the Skill tool or a skill's file that only one of two arms has."""
+    names = {
+        arm.name: [name.partition("/")[2] for name in iteration.skill_hashes(arm.name)]
+        for arm in iteration.manifest.arms
+    }
+
+    def is_one_sided(item: Item, first: Arm, second: Arm) -> bool:
+        ours, theirs = (bool(names[arm.name]) and needs_skill(item, names[arm.name]) for arm in (first, second))
+        return ours != theirs
+
+    return is_one_sided
 
 
 def footprint(iteration: Iteration, arm: str = WITH_SKILL) -> Optional[Footprint]:
@@ -75,7 +99,7 @@ def data(iteration: Iteration, report: Report) -> dict[str, object]:
 
 
 def _refuse_if_overrules_vanished(iteration: Iteration) -> None:
-    """An iteration with no overrule has no file of them, so only its last report can tell that one was lost."""
+    """Stops if the last report listed overrules and their file is gone. Nothing else would show that loss."""
     path, last, listed = iteration.view("overrules.json"), iteration.view("report.json"), None
     if not path.exists():
         with suppress(BenchError):
@@ -106,28 +130,16 @@ def _packets(iteration: Iteration) -> Packets:
         refusals=sum(len(packet.refusals) for packet in packets),
         controls=sum(seat.example is not None for each in packets if each.state == "graded" for seat in each.entries),
         blinding_measured=bool(measured and measured.measured),
-        tells=tuple(map(str, measured.tells)) if measured else (),
+        blinding_leaks=tuple(map(str, measured.tells)) if measured else (),
         median_words=measured.median_words if measured else {},
     )
 
 
 def _write(iteration: Iteration, report: Report) -> None:
-    """report.json comes last, since it marks an iteration as reported."""
-    pages, others = partial(_write_pages, iteration, report), partial(_write_for_skill_creator, iteration, report)
-    if cores.worth_using(len(report.results)) > 1:
-        cores.side_by_side(pages, [others])
-    else:
-        others()
-        pages()
-    files.write(iteration.view("report.json"), json.dumps(data(iteration, report)))
-
-
-def _write_for_skill_creator(iteration: Iteration, report: Report) -> None:
+    """Writes every view. report.json comes last, since it marks an iteration as reported."""
     for name, content in skill_creator.documents(report):
         files.write(f"{iteration.path}/{name}", json.dumps(content))
-
-
-def _write_pages(iteration: Iteration, report: Report) -> None:
     files.write(iteration.view("report.md"), report_text.markdown(report))
     files.write(iteration.view("report.xml"), report_junit.of_report(report))
     files.write(iteration.view("report.html"), report_html.page(report, iteration.answer))
+    files.write(iteration.view("report.json"), json.dumps(data(iteration, report)))

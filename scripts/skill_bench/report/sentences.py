@@ -1,14 +1,16 @@
 """The sentences of a report, shared by all its views."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Optional
 
 from ..model import BY_CODE, CaseId, Outcome
+from ..scoring.counts import Mean, PassCount
 from ..scoring.statistics import Lift
-from ..scoring.summary import ArmSummary, Mean, Tally
-from ..views.text import plural
+from ..scoring.summary import ArmSummary
+from ..views.text import listed, plural
 from .record import Report
 
+MAX_LISTED, MAX_QUOTES, IN_TERMINAL = 200, 3, 8  # report.json holds everything
 SMOKE = "Smoke test: one arm, code checks only, and the writer saw the key. It claims no lift."
 _ISOLATION = {
     "subagents": "weak. General sub-agents see the host's skills and CLAUDE.md, which may have helped the baseline",
@@ -37,36 +39,33 @@ def lift(found: Lift) -> str:
     return f"{points(found.estimate)} {unit} ({spread})"
 
 
-def verdict(report: Report) -> str:
-    summary = report.summary
-    failures = f"{plural(len(summary.failures), 'item')} failed at least once" if summary.failures else "No item failed"
-    unscored = sum(summary.arms[each.arm].role == "candidate" for each in summary.unscored)
-    failures += f", but {plural(unscored, 'item')} went unscored." if unscored else "."
-    if report.arms_without_runs:
-        return f"No verdict: no valid run of {', '.join(report.arms_without_runs)}."
-    if report.smoke:
-        return f"{SMOKE} {failures}"
-    scores = ", ".join(f"{name} {percent(arm.score)}" for name, arm in summary.arms.items())
-    if report.is_board:
-        return f"Mean scores: {scores}. These claim no ranking: `board` says which gaps are more than noise."
-    if summary.lift is None:
-        return f"No lift is claimed: {scores}. {failures}"
-    opening = {"helps": "The skill helps", "hurts": "The skill hurts", "inconclusive": "Inconclusive"}
-    return (
-        f"{opening[summary.lift.verdict]}: {scores}, a lift of {lift(summary.lift)}. With the skill, {failures.lower()}"
-    )
+def arm_score(arm: ArmSummary) -> str:
+    """An arm's score, with the range that its missing evidence leaves if that shows in whole points."""
+    worst, best = percent(arm.worst), percent(arm.best)
+    return percent(arm.score) + f" (could be {worst} to {best})" * (arm.score is not None and worst != best)
+
+
+def gaps(arm: ArmSummary) -> str:
+    """What an arm lacks, such as "2 runs lost, 1 item ungraded"."""
+    counts = ((arm.failed_runs, "run", "lost"), (arm.errors, "item", "in error"), (arm.ungraded, "item", "ungraded"))
+    return ", ".join(f"{plural(count, noun)} {fate}" for count, noun, fate in counts if count)
+
+
+def more(things: Sequence[object], shown: int = MAX_LISTED, file: str = "report.json") -> list[str]:
+    """A line that counts what a list leaves out, if it leaves out anything."""
+    return [f"{len(things) - shown:,} more are in {file}."] if len(things) > shown else []
 
 
 def case_name(case: CaseId, name: str) -> str:
     return f"case {case} ({name})" if name else f"case {case}"
 
 
-def tallies(arms: Mapping[str, Tally]) -> str:
+def pass_counts(arms: Mapping[str, PassCount]) -> str:
     return "Passed: " + ", ".join(f"{name} {counts if counts.of else 'unscored'}" for name, counts in arms.items())
 
 
 def evidence(outcome: Outcome) -> str:
-    """Code's evidence is its own account; a grader's is a quote."""
+    """An outcome's evidence: code's own account as it is, or a grader's quote in quotation marks."""
     if outcome.by == BY_CODE:
         return outcome.evidence
     return f'"{outcome.evidence}"' if outcome.evidence else "(rests on absence)" * outcome.absent
@@ -83,31 +82,26 @@ def tokens(arm: ArmSummary) -> str:
 
 
 def left_out(report: Report) -> list[str]:
-    """What was not scored, in plain sight."""
-    lines = []
-    for name, arm in report.summary.arms.items():
-        counts = [
-            f"{plural(count, noun)} {fate}"
-            for count, noun, fate in (
-                (arm.failed_runs, "run", "lost to harness errors"),
-                (arm.errors, "item", "in error"),
-                (arm.ungraded, "item", "ungraded"),
-            )
-            if count
-        ]
-        if counts:
-            lines.append(f"Left out of {name}'s score: {', '.join(counts)}.")
+    """What each arm's score leaves out, and the items that the lift does."""
+    arms, main = report.summary.arms, report.summary.main
+    lines = [f"Left out of {name}'s score: {gaps(arm)}." for name, arm in arms.items() if arm.has_gaps]
+    if main and main.one_sided:
+        items = listed(sorted({item for _, item in main.one_sided}))
+        lines.append(f"Left out of the lift, since only one arm could pass: {items}.")
     return lines
 
 
 def isolation(report: Report) -> str:
     if report.smoke:
         return "Isolation: none."
+    if report.imported:
+        return f"Isolation: {_UNKNOWN_ISOLATION}."
     said = [f"{_ISOLATION.get(runner, _UNKNOWN_ISOLATION)}." for runner in report.runners]
     return f"Isolation: {' '.join(dict.fromkeys(said)) or 'unknown.'}"
 
 
 def trust(report: Report) -> list[str]:
+    """How the runs were isolated, who decided the verdicts, and how well the graders did."""
     grading, packets = report.summary.grading, report.packets
     lines = [isolation(report), f"Code decided {plural(grading.by_code, 'verdict')}."]
     if packets.total:
@@ -133,9 +127,11 @@ def _blinding(report: Report) -> str:
     if not packets.blinding_measured:
         return "Blinding: too few answers to measure."
     lengths = ", ".join(f"{arm} {words:,.0f}" for arm, words in packets.median_words.items())
-    if not packets.tells:
+    if not packets.blinding_leaks:
         return f"Blinding: no word or format separates the arms. Median words: {lengths}."
-    return f"Blinding is partial: the arms still differ in {'; '.join(packets.tells)}. Median words: {lengths}."
+    return (
+        f"Blinding is partial: the arms still differ in {'; '.join(packets.blinding_leaks)}. Median words: {lengths}."
+    )
 
 
 def footprint(report: Report) -> list[str]:

@@ -9,7 +9,7 @@ from statistics import fmean, stdev
 from typing import Callable, Optional
 
 from ..model import DECIDED, PASSING, Case, RunResult
-from . import sentences
+from . import sentences, verdict
 from .record import Report
 
 Document = Mapping[str, object]
@@ -52,7 +52,7 @@ def documents(report: Report) -> Iterator[tuple[str, Document]]:
         "evals_run": list(ids.values()),
         "runs_per_configuration": report.runs,
     }
-    notes = [sentences.verdict(report), *sentences.left_out(report), sentences.isolation(report)]
+    notes = [verdict.in_words(report), *sentences.left_out(report), sentences.isolation(report)]
     yield "benchmark.json", {"metadata": about_bench, "runs": runs, "run_summary": _run_summary(report), "notes": notes}
 
 
@@ -72,7 +72,7 @@ def _graded(case: Case, result: RunResult) -> tuple[list[Document], Document]:
 
 
 def _run_summary(report: Report) -> Document:
-    """The candidate comes first, whatever the alphabet says, and only a real pair of arms has a delta."""
+    """Each arm's means and spreads, in the bench's order, and the delta of the two arms that give the lift."""
     arms: dict[str, dict[str, dict[str, float]]] = {}
     for arm in report.summary.arms:
         results = [result for result in report.results if result.arm == arm]
@@ -81,10 +81,8 @@ def _run_summary(report: Report) -> Document:
         known["tokens"] = [*totals] or known["tokens"]  # as in the report, the two kinds are never averaged together
         arms[arm] = {key: _spread(values) for key, values in known.items() if values}
     delta = {}
-    if report.summary.lift:
-        first, second = (
-            arms[name] for name in sorted(arms, key=lambda name: report.summary.arms[name].role != "candidate")
-        )
+    if report.summary.main and report.summary.lift:
+        first, second = arms[report.summary.main.first], arms[report.summary.main.second]
         gaps = {key: first[key]["mean"] - second[key]["mean"] for key in first if key in second}
         gaps["pass_rate"] = report.summary.lift.estimate
         delta = {key: _FIGURES[key][1].format(gap) for key, gap in gaps.items()}

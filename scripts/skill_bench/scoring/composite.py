@@ -69,7 +69,9 @@ def with_missing_items(case: Case, rubric: Rubric, scale: Scale) -> Scale:
 
     Grades that were lost for every entrant leave the composite, but they could still have changed the order.
     """
-    return _scale(case, rubric, [*scale.items, *(each for each in scale.unmeasured if each.type not in NEEDS_TRANSCRIPT)])
+    return _scale(
+        case, rubric, [*scale.items, *(each for each in scale.unmeasured if each.type not in NEEDS_TRANSCRIPT)]
+    )
 
 
 def _scale(case: Case, rubric: Rubric, kept: Sequence[Item]) -> Scale:

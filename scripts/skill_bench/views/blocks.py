@@ -1,6 +1,6 @@
 """A document that is written once and drawn as Markdown or HTML. Every string in it is plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Union
 
@@ -12,11 +12,12 @@ class Link:
 
 
 Cell = Union[str, Link]
+Target = Callable[[str], str]  # from a run's result_dir to the link that opens its answer
 
 
-def answer_file(place: str) -> str:
+def answer_file(result_dir: str) -> str:
     """The link target of a run's answer, from a page in its iteration."""
-    return f"{place}/outputs/answer.md"
+    return f"{result_dir}/outputs/answer.md"
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ color:inherit}
 
 
 def tag(name: str, *children: str, **attributes: object) -> Html:
-    """`class_` gives `class`, and other underscores give hyphens."""
+    """An element with its children escaped. In attributes `class_` gives `class`, and other underscores hyphens."""
     written = ""
     for key, value in attributes.items():
         written += f' {key.rstrip("_").replace("_", "-")}="{escape(printable(str(value)))}"'
@@ -67,12 +67,12 @@ def _markup(part: str) -> str:
 
 
 def link(target: Link, **attributes: object) -> Html:
-    """Links are relative: quoting leaves no scheme in one."""
+    """A relative link. Its target is quoted, so it can hold no scheme such as javascript:."""
     return tag("a", target.text, href=quote(target.target, "/#"), **attributes)
 
 
 def file_link(text: str, path: str) -> Html:
-    """A run may name a file anything: with a `#` that starts no anchor, or with bytes that are not UTF-8."""
+    """A link to a file of any name, even one with a `#` or with bytes that are not UTF-8."""
     return tag("a", text, href=quote(os.fsencode(path)))
 
 
@@ -97,7 +97,7 @@ def page(title: str, blocks: Iterable[Union[Block, Html]]) -> str:
 
 
 def _table_cell(cell: Cell) -> Html:
-    """A few words, such as "held 3 of 3", stay on one line."""
+    """A table cell. One of a few words, such as "held 3 of 3", stays on one line."""
     is_short = isinstance(cell, str) and " " in cell and len(cell) <= 14
     return tag("td", _cell(cell), class_="short") if is_short else tag("td", _cell(cell))
 

@@ -1,9 +1,9 @@
 """JUnit XML, for CI."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
-from typing import Literal
+from typing import Literal, Optional
 
 from .text import printable
 
@@ -19,13 +19,17 @@ class Test:
     detail: str = ""
 
 
-def document(title: str, tests: Iterable[Test]) -> str:
+def document(title: str, tests: Iterable[Test], properties: Optional[Mapping[str, str]] = None) -> str:
+    """One suite of these tests, with its properties first."""
     listed = list(tests)
     counts = " ".join(
         f'{attribute}="{sum(test.state == state for test in listed)}"'
         for attribute, state in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped"))
     )
     head = f'<testsuites><testsuite name="{_xml(title)}" tests="{len(listed)}" {counts}>'
+    if properties:
+        named = "".join(f'<property name="{_xml(name)}" value="{_xml(value)}"/>' for name, value in properties.items())
+        head += f"<properties>{named}</properties>"
     return "\n".join(
         ['<?xml version="1.0" encoding="UTF-8"?>', head, *map(_test, listed), "</testsuite></testsuites>\n"]
     )

@@ -22,7 +22,7 @@ class Row:
 
 
 def dot_plot(title: str, rows: Sequence[Row], ticks: Mapping[float, str]) -> Html:
-    """`ticks` labels the axis, and its ends are the ends of the scale."""
+    """Draws a dot and an interval for each row. `ticks` labels the axis, and sets its two ends."""
     least, most = min(ticks), max(ticks)
 
     def x(value: float) -> float:

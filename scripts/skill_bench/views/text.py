@@ -4,24 +4,31 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Sequence
 
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
 
 
 def printable(text: str) -> str:
-    """Users' text cannot move the cursor, retitle a terminal, reverse a line or break XML."""
+    """Replaces control characters, with which text could move the cursor, reverse a line or break XML."""
     if text.isprintable() or text.replace("\n", "").isprintable():  # as nearly all is
         return text
     return re.sub(_CONTROLS, "\ufffd", text.replace("\r", ""))
 
 
 def one_line(text: str, limit: int = 200) -> str:
+    """The text on one line, cut to `limit` characters."""
     line = " ".join(text[: limit * 8].split())
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], limit: int = 20) -> str:
+    """The first names with commas between, and a count of the rest."""
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
 
 
 def command(*words: object) -> str:
