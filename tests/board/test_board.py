@@ -96,7 +96,50 @@ def test_an_entrant_that_lacks_a_component_is_unranked_and_not_rescaled():
 
 def test_undecided_items_cannot_buy_a_win():
     row = build(runs("a", 10, 10, 10, rest="ungraded"), runs("none", 10, 9, 11))[1]["a"]
-    assert (row.lift.verdict, row.standing, row.runs[0].undecided) == ("helps", "tie", 10)
+    assert (row.lift.verdict, row.standing, row.runs[0].undecided) == ("inconclusive", "unknown", 10)
+    assert row.bounds == pytest.approx((0.675, 1))
+
+
+def lost(arm, count, case=1):
+    return [RunResult(case, arm, 10 + number, "", (), valid=False) for number in range(count)]
+
+
+def test_lost_runs_can_buy_neither_a_win_nor_a_rank():
+    assert build(runs("a", 20, 19, 20), runs("none", 10, 9, 11))[1]["a"].standing == "beats"
+    _, rows = build(runs("a", 20, 19, 20), lost("a", 3), runs("none", 10, 9, 11))
+    assert (rows["a"].standing, rows["a"].ranks, rows["none"].ranks) == ("unknown", (1, 2), (1, 2))
+
+
+def test_an_entrant_with_no_score_keeps_first_place_open():
+    _, rows = build(runs("a", 15, 16, 15), lost("b", 3), runs("none", 1, 2, 1))
+    assert (rows["a"].standing, rows["a"].ranks, rows["b"].ranks) == ("beats", (1, 2), None)
+
+
+def test_grades_that_everyone_lost_could_still_overturn_a_lead():
+    assert build(runs("a", 16, 16, 16), runs("none", 10, 10, 10))[1]["a"].standing == "beats"
+    _, rows = build(runs("a", 16, 16, 16, q="ungraded"), runs("none", 10, 10, 10, q="ungraded"))
+    assert rows["a"].standing == "unknown"
+
+
+def test_entrants_on_different_models_are_not_ranked():
+    def on(model, results):
+        return [replace(result, trace=Trace(model=model)) for result in results]
+
+    _, rows = build(on("big", runs("a", 20, 20)), on("small", runs("b", 19, 20)), on("small", runs("none", 1, 2)))
+    assert [(row.ranks, row.standing) for row in rows.values()] == [
+        (None, "unknown"),
+        (None, "beats"),
+        (None, "baseline"),
+    ]
+    assert rows["a"].lift is None
+
+
+def test_an_item_that_the_baseline_cannot_pass_gives_no_lead():
+    results = [*runs("a", 10, 10, 10), *runs("none", 10, 10, 10, q="fail")]
+    arms = [Arm("a", "candidate"), Arm("none", "baseline")]
+    assert ranking.build(SUITE, arms, results).rows[0].standing == "beats"
+    row = ranking.build(SUITE, arms, results, lambda item, *_: item.id == "q").rows[0]
+    assert (row.standing, row.lift.estimate) == ("tie", 0)
 
 
 def test_cases_count_alike_however_many_of_their_runs_were_scored():

@@ -26,14 +26,14 @@ STANDINGS = {
     "beats": "beats the baseline",
     "tie": "tied with the baseline",
     "worse": "below the baseline",
-    "unknown": "not comparable with the baseline",
+    "unknown": "too little evidence to compare",
 }
 _METHOD = (
     "The composite and each component are medians of the runs, so components need not add up. The spread runs from the "
     "lowest run to the highest. With several cases, each is the mean over the cases.",
     "A gap counts only if the 95% interval for the difference of means excludes zero, allowing for the number of "
-    "entrants; the medians agree; and it would hold however the lost runs and undecided items went. Any other gap is a tie, and a "
-    "rank shows every place that the ties leave open.",
+    "entrants; the medians agree; and it would hold however the lost runs and undecided items went. Any other gap is "
+    "no lead, and a rank shows every place that is left open.",
     "A tie means that these runs cannot tell two entrants apart, not that they are equal. The result holds for these "
     "cases and this model.",
 )

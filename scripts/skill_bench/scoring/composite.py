@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Optional
 
-from ..model import DECIDED, QUESTION, Case, Item, Outcome, Rubric, RunResult
+from ..model import DECIDED, QUESTION, Case, Item, Rubric, RunResult
 from .contrast import NEEDS_TRANSCRIPT
 from .scores import BoundedScore, bounded_score, group_share
 

@@ -15,7 +15,8 @@ from .grading_summary import GradingSummary, summarise_grading
 from .scores import bounded_score, item_means
 from .statistics import Lift
 
-Tally, tally = PassCount, count_passes
+Tally = PassCount
+tally = count_passes
 __all__ = ["Tally", "run_flags", "tally", "value_of"]
 
 _RunsByArm = Mapping[str, Sequence[RunResult]]
