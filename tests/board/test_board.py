@@ -135,11 +135,11 @@ def test_entrants_on_different_models_are_not_ranked():
 
 
 def test_an_item_that_the_baseline_cannot_pass_gives_no_lead():
-    results = [*runs("a", 10, 10, 10), *runs("none", 10, 10, 10, q="fail")]
+    results = [*runs("a", 9, 10, 11), *runs("none", 9, 10, 11, q="fail")]
     arms = [Arm("a", "candidate"), Arm("none", "baseline")]
     assert ranking.build(SUITE, arms, results).rows[0].standing == "beats"
     row = ranking.build(SUITE, arms, results, lambda item, *_: item.id == "q").rows[0]
-    assert (row.standing, row.lift.estimate) == ("tie", 0)
+    assert (row.standing, row.lift.estimate) == ("tie", pytest.approx(0))
 
 
 def test_cases_count_alike_however_many_of_their_runs_were_scored():
