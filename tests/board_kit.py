@@ -51,14 +51,24 @@ def finding(counts):
 
 
 def grade_panel(iteration):
+    """Each lens marks the question. The other grader confirms that what code did not match is not there."""
     lenses = {packet.id: packet.grader for packet in Layout(iteration).packets()}
     for packet in ask("status", iteration)["packets"]:
-        grades = []
-        for label, text in answers_in(packet).items():
-            said = re.search(r"Worth (\d+) marks", text)
-            value = max(0, min(10, int(said[1]) + LENS_OFFSETS[lenses[packet["id"]]]))
-            grades.append({"answer": label, "item": "order", "value": value, "quote": said[0], "reason": "scripted"})
+        asked = dict(re.findall(r"## Answer (\w+)\n\nGrade: (.*)", Path(packet["file"]).read_text("utf-8")))
+        grades = [
+            {"answer": label, "item": item, "reason": "scripted", **_grade(item, text, lenses[packet["id"]])}
+            for label, text in answers_in(packet).items()
+            for item in packet["items"]
+            if item in re.findall(r"\w+", asked[label])
+        ]
         write(Path(packet["grades"]), {"grades": grades})
+
+
+def _grade(item, text, lens):
+    if item != "order":
+        return {"verdict": "pass" if item == "lift" else "fail", "absent": True}
+    said = re.search(r"Worth (\d+) marks", text)
+    return {"value": max(0, min(10, int(said[1]) + LENS_OFFSETS[lens])), "quote": said[0]}
 
 
 def play(approval, counts):

@@ -150,7 +150,7 @@ class _Judge:
         if differences := mismatch(*([run.result for run in row.runs] for row in (first, second))):
             self.contrasts[names] = Contrast(mismatch=differences)
             return
-        cases = [found for case in self.suite.cases if (found := self._fair(case, first.arm, second.arm)).items]
+        cases = [fair for case in self.suite.cases if (fair := self._fair(case, first.arm, second.arm)).items]
         pairs = [CasePair(case.id, case.runs[names[0]], case.runs[names[1]], case.items) for case in cases]
         count = len(self.rows) - 1 if second is self.baseline else comb(len(self.rows), 2)
         estimate = partial(statistics.lift_among_many, noise=[case.noise for case in cases], comparisons=count)

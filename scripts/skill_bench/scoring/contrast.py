@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Optional
 
-from ..model import DECIDED, Arm, Case, CaseId, Item, Outcome, RunResult
+from ..model import DECIDED, Arm, Case, CaseId, Item, RunResult
 from . import statistics
 from .scores import BoundedScore
 from .statistics import CaseScores, Lift
@@ -69,7 +69,8 @@ def unobservable(case: Case, results: Iterable[RunResult]) -> set[str]:
     The route decides that, for every arm alike, so these items are not evidence that went missing.
     """
     ids = {item.id for item in case.items if item.type in NEEDS_TRANSCRIPT}
-    outcomes: list[Outcome] = [each for result in results if ids and result.valid for each in result.outcomes]
+    finished = [result for result in results if ids and result.valid and result.trace.ending != "timeout"]
+    outcomes = [each for result in finished for each in result.outcomes]
     unknown = {each.item for each in outcomes if each.verdict == "ungraded"}
     return (ids & unknown) - {each.item for each in outcomes if each.verdict in DECIDED}
 
