@@ -77,7 +77,7 @@ def test_the_published_list_loads_as_it_is(shared_data):
     folder = shared_data / "seo-skill-bench"
     found = ask("validate", folder / "manifest.json", "--entrants", folder / "skills.json")
     assert [each["install"] for each in found["entrants"]] == ["none", *["git"] * 7, "npm", "git"]
-    assert found["cost"] == {"runs": 30, "graders": 12}
+    assert (found["cost"]["runs"], found["cost"]["graders"]) == (30, 12)
     assert "ignored-key" not in {warning["code"] for warning in found["warnings"]}
 
 

@@ -130,7 +130,7 @@ def _packets(iteration: Iteration) -> Packets:
         refusals=sum(len(packet.refusals) for packet in packets),
         controls=sum(seat.example is not None for each in packets if each.state == "graded" for seat in each.entries),
         blinding_measured=bool(measured and measured.measured),
-        blinding_leaks=tuple(map(str, measured.tells)) if measured else (),
+        blinding_leaks=tuple(map(str, measured.leaks)) if measured else (),
         median_words=measured.median_words if measured else {},
     )
 
