@@ -1,12 +1,11 @@
 """The command line. Each verb is a module here with `configure(parser)` and `execute(args)`."""
 
 import argparse
-import gc
 import io
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from typing import NamedTuple, Optional
@@ -25,7 +24,7 @@ VERBS = {
     "check": "take in finished runs and run the code checks",
     "blind": "build the packets for blind grading",
     "report": "take in grades and write the reports",
-    "overrule": "replace a verdict, on the record",
+    "overrule": "replace a verdict or dismiss a bug, on the record",
     "brief": "draft, verify and render a fix brief",
     "rebench": "hold a new iteration to the regression bar",
     "run": "do all that is pending, unattended",
@@ -46,6 +45,7 @@ class Reply(NamedTuple):
     text: str
     data: Mapping[str, object]
     code: int = DONE
+    once_printed: Optional[Callable[[], None]] = None
 
 
 def main(argv: Optional[Sequence[str]] = None) -> int:
@@ -54,7 +54,6 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="backslashreplace")  # an ASCII console must survive an emoji
-    gc.set_threshold(50_000)  # records hold no cycles, and looking for some every 700 objects slows a large bench
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or words[0] not in VERBS:
         return _overview(words)
@@ -82,6 +81,8 @@ def _dispatch(verb: str, words: Sequence[str]) -> int:
     args = parser.parse_args(words)
     reply: Reply = module.execute(args)
     print(json.dumps(reply.data, default=str) if args.json else printable(reply.text), flush=True)
+    if reply.once_printed:
+        reply.once_printed()
     return reply.code
 
 

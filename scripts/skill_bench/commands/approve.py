@@ -2,15 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Optional
 
 from ..board.entrants import Entry, approve_board
-from ..engine.approval import Approval, Settings, approve
-from ..engine.arms import skill_arms
-from ..engine.state import pending
+from ..engine import prompts
+from ..engine.approval import Approval, Settings, approve, installs_for, narrowed
+from ..engine.state import state
 from ..errors import BenchError
-from ..lint.review import review
+from ..lint.review import SHOWN_AT_APPROVAL, review
 from ..lint.roster_text import pinned
 from ..lint.validation import problem_lines
 from ..model import WITH_SKILL
@@ -19,7 +20,7 @@ from ..report.report_text import flag_lines
 from ..testset.roster import read_roster
 from ..views.text import command, plural
 from ..workspace.iteration import Iteration
-from . import Reply
+from . import Reply, options
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,8 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     benched = parser.add_mutually_exclusive_group()
     benched.add_argument("--skill", type=Path, metavar="DIR", help="default: the skill that holds the set")
     benched.add_argument("--entrants", type=Path, metavar="FILE", help="fetch and bench the skills that it lists")
-    parser.add_argument("--workspace", type=Path, metavar="W", help="a workspace, or a new or empty folder")
-    parser.add_argument("--runs", type=int, metavar="N", help="of each case in each arm (default 3; 1 with --smoke)")
+    options.add_scope(parser)
     parser.add_argument(
         "--runner", metavar="R", help="subagents, isolated-subagents, claude, command, batch, or a name of your own"
     )
@@ -40,26 +40,27 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> Reply:
-    if args.entrants and args.smoke:
-        raise BenchError("A smoke test has one arm, so it cannot rank entrants. Drop --smoke or --entrants.")
+    if args.entrants and (args.smoke or args.quick or args.against):
+        raise BenchError("--entrants names the arms itself. Drop it, or drop --smoke, --quick and --against.")
     roster = read_roster(args.entrants) if args.entrants else None
-    runs = args.runs if args.runs is not None else 1 if args.smoke else Settings.runs
-    reviewed = review(args.set, args.skill, run_code=True, runs=max(runs, 1))
-    settings = Settings(args.workspace, runs, args.runner, args.model, args.smoke, reuse=not args.no_reuse)
+    runs = options.runs_of(args)
+    settings = Settings(args.workspace, runs, args.runner, args.model, args.smoke, not args.no_reuse)
+    settings = replace(settings, quick=args.quick, cases=args.case, against=args.against)
+    reviewed = narrowed(review(args.set, args.skill, run_code=True, runs=max(runs, 1), mode=settings.mode), args.case)
     # This may be the first time that the set's Python has run, and the runs are not yet paid for.
-    crashes = [problem for problem in reviewed.warnings if problem.code == "check-crashes"]
+    warnings = [problem for problem in reviewed.warnings if problem.code in SHOWN_AT_APPROVAL]
     if roster:
-        return reply(*approve_board(reviewed, roster, settings), problem_lines([*roster.problems, *crashes]))
-    return reply(approve(reviewed, skill_arms(reviewed, smoke=args.smoke), settings), remarks=problem_lines(crashes))
+        return reply(*approve_board(reviewed, roster, settings), problem_lines([*roster.problems, *warnings]))
+    return reply(approve(reviewed, installs_for(reviewed, settings), settings), remarks=problem_lines(warnings))
 
 
 def reply(approval: Approval, entries: Sequence[Entry] = (), remarks: Sequence[str] = ()) -> Reply:
     iteration = approval.iteration
-    manifest, waiting = iteration.manifest, pending(iteration)
+    manifest, waiting = iteration.manifest, state(iteration)
     lines = [f"Approved {iteration.path}", *[sentences.SMOKE] * manifest.smoke, *flag_lines(manifest.warnings)]
     lines += [*remarks, *(_entry_line(entry) for entry in entries if entry.arm.skills)]
     lines += [
-        f"Reusing {plural(count, 'answer')} of {arm} from {approval.reused_from}, but no grades (--no-reuse declines)."
+        f"Reusing {plural(count, 'answer')} of {arm} from {approval.reused_from} (--no-reuse declines)."
         for arm, count in approval.reused.items()
     ]
     if approval.lapsed:
@@ -73,7 +74,7 @@ def reply(approval: Approval, entries: Sequence[Entry] = (), remarks: Sequence[s
     }
     if entries:
         data["entrants"] = [_entry_data(entry) for entry in entries]
-    return Reply("\n".join([*lines, waiting.text()]), {**data, "next": waiting.next_step()})
+    return Reply("\n".join([*lines, prompts.as_text(waiting)]), {**data, "next": waiting.next_step})
 
 
 def _entry_line(entry: Entry) -> str:

@@ -4,15 +4,19 @@ import argparse
 import sys
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
 from ..engine import batches, tasks
+from ..engine.loop import drive
+from ..engine.state import Job
 from ..runners import batch, batch_api
 from ..runners.progress import ProgressLine
 from ..views.text import command, plural
 from ..workspace.iteration import Iteration
 from . import PENDING, Reply, report
-from .run import positive
+from .options import positive
 
 POLL_SECONDS = 30
 
@@ -31,26 +35,45 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> Reply:
     iteration, say = Iteration(args.iteration), ProgressLine(sys.stderr).say
-    sent_last: Sequence[str] = ()
+    sender = _Sender(iteration, args, say)
     while True:
         with tasks.run_lock(iteration, say):  # not held between polls, so that --cancel can get in
             if not _collect(iteration, say, cancel=args.cancel):
-                model = tasks.model_for(iteration, args.model)
-                draft = batches.draft(iteration, model, args.grader_model, args.max_tokens)
-                if not draft.requests:
+                drive(iteration, sender, args.grader_model or (None,))
+                if sender.unsent:
+                    return _estimated(iteration, sender.unsent, args)
+                if not batches.out(iteration):
                     return report.reply(iteration)
-                if not args.yes or set(draft.keys) & set(sent_last):  # what was cancelled or expired needs a new go
-                    return _estimated(iteration, draft, args)
-                say(_estimate(draft, args.max_tokens))
-                batches.submit(iteration, batch_api.from_environment(), draft)
-                sent_last = draft.keys
             if not args.wait:
                 return _still_out(iteration, batches.out(iteration))
         time.sleep(POLL_SECONDS)
 
 
+@dataclass
+class _Sender:
+    """Sends jobs as a batch, if the user has said yes to them. Their results come in a later round."""
+
+    iteration: Iteration
+    args: argparse.Namespace
+    say: Callable[[str], None]
+    sent_last: Sequence[str] = ()
+    unsent: Optional[batches.Draft] = None
+
+    def __call__(self, jobs: Sequence[Job]) -> bool:
+        iteration, args = self.iteration, self.args
+        model, grader_model = tasks.model_for(iteration, args.model), next(iter(args.grader_model), None)
+        draft = batches.draft(iteration, jobs, model, grader_model, args.max_tokens)
+        if not args.yes or set(draft.keys) & set(self.sent_last):  # what was cancelled or expired needs a new yes
+            self.unsent = draft
+        else:
+            self.say(_estimate(draft, args.max_tokens))
+            batches.send(iteration, batch_api.from_environment(), draft)
+            self.sent_last = draft.keys
+        return False
+
+
 def _collect(iteration: Iteration, say: Callable[[str], None], *, cancel: bool) -> bool:
-    """Says whether a batch is still out. With none out, no key is needed."""
+    """Takes in the batches that have ended, and says whether any is still out. With none out, no key is needed."""
     if batches.out(iteration):
         client = batch_api.from_environment()
         if cancel:

@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..engine import prompts
 from ..engine.packing import Options, blind, blinding
-from ..engine.state import pending
+from ..engine.state import state
 from ..report import sentences
 from ..views.text import plural
 from ..workspace.iteration import Iteration
@@ -32,11 +33,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> Reply:
     iteration = Iteration(args.iteration)
-    waiting = pending(iteration)
-    if waiting.runs or waiting.finished:
-        return Reply(f"Some runs are not taken in yet.\nNext: {waiting.next_step()}", waiting.data(), PENDING)
+    waiting = state(iteration)
+    if waiting.step in ("run", "check"):
+        return Reply(f"Some runs are not taken in yet.\nNext: {waiting.next_step}", prompts.as_data(waiting), PENDING)
     built = blind(iteration, Options(args.out, args.per_packet, args.grader_model or Options.models), force=args.force)
-    measured, waiting = blinding(iteration), pending(iteration)
+    measured, waiting = blinding(iteration), state(iteration)
     tells = [str(tell) for tell in measured.tells] if measured else []
     if built:
         lines = [
@@ -47,5 +48,5 @@ def execute(args: Namespace) -> Reply:
         lines = [
             "The packets are built already; --force rebuilds them." if waiting.packets else "Nothing awaits a grader."
         ]
-    lines = [*[sentences.SMOKE] * iteration.manifest.smoke, *lines, waiting.text()]
-    return Reply("\n".join(lines), {**waiting.data(), "built": len(built), "tells": tells})
+    lines = [*[sentences.SMOKE] * iteration.manifest.smoke, *lines, prompts.as_text(waiting)]
+    return Reply("\n".join(lines), {**prompts.as_data(waiting), "built": len(built), "tells": tells})

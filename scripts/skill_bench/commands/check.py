@@ -5,14 +5,15 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ..engine.state import pending
+from ..engine import prompts
+from ..engine.loop import advance
 from ..engine.subagents import Returned, match_transcripts, take_in
 from ..errors import BenchError
 from ..report import sentences
 from ..report.report_text import flag_lines
 from ..views.text import command, one_line, plural
 from ..workspace.iteration import Iteration
-from ..workspace.results import collect, flags, has_deferred
+from ..workspace.results import collect, flags
 from . import DONE, PENDING, REFUSED, Reply
 
 _RELISTED = 3
@@ -64,9 +65,11 @@ def _take_in(args: Namespace) -> Reply:
         returned[name] = replace(returned.get(name, Returned()), blocked=True)
     if args.transcripts:
         returned = match_transcripts(iteration, args.transcripts, returned)
-    intake, waiting = take_in(iteration, returned), pending(iteration)
-    stages = sorted({run.stage for run in iteration.plan()})
-    results = [result for stage in stages for result in collect(iteration, stage, intake.filed)]
+    intake = take_in(iteration, returned)
+    waiting = advance(iteration)
+    results = [
+        result for stage in sorted({run.stage for run in iteration.plan()}) for result in collect(iteration, stage)
+    ]
     raised = flags(iteration, results)
     errors = [
         f"case {run.case}, {run.arm} run {run.run}: {run.faults[-1]}; {'given up' if run.given_up else 'rerun it once'}"
@@ -78,20 +81,22 @@ def _take_in(args: Namespace) -> Reply:
             each.item: each for result in results if result.valid for each in result.outcomes if each.verdict == "error"
         }.values()
     ]
-    lines = [*[sentences.SMOKE] * iteration.manifest.smoke, f"Took in {plural(len(intake.filed), 'run')}."]
+    lines = [*[sentences.SMOKE] * iteration.manifest.smoke, f"Took in {plural(intake.recorded, 'run')}."]
     lines += [*(f"HARNESS ERROR {one_line(error, 600)}" for error in errors), *flag_lines(raised)]
-    step = command("blind" if any(map(has_deferred, results)) else "report", iteration.path)
-    if waiting.runs and (intake.faulted or len(waiting.runs) <= _RELISTED):
-        lines.append(waiting.text())
-    elif waiting.runs:  # the host has their lines from `approve`, and pays for every repeat
-        lines.append(f"{plural(len(waiting.runs), 'run')} pending; `status` lists them.\nNext: {waiting.next_step()}")
-    else:
-        lines.append(f"Next: {step}")
+    if intake.requeued:
+        lines.append(
+            f"{plural(intake.requeued, 'reused answer')} came from another model or agent, and must be run again."
+        )
+    if len(waiting.runs) <= _RELISTED or intake.faulted or intake.requeued:
+        lines.append(prompts.as_text(waiting))
+    else:  # the host has their lines from `approve`, and pays for every repeat
+        lines.append(f"{plural(len(waiting.runs), 'run')} pending; `status` lists them.\nNext: {waiting.next_step}")
     data = {
         "smoke": iteration.manifest.smoke,
-        "taken_in": len(intake.filed),
+        "taken_in": intake.recorded,
         "pending": len(waiting.runs),
         "errors": errors,
+        "next": waiting.next_step,
         "flags": [{"code": flag.code, "message": flag.message} for flag in raised],
     }
     return Reply("\n".join(lines), data, PENDING if waiting.runs else DONE)

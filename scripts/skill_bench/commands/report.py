@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..engine.state import pending
+from ..engine import prompts
+from ..engine.state import state
 from ..report import report_text, reporting
 from ..report.record import Report
 from ..views.text import command, plural
@@ -29,11 +30,8 @@ def reply(iteration: Iteration) -> Reply:
 
 
 def unfinished(iteration: Iteration) -> Reply:
-    waiting = pending(iteration)
-    if waiting.runs or waiting.finished or waiting.packets:
-        return Reply(waiting.text(), waiting.data(), PENDING)
-    step = command("blind", iteration.path)
-    return Reply(f"Some items await a grader.\nNext: {step}", {**waiting.data(), "next": step}, PENDING)
+    waiting = state(iteration)
+    return Reply(prompts.as_text(waiting), prompts.as_data(waiting), PENDING)
 
 
 def _next(iteration: Iteration, report: Report) -> str:

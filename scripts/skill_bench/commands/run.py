@@ -1,28 +1,29 @@
 """run: do all that is pending, unattended. Given a skill, first show its set and ask for approval."""
 
 import argparse
-import math
 import signal
 import sys
 import threading
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Optional, Union
+from typing import Union
 
-from ..engine import approval, arms, unattended
-from ..engine.state import pending
+from ..engine import approval, prompts, unattended
+from ..engine.state import State
 from ..errors import BenchError
 from ..lint import validation
+from ..lint.cost import Plan
 from ..lint.review import Review, review
 from ..lint.route import agent_settings
-from ..model import DEFAULT_RUNS, Problem
+from ..model import Problem
 from ..runners import claude, command
 from ..runners.progress import ProgressLine
 from ..views.text import plural, printable
+from ..workspace import files
 from ..workspace.iteration import Iteration
 from ..workspace.layout import is_approved
 from . import PENDING, REFUSED, Reply, report
+from .options import add_gates, add_scope, positive, runs_of
 
 _ABOUT_SUB_AGENTS = ("needs-run", "refused-name")  # warnings that do not apply here
 
@@ -43,17 +44,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("with a skill").add_argument
     add("--yes", action="store_true", help="approve the set, its code and its cost without being asked")
     add("--skill", type=Path, metavar="DIR", help="the skill, when the target is a set that lies elsewhere")
-    add("--workspace", type=Path, metavar="W", help="where to keep iterations")
-    add("--runs", type=positive(int), metavar="N", help="runs of each case in each arm (3)")
-
-
-def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
-    def positive_number(text: str) -> float:
-        if not 0 < kind(text) < math.inf:
-            raise ValueError(text)
-        return min(kind(text), 1_000_000)  # no limit in practice, and small enough for every timer
-
-    return positive_number
+    add_scope(parser)
+    add_gates(parser)
 
 
 def execute(args: argparse.Namespace) -> Reply:
@@ -63,22 +55,25 @@ def execute(args: argparse.Namespace) -> Reply:
         return iteration
     _stop_as_on_ctrl_c()
     line = ProgressLine(sys.stderr)
-    try:
-        spending = unattended.work(iteration, options, line)
-    finally:
-        line.clear()
-    reply = _stopped(iteration, spending) or report.reply(iteration)
-    return reply._replace(data={**reply.data, "spent": spending.dollars})
+    with unattended.open_pool(options) as pool:
+        try:
+            left = unattended.work(iteration, options, line, pool)
+        finally:
+            line.clear()
+    if left.jobs:
+        reply = _stopped(left, pool.stopped)
+    else:
+        mark = iteration.view(approval.UNDELIVERED)  # after a kill from here on, a repeat buys no new iteration
+        files.write(mark, "")
+        reply = report.reply(iteration)._replace(once_printed=lambda: mark.unlink(missing_ok=True))
+    return reply._replace(data={**reply.data, "spent": pool.spent})
 
 
-def _stopped(iteration: Iteration, spending: unattended.Spending) -> Optional[Reply]:
-    waiting = pending(iteration)
-    if not waiting.runs and not waiting.packets:
-        return None
-    left = plural(len(waiting.runs), "run") if waiting.runs else plural(len(waiting.packets), "packet")
-    why, step = spending.stopped or "a grader failed twice", "put that right, then repeat the command to resume"
-    text = f"Stopped with {left} pending in {iteration.path}: {why}.\nNext: {step}"
-    return Reply(text, {**waiting.data(), "next": step, "stopped": why}, PENDING)
+def _stopped(left: State, why: str) -> Reply:
+    why, step = why or "a grader failed twice", "put that right, then repeat the command to resume"
+    count = plural(len(left.jobs), type(left.jobs[0]).__name__.lower())
+    text = f"Stopped with {count} pending in {left.iteration.path}: {why}.\nNext: {step}"
+    return Reply(text, {**prompts.as_data(left), "next": step, "stopped": why}, PENDING)
 
 
 def _options(args: argparse.Namespace) -> unattended.Options:
@@ -100,35 +95,38 @@ def _options(args: argparse.Namespace) -> unattended.Options:
 
 def _approved_earlier(args: argparse.Namespace) -> Iteration:
     iteration = Iteration(args.target)
-    if args.skill or args.workspace or args.runs:
-        raise BenchError(f"{args.target} is approved already. Drop --skill, --workspace and --runs, or name the skill.")
+    if args.skill or args.workspace or args.runs or args.quick or args.case or args.against:
+        raise BenchError(
+            f"{args.target} is approved already. Drop the options that say what to bench, or name the skill."
+        )
     return iteration
 
 
 def _approved_now(args: argparse.Namespace, options: unattended.Options) -> Union[Iteration, Reply]:
-    """The set's Python runs only after the yes, so the set is reviewed again then."""
+    """Shows the set and its cost, asks, and approves. The set's Python runs only after the yes."""
     runner = command.NAME if options.agent else claude.NAME
     # Behind the same command there may now be another agent, so its stored answers are not reused.
-    runs = args.runs or DEFAULT_RUNS
-    settings = approval.Settings(args.workspace, runs, runner, args.model, reuse=options.agent is None)
-    found = _reviewed(args, settings.runs, run_code=args.yes)
+    settings = approval.Settings(args.workspace, runs_of(args), runner, args.model, reuse=options.agent is None)
+    settings = replace(settings, quick=args.quick, cases=args.case, against=args.against)
+    found = _reviewed(args, settings, run_code=args.yes)
     if not found.errors:
-        installs = arms.skill_arms(found)
-        _tell(f"{validation.as_text(found, settings.runs, 'agent session')}\n{_terms(options)}")
+        plan = approval.forecast(found, settings, resume=True)
+        _tell(f"{validation.as_text(found, plan, 'agent session')}\n{_terms(options)}")
         if not args.yes and not _asked():
             return Reply("Nothing was run.", {"approved": False}, REFUSED)
-        found = found if args.yes else _reviewed(args, settings.runs, run_code=True)
+        found = found if args.yes else _reviewed(args, settings, run_code=True)
     if found.errors:
         text = "\n".join([*validation.problem_lines(found.errors), "Next: correct the set, then repeat the command"])
-        return Reply(text, validation.as_data(found, settings.runs), REFUSED)
-    twin = unattended.resumable_iteration(found, installs, settings)
-    iteration = twin or approval.approve(found, installs, settings).iteration
-    _tell(f"{'Resuming' if twin else 'Approved as'} {iteration.path}")
+        return Reply(text, validation.as_data(found, Plan(settings.runs)), REFUSED)
+    iteration, is_resumed = approval.resume_or_approve(found, approval.installs_for(found, settings), settings)
+    _tell(f"{'Resuming' if is_resumed else 'Approved as'} {iteration.path}")
     return iteration
 
 
-def _reviewed(args: argparse.Namespace, runs: int, *, run_code: bool) -> Review:
-    found = review(args.target, args.skill, run_code=run_code, runs=runs)
+def _reviewed(args: argparse.Namespace, settings: approval.Settings, *, run_code: bool) -> Review:
+    found = approval.narrowed(
+        review(args.target, args.skill, run_code=run_code, runs=settings.runs, mode=settings.mode), args.case
+    )
     problems = [each for each in found.problems if each.is_error or each.code not in _ABOUT_SUB_AGENTS]
     for case in found.suite.cases if args.agent_command else ():
         if ignored := agent_settings(case):

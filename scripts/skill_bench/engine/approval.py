@@ -1,20 +1,26 @@
 """Approval: freezing a set and its skills, and planning the runs."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
+from ..lint.cost import Mode, Plan
 from ..lint.review import Review
-from ..model import DEFAULT_RUNS, WITH_SKILL, Flag
+from ..model import DEFAULT_RUNS, OLD_SKILL, WITH_SKILL, Flag
+from ..runners import scratch
 from ..skills.installed import installed_copies
-from ..workspace import freezing
+from ..workspace import files, freezing
 from ..workspace.iteration import Iteration, Manifest, now
+from ..workspace.layout import BENCH, Run, iterations
 from . import reuse, schedule
-from .arms import Install
+from .arms import Install, skill_arms
 
+UNDELIVERED = ".undelivered"  # marks an iteration whose report `run` has yet to print
 MAX_RUNS = 1_000  # of one case in one arm
 _SITE_PORTS = range(20_000, 32_000)  # below those that systems hand out to clients
 
@@ -28,6 +34,14 @@ class Settings:
     smoke: bool = False
     reuse: bool = True
     seed: Optional[int] = None
+    quick: bool = False
+    cases: Sequence[str] = ()  # the ids of the only cases to bench
+    against: Optional[Path] = None  # another version of the skill, as the baseline
+    imported: str = ""
+
+    @property
+    def mode(self) -> Mode:
+        return "smoke" if self.smoke else "quick" if self.quick else "full"
 
 
 @dataclass(frozen=True)
@@ -38,23 +52,130 @@ class Approval:
     lapsed: int = 0  # overrules on those answers whose items have changed
 
 
+def installs_for(reviewed: Review, settings: Settings) -> list[Install]:
+    """The arms of one skill's bench."""
+    alone = settings.smoke or settings.quick
+    if settings.against is None:
+        return skill_arms(reviewed, smoke=alone)
+    if alone:
+        raise BenchError("A quick bench or a smoke test has one arm, so it cannot compare versions. Drop --against.")
+    (new,), (old,) = (
+        skill_arms(replace(reviewed, skill=skill), smoke=True) for skill in (reviewed.skill, settings.against)
+    )
+    return [new, replace(old, arm=replace(old.arm, name=OLD_SKILL, role="baseline"))]
+
+
+def narrowed(reviewed: Review, names: Sequence[str]) -> Review:
+    """The review with only the cases named, or all if none is."""
+    known = [str(case.id) for case in reviewed.suite.cases]
+    if not names or reviewed.errors:
+        return reviewed
+    if unknown := [name for name in names if name not in known]:
+        raise BenchError(f"{reviewed.path} has no case {unknown[0]}. It has: {', '.join(known[:20])}.")
+    cases = tuple(case for case in reviewed.suite.cases if str(case.id) in names)
+    problems = tuple(each for each in reviewed.problems if each.case is None or str(each.case) in names)
+    return replace(reviewed, suite=replace(reviewed.suite, cases=cases), problems=problems)
+
+
 def approve(reviewed: Review, installs: Sequence[Install], settings: Settings) -> Approval:
-    """The iteration appears whole or not at all."""
-    names = list(dict.fromkeys(name.split("/")[0] for install in installs for name in install.files))
-    title = names[0] if installs[0].arm.name == WITH_SKILL else suite_title(reviewed)
+    """Freezes a set and its arms into a new iteration, and plans its runs. It appears whole or not at all."""
+    title = _title(reviewed, installs)
     root = claim_workspace(reviewed, settings, title, [install.arm.source for install in installs])
-    manifest = _manifest(reviewed, installs, settings, title)
-    manifest = replace(manifest, warnings=() if settings.smoke else tuple(_leaks(names, root)))
     with freezing.staging(root) as (draft, target):
-        iteration = freezing.freeze(draft, manifest, reviewed.suite, {each.arm.name: each.files for each in installs})
-        cases, arms = iteration.suite.cases, manifest.arms
-        wanted = ((case.id, arm.name, n) for n in range(1, settings.runs + 1) for case in cases for arm in arms)
-        runs = schedule.plan_runs(iteration, wanted)
-        source = reuse.source_for(iteration) if settings.reuse else None
-        reused = reuse.take_over(iteration, runs, source) if source else {}
-        lapsed = reuse.carry_overrules(iteration, runs, source) if source else 0
+        iteration = _freeze(draft, reviewed, installs, settings, root)
+        runs = _planned(iteration)
+        stored = reuse.find(iteration, runs, root) if settings.reuse else {}
+        lapsed = reuse.take_over(iteration, stored)
         schedule.queue(iteration, runs)
-    return Approval(Iteration(target), reused, source.path.name if source else "", lapsed)
+    sources = ", ".join(dict.fromkeys(each.source.path.name for each in stored.values()))
+    return Approval(Iteration(target), Counter(run.arm for run in stored), sources, lapsed)
+
+
+def forecast(reviewed: Review, settings: Settings, *, resume: bool = False) -> Plan:
+    """What approving one skill's bench would take, or its refusal. It changes no workspace and runs no code of the set.
+
+    With `resume`, an unfinished iteration of this very bench counts as taken up again.
+    """
+    installs = installs_for(reviewed, settings)
+    root = _workspace(reviewed, settings, _title(reviewed, installs), [install.arm.source for install in installs])
+    plan = Plan(settings.runs, len(installs), mode=settings.mode)
+    with _draft(reviewed, installs, settings, root) as draft:
+        if resume and (earlier := _resumable_iteration(draft, root)):
+            done = [run for run in earlier.plan() if run.stage == BENCH and (run.given_up or earlier.is_recorded(run))]
+            return replace(plan, reused=len(done))
+        runs = _planned(draft)
+        stored = reuse.find(draft, runs, root) if settings.reuse else {}
+        return replace(
+            plan, reused=len(stored), disk_bytes=_disk_bytes(draft, [run for run in runs if run not in stored])
+        )
+
+
+def resume_or_approve(reviewed: Review, installs: Sequence[Install], settings: Settings) -> tuple[Iteration, bool]:
+    """The iteration for `run` to work on, and whether it is resumed. Two commands at once get the same one."""
+    root = claim_workspace(reviewed, settings, _title(reviewed, installs), [each.arm.source for each in installs])
+    with files.locked(root / ".lock"):
+        if iterations(root):
+            with _draft(reviewed, installs, settings, root) as draft:
+                if earlier := _resumable_iteration(draft, root):
+                    return earlier, True
+        return approve(reviewed, installs, settings).iteration, False
+
+
+def _resumable_iteration(draft: Iteration, root: Path) -> Optional[Iteration]:
+    """The workspace's latest iteration, if it is the draft's bench and its report has not reached the user."""
+    for path in iterations(root)[-1:]:
+        with suppress(BenchError):
+            latest = Iteration(path)
+            old, new = latest.manifest, draft.manifest
+            is_unfinished = latest.view(UNDELIVERED).exists() or not latest.view("report.json").exists()
+            if (
+                is_unfinished
+                and (old.runner, old.model) == (new.runner, new.model)
+                and reuse.is_same_bench(draft, latest)
+            ):
+                return latest
+    return None
+
+
+@contextmanager
+def _draft(reviewed: Review, installs: Sequence[Install], settings: Settings, root: Path) -> Iterator[Iteration]:
+    """The iteration that approval would make, in a temporary folder."""
+    with scratch.scratch() as folder:
+        yield _freeze(folder / "draft", reviewed, installs, settings, root)
+
+
+def _freeze(folder: Path, reviewed: Review, installs: Sequence[Install], settings: Settings, root: Path) -> Iteration:
+    manifest = _manifest(reviewed, installs, settings, _title(reviewed, installs))
+    if any(not install.files for install in installs):  # only a baseline can be helped
+        manifest = replace(manifest, warnings=tuple(_leaks(_skill_names(installs), root)))
+    return freezing.freeze(folder, manifest, reviewed.suite, {each.arm.name: each.files for each in installs})
+
+
+def _planned(iteration: Iteration) -> list[Run]:
+    """Every run of a bench. Arms take turns, so that a slow or bad hour falls on all alike."""
+    manifest, cases = iteration.manifest, iteration.suite.cases
+    wanted = ((case.id, arm.name, n) for n in range(1, manifest.runs + 1) for case in cases for arm in manifest.arms)
+    return schedule.plan_runs(iteration, wanted)
+
+
+def _disk_bytes(iteration: Iteration, runs: Sequence[Run]) -> int:
+    """The frozen files, and a copy of its skill and inputs for each run that needs a folder."""
+    skills = {arm.name: _size(iteration.skill_files(arm.name).values()) for arm in iteration.manifest.arms}
+    inputs = {case.id: _size(each.path for each in case.inputs if each.path) for case in iteration.suite.cases}
+    copies = sum(skills[run.arm] + inputs[run.case] for run in runs) if iteration.uses_folders else 0
+    return _size(iteration.path / name for name in iteration.manifest.frozen) + copies
+
+
+def _size(paths: Iterable[Path]) -> int:
+    return sum(path.stat().st_size for path in paths)
+
+
+def _skill_names(installs: Sequence[Install]) -> list[str]:
+    return list(dict.fromkeys(name.split("/")[0] for install in installs for name in install.files))
+
+
+def _title(reviewed: Review, installs: Sequence[Install]) -> str:
+    return _skill_names(installs)[0] if installs[0].arm.name == WITH_SKILL else suite_title(reviewed)
 
 
 def suite_title(reviewed: Review) -> str:
@@ -63,6 +184,12 @@ def suite_title(reviewed: Review) -> str:
 
 def claim_workspace(reviewed: Review, settings: Settings, title: str, sources: Sequence[str]) -> Path:
     """Opens the workspace, once nothing stands against approval. A board asks this before any installer runs."""
+    root = _workspace(reviewed, settings, title, sources)
+    freezing.open_workspace(root)
+    return root
+
+
+def _workspace(reviewed: Review, settings: Settings, title: str, sources: Sequence[str]) -> Path:
     if reviewed.errors:
         raise BenchError(f"{reviewed.path}: {reviewed.errors[0].message} Run `validate` to see every error.")
     if not 1 <= settings.runs <= MAX_RUNS:
@@ -70,7 +197,6 @@ def claim_workspace(reviewed: Review, settings: Settings, title: str, sources: S
     root = (settings.workspace or freezing.default_workspace(title)).resolve()
     if any(os.path.isdir(source) and root.is_relative_to(source) for source in sources):
         raise BenchError(f"{root} lies inside the skill, which a bench never changes. Name a folder outside it.")
-    freezing.open_workspace(root)
     return root
 
 
@@ -86,6 +212,9 @@ def _manifest(reviewed: Review, installs: Sequence[Install], settings: Settings,
         runner=settings.runner,
         model=settings.model,
         smoke=settings.smoke,
+        quick=settings.quick,
+        partial=bool(settings.cases),
+        imported=settings.imported,
         site_port=_SITE_PORTS[seed % len(_SITE_PORTS)] if reviewed.suite.site else None,
     )
 

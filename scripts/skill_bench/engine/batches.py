@@ -1,4 +1,4 @@
-"""Pending work through the Message Batches API, with a ledger of what is out, so that nothing is paid for twice."""
+"""The adapter for the Message Batches API. A ledger lists what is out, so that nothing is paid for twice."""
 
 import time
 from collections import Counter
@@ -15,10 +15,10 @@ from ..runners.transcript import Event
 from ..views.text import command, plural
 from ..workspace import codec
 from ..workspace.iteration import Iteration
-from ..workspace.layout import Packet, new_id
-from . import packing, run_setup, tasks
-from .subagents import take_in
-from .verdicts import take_in_grades
+from ..workspace.layout import Run, new_id
+from . import tasks
+from .state import Job, state
+from .submit import submit
 
 SETTLE_SECONDS = 1800  # a batch that is not listed this long after it was sent was never made
 _CLOCK_SKEW_SECONDS = 86_400
@@ -60,25 +60,23 @@ def refuse_if_any_is_out(iteration: Iteration) -> None:
         raise BenchError(f"{iteration.path} has work out in a batch. Collect it with {step}, or add --cancel to that.")
 
 
-def draft(iteration: Iteration, model: Optional[str], grader_models: Sequence[str], max_tokens: int) -> Draft:
-    take_in(iteration, {})
+def draft(
+    iteration: Iteration, jobs: Sequence[Job], model: Optional[str], grader_model: Optional[str], max_tokens: int
+) -> Draft:
+    """The requests for jobs of one kind."""
+    runs = [job for job in jobs if isinstance(job, Run)]
+    _refuse_what_needs_an_agent(iteration, [iteration.case(case) for case in dict.fromkeys(run.case for run in runs)])
+    work = {_key(job): tasks.task_for(iteration, job, grader_model or model) for job in jobs}
+    if runs:
+        work = {key: replace(task, model=model) for key, task in work.items()}
     stamp = new_id()
-    if runs := iteration.open_runs():
-        _refuse_what_needs_an_agent(iteration, [iteration.case(case) for case in dict.fromkeys(r.case for r in runs)])
-        noun, work = "run", {run.id: replace(run_setup.run_task(iteration, run), model=model) for run in runs}
-    else:
-        take_in_grades(iteration)
-        packing.blind(iteration, packing.Options(models=grader_models or (None,)))
-        grader = grader_models[0] if grader_models else model
-        noun = "packet"
-        work = {key: tasks.packet_task(iteration, each, grader) for key, each in _packets(iteration).items()}
     requests = [batch.request(f"{stamp}_{key}", task, max_tokens) for key, task in work.items()]
-    option = "--model" if runs else "--grader-model"
-    return Draft(noun, model, list(work), requests, "" if all(task.model for task in work.values()) else option)
+    missing = "" if all(task.model for task in work.values()) else "--model" if runs else "--grader-model"
+    return Draft(type(jobs[0]).__name__.lower(), model, list(work), requests, missing)
 
 
-def submit(iteration: Iteration, client: Client, drafted: Draft) -> None:
-    """A batch enters the ledger before it is sent, so neither a kill nor a lost reply can have it sent again."""
+def send(iteration: Iteration, client: Client, drafted: Draft) -> None:
+    """Sends a draft. Each batch enters the ledger first, so neither a kill nor a lost reply can have it sent again."""
     if drafted.missing_option:
         raise BenchError(f"The Batches API has no default model. Give a model's full id with {drafted.missing_option}.")
     if drafted.noun == "run":
@@ -97,14 +95,14 @@ def submit(iteration: Iteration, client: Client, drafted: Draft) -> None:
 
 
 def collect(iteration: Iteration, client: Client, say: Callable[[str], None]) -> None:
-    """Files the results of each batch that has ended. What expired or was cancelled is simply pending again."""
+    """Submits the results of each batch that has ended. What expired or was cancelled is simply pending again."""
     _confirm(iteration, client, SETTLE_SECONDS)
     for sent in out(iteration):
         if sent.id and client.poll(sent.id).ended:
             lines = client.results(sent.id)
             if not set(sent.custom_ids) <= set(lines):
                 raise BenchError(f"The results of {sent.id} arrived incomplete. Repeat the command.")
-            halt = _file(iteration, lines, say)
+            halt = _submit_all(iteration, lines, say)
             _strike(iteration, sent)
             if halt:
                 remedy = "Check the model's id, --max-tokens, and the key's rights and credit"
@@ -146,35 +144,33 @@ def _proven(client: Client, alike: Sequence[Batch], sent: Sent) -> Optional[Batc
     return next((each for each in alike if each.ended and sent.custom_ids[0] in client.results(each.id)), None)
 
 
-def _file(iteration: Iteration, lines: Mapping[str, Event], say: Callable[[str], None]) -> str:
-    """Returns the problem, if there is one, that would make another try pointless."""
+def _submit_all(iteration: Iteration, lines: Mapping[str, Event], say: Callable[[str], None]) -> str:
+    """Submits a batch's results. Returns the problem, if any, that makes another try pointless."""
     if not any(map(iteration.is_recorded, iteration.plan())) and (refusal := batch.common_refusal(lines.values())):
         return refusal
     mishaps: Counter[str] = Counter()
-    runs, packets, halt = {run.id: run for run in iteration.open_runs()}, _packets(iteration), ""
+    jobs, halt = {_key(job): job for job in state(iteration).jobs}, ""
     for custom_id, line in lines.items():
         key, result = custom_id.partition("_")[2], batch.result(line)
         if result is None or result.status == "fault":
             mishaps[result.problem if result else "expired or cancelled, and not billed"] += 1
         if result and result.status == "halt":
             halt = result.problem
-        elif result and key in runs:
-            tasks.file_run(iteration, runs[key], result)
-        elif result and key in packets:
-            tasks.file_grades(iteration, packets[key], result)
+        elif result and key in jobs:
+            submit(iteration, jobs[key], result)
     for problem, count in mishaps.most_common(5):
         say(f"{plural(count, 'request')}: {problem}")
     return halt
 
 
-def _packets(iteration: Iteration) -> dict[str, Packet]:
-    """Like a run's id, a packet's key changes with each try, so no result can be filed twice."""
-    return {f"{each.id}-{len(each.refusals)}": each for each in iteration.packets() if each.state == "pending"}
+def _key(job: Job) -> str:
+    """Names one try of a job, so that no result can be submitted twice. A run's id changes with each try."""
+    return job.id if isinstance(job, Run) else f"{job.id}-{len(job.refusals)}"
 
 
 def _refuse_what_needs_an_agent(iteration: Iteration, cases: Sequence[Case]) -> None:
     problems = [f"case {case.id} has {needs[0]}" for case in cases if (needs := _needs(case))]
-    problems += ["the set has a site"] if iteration.suite.site else []
+    problems += ["the set has a site"] if cases and iteration.suite.site else []
     if problems:
         raise BenchError(
             f"A batch has no tools, files or later turns, but {'; '.join(problems[:5])}. "

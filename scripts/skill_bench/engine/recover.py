@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from ..formats.documents import decode
+from ..formats.secrets import mask
 from ..model import Flag, Trace
 from ..workspace import files, folders
 from ..workspace.iteration import Iteration, RunRecord
@@ -13,32 +14,33 @@ from .recording import record_answer
 _RECORD_LOST = Flag("record-lost", "it was filed again from its stored answer, without its usage or earlier flags")
 
 
-def recover(iteration: Iteration, returned: Collection[str]) -> dict[str, RunRecord]:
-    """Leaves each open run filed, answered or ready to start, and returns the records that it filed, by place.
+def recover(iteration: Iteration, returned: Collection[str]) -> int:
+    """Leaves each open run recorded, answered or ready to start, and returns how many it recorded.
 
-    Grades and overrules are kept by place, so those of an answer that is gone are dropped: they must never pass
+    Grades and overrules are kept by result_dir, so those of an answer that is gone are dropped: they must never pass
     to the answer that takes its place. The runs in `returned` are left for the intake to call harness errors.
     """
     judged = iteration.packed_results() | {overrule.result_dir for overrule in iteration.overrules()}
-    filed = {}
+    recorded = 0
     for run in iteration.open_runs():
         if iteration.has_answer(run):
             if run.result_dir in judged and _was_rewritten(iteration, run):
                 _forget_verdicts(iteration, run)
         elif iteration.has_stored_answer(run):
-            filed[run.result_dir] = _file_again(iteration, run)
+            _record_again(iteration, run)
+            recorded += 1
         elif run.result_dir in judged:
             schedule.restart(iteration, run)
             _forget_verdicts(iteration, run)
-        elif run.id not in returned and not iteration.is_laid_out(run):
+        elif iteration.uses_folders and run.id not in returned and not iteration.is_laid_out(run):
             schedule.restart(iteration, run)
-    return filed
+    return recorded
 
 
-def reopen(iteration: Iteration, run: Run, fault: str) -> Run:
-    """Makes a filed run a harness error after all. What was stored of it is kept beside its failed try's transcript.
+def withdraw(iteration: Iteration, run: Run, fault: str = "") -> None:
+    """Takes back a run's record, grades and overrules. What was stored of it is kept among the failed tries.
 
-    A copy that `--confirm` made of it goes the same way, and becomes one more run to do.
+    A copy that was made of it for confirming goes the same way, and becomes one more run to do.
     """
     same = (each for each in iteration.plan() if (each.case, each.arm, each.run) == (run.case, run.arm, run.run))
     copies = [each for each in same if each.result_dir != run.result_dir and iteration.is_recorded(each)]
@@ -47,16 +49,16 @@ def reopen(iteration: Iteration, run: Run, fault: str) -> Run:
         kept = iteration.transcript_file(each, failed=True).with_suffix("")
         kept.parent.mkdir(parents=True, exist_ok=True)
         files.replace(iteration.path / each.result_dir, kept)
-        restarted = schedule.restart(iteration, each, fault)
-    return restarted
+    for copy in copies:
+        schedule.restart(iteration, copy, fault)
 
 
 def _was_rewritten(iteration: Iteration, run: Run) -> bool:
     copies = (iteration.folder(run) / ANSWER, iteration.outputs(run.result_dir) / ANSWER)
-    return len({decode(path.read_bytes()) for path in copies if path.is_file()}) > 1
+    return len({mask(decode(path.read_bytes())) for path in copies if path.is_file()}) > 1
 
 
-def _file_again(iteration: Iteration, run: Run) -> RunRecord:
+def _record_again(iteration: Iteration, run: Run) -> RunRecord:
     """An unattended or reused answer has no other copy. It is stored after its files, so those are whole."""
     found = folders.walk(str(iteration.outputs(run.result_dir)))
     produced = {name: (iteration.outputs(run.result_dir) / name).read_bytes() for name, _ in found}

@@ -1,19 +1,20 @@
-"""Replaying a recorded bench: real sub-agents' answers and grades, fed through the real steps."""
+"""The adapter for a recording: real sub-agents' answers and grades, fed through the real loop."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
-from ..workspace import codec, files
+from ..model import Trace
+from ..runners.protocol import Result
+from ..workspace import codec
 from ..workspace.iteration import Iteration
-from ..workspace.layout import ANSWER, Packet
+from ..workspace.layout import Packet, Run
 from .approval import Settings
-from .packing import Options, blind
-from .state import pending
-from .subagents import Returned, take_in
-from .verdicts import take_in_grades
+from .loop import drive
+from .state import Job
+from .submit import submit
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class RecordedRun:
 
 @dataclass(frozen=True)
 class Recording:
-    """`runs` are by place. `grades` holds each packet's submissions in order, refused ones too, by `packet_key`."""
+    """`runs` are by result_dir. `grades` has every submission of each packet in order, by `packet_key`."""
 
     model: str
     date: str
@@ -45,29 +46,32 @@ def load(path: Path) -> Recording:
 
 
 def packet_key(packet: Packet) -> str:
-    """Names a packet by its grader and by who sat where, since grades mean nothing under other labels."""
+    """Names a packet by its grader and by the order of its answers, since grades mean nothing under other labels."""
     seats = (seat.result_dir or f"example-{seat.example}" for seat in packet.entries)
     return " ".join([packet.grader, *seats])
 
 
 def replay(iteration: Iteration, recording: Recording) -> None:
-    """Stands in for the sub-agents on all that is pending."""
-    returned = {}
-    for run in pending(iteration).runs:
-        recorded = recording.runs.get(run.result_dir)
-        if recorded is None:
+    """Does all that is pending, from the recording."""
+
+    def adapter(jobs: Sequence[Job]) -> bool:
+        for job in jobs:
+            submit(iteration, job, _result(job, recording))
+        return True
+
+    drive(iteration, adapter)
+
+
+def _result(job: Job, recording: Recording) -> Result:
+    if isinstance(job, Run):
+        run = None if job.faults else recording.runs.get(job.result_dir)
+        if run is None:
             raise BenchError(
-                f"The recording has no answer for {run.result_dir}: its set has changed since it was made."
+                f"The recording has no answer for {job.result_dir}: its set has changed since it was made."
             )
-        for name, text in {**recorded.files, ANSWER: recorded.answer}.items():
-            files.write(iteration.folder(run) / name, text)
-        returned[run.id] = Returned(recorded.seconds, recorded.tokens)
-    take_in(iteration, returned)
-    blind(iteration, Options())
-    while packets := pending(iteration).packets:
-        for packet in packets:
-            submissions = recording.grades.get(packet_key(packet), ())[len(packet.refusals) :]
-            if not submissions:
-                raise BenchError(f"The recording has no acceptable grades for case {packet.case}: record it again.")
-            files.write(iteration.grades_file(packet), submissions[0])
-        take_in_grades(iteration)
+        trace = Trace(recording.runner, recording.model, run.seconds, run.tokens, last_request_only=bool(run.tokens))
+        return Result("answered", trace, run.answer, files={name: text.encode() for name, text in run.files.items()})
+    submissions = recording.grades.get(packet_key(job), ())[len(job.refusals) :]
+    if not submissions:
+        raise BenchError(f"The recording has no acceptable grades for case {job.case}: record it again.")
+    return Result("answered", Trace(), submissions[0])

@@ -1,76 +1,116 @@
-"""What an iteration is waiting for, and the one line that starts each sub-agent."""
+"""What an iteration is waiting for, and what comes next. No other module decides that."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, Union
 
-from ..views.text import command, one_line, plural
-from ..workspace.layout import Layout, Packet, Run
+from ..views.text import command
+from ..workspace.iteration import Iteration
+from ..workspace.layout import BENCH, Packet, Run
+from ..workspace.results import left_to_a_reader
+
+Job = Union[Run, Packet]  # work that waits for an agent
+
+# In the loop's order. `run` and `grade` wait for agents; each of the others is a command.
+Step = Literal["run", "check", "blind", "grade", "report"]
 
 
-class Pending(NamedTuple):
-    layout: Layout
-    runs: list[Run]  # still to be run
-    finished: list[Run]  # for `check`: answered and not yet taken in, or with files to recover
-    packets: list[Packet]  # still to be graded
-    graded: list[Packet]  # graded, and not yet taken in
+class State(NamedTuple):
+    iteration: Iteration
+    step: Step
+    runs: Sequence[Run]  # still to be answered
+    packets: Sequence[Packet]  # still to be graded
+    unscored: frozenset[str]  # the stages that still lack an answer or a grade
 
     @property
-    def needs_site(self) -> bool:
-        return bool(self.runs) and self.layout.site_dir.is_dir()
+    def jobs(self) -> list[Job]:
+        return [*self.runs, *self.packets]
 
-    def data(self) -> dict[str, object]:
-        layout = self.layout
-        runs = [
-            {"id": run.id, "case": run.case, "arm": run.arm, "run": run.run}
-            | {"folder": str(layout.folder(run)), "prompt": self.run_prompt(run)}
-            for run in self.runs
-        ]
-        packets = [
-            {"id": packet.id, "file": str(layout.packet_file(packet)), "grades": str(layout.grades_file(packet))}
-            | {"answers": [seat.label for seat in packet.entries], "items": list(packet.items), "model": packet.model}
-            | {"prompt": self.packet_prompt(packet), "refusals": list(packet.refusals)}
-            for packet in self.packets
-        ]
-        return {"iteration": str(layout.path), "runs": runs, "packets": packets, "next": self.next_step()}
+    @property
+    def is_scored(self) -> bool:
+        """Whether every answer and grade is in, so that the report can be written."""
+        return not self.unscored
 
-    def text(self) -> str:
-        lines = []
-        if self.runs:
-            lines += [f"{plural(len(self.runs), 'run')} pending:", *map(self.run_prompt, self.runs)]
-        if self.packets:
-            lines.append(f"{plural(len(self.packets), 'packet')} pending:")
-            lines += [(f"[{p.model}] " if p.model else "") + self.packet_prompt(p) for p in self.packets]
-        return "\n".join([*lines, f"Next: {self.next_step()}"])
+    @property
+    def bench_is_scored(self) -> bool:
+        """The same, leaving aside the runs that confirm a regression."""
+        return BENCH not in self.unscored
 
-    def run_prompt(self, run: Run) -> str:
-        return f"Do the task in {self.layout.task_file(run)}"
-
-    def packet_prompt(self, packet: Packet) -> str:
-        again = f" (the last grades were refused: {one_line(packet.refusals[-1], 120)})" if packet.refusals else ""
-        return f"Grade {self.layout.packet_file(packet)} as it says{again}"
-
+    @property
     def next_step(self) -> str:
-        path = self.layout.path
-        if self.runs:
-            step = f"start one fresh sub-agent on each run's line; when they have returned, {command('check', path)}"
-            return f"keep {command('serve', path)} running in the background; {step}" if self.needs_site else step
-        if self.finished:
-            return command("check", path)
-        if not all(map(self.layout.is_whole, self.packets)):
-            return f"a packet's file is damaged, so {command('blind', path)}"
-        if self.packets:
-            return (
-                f"start one fresh sub-agent on each packet's line; when they have returned, {command('report', path)}"
+        """What the user or the host agent should do now, for the "Next:" line."""
+        iteration, path = self.iteration, self.iteration.path
+        if self.step == "run" and not iteration.uses_folders:
+            runner = iteration.manifest.runner
+            return command(
+                "batch" if runner == "batch" else "run", path, *["--agent-command", "CMD"] * (runner == "command")
             )
-        return command("report", path)
+        if self.step == "run":
+            serve = f"keep {command('serve', path)} running in the background; " * iteration.site_dir.is_dir()
+            return f"{serve}start one fresh sub-agent on each line; when they have returned, {self.afterwards}"
+        if self.step == "grade":
+            return f"start one fresh grader on each line; when they have returned, {self.afterwards}"
+        return command(self.step, path)
+
+    @property
+    def afterwards(self) -> str:
+        """The command that takes in the pending jobs' results."""
+        return command("check" if self.runs else "report", self.iteration.path)
 
 
-def pending(layout: Layout) -> Pending:
-    found = Pending(layout, [], [], [], [])
-    seated = layout.packed_results()
-    for run in layout.open_runs():
-        answered = layout.has_answer(run) or layout.has_stored_answer(run) or run.result_dir in seated
-        (found.finished if answered or not layout.is_laid_out(run) else found.runs).append(run)
-    for packet in layout.packets():
-        if packet.state == "pending":
-            (found.graded if layout.grades_file(packet).exists() else found.packets).append(packet)
-    return found
+def state(iteration: Iteration) -> State:
+    """Reads an iteration's state from its files, and changes none of them."""
+    open_runs, packed = iteration.open_runs(), iteration.packed_results()
+    runs = [run for run in open_runs if _awaits_an_agent(iteration, run, packed)]
+    open_packets = [packet for packet in iteration.packets() if packet.state == "pending"]
+    packets = [packet for packet in open_packets if not iteration.grades_file(packet).exists()]
+    unscored = {run.stage for run in open_runs} | {packet.stage for packet in open_packets}
+    unpacked = _stages_with_unpacked_items(iteration, skip={run.stage for run in open_runs})
+    due: dict[Step, object] = {
+        "run": runs,
+        "check": open_runs,
+        "blind": unpacked or not all(map(iteration.is_whole, packets)),
+        "grade": packets,
+        "report": True,
+    }
+    step = next(step for step in due if due[step])
+    return State(iteration, step, runs, packets, frozenset(unscored | unpacked))
+
+
+def _awaits_an_agent(iteration: Iteration, run: Run, packed: set[str]) -> bool:
+    """False for an open run that `check` must see to: it is answered, or some of its files are lost."""
+    if iteration.has_answer(run) or iteration.has_stored_answer(run) or run.result_dir in packed:
+        return False
+    return iteration.is_laid_out(run) or not iteration.uses_folders
+
+
+def _stages_with_unpacked_items(iteration: Iteration, skip: set[str]) -> set[str]:
+    """The stages in which code deferred an item that is in no packet, and that the user has not ruled on."""
+    entries = (entry for packet in iteration.packets() for entry in packet.entries)
+    handled = {(entry.result_dir, item) for entry in entries for item in entry.items}
+    handled.update((overrule.result_dir, overrule.outcome.item) for overrule in iteration.overrules())
+    stages: set[str] = set()
+    for run in iteration.plan():
+        if run.stage not in skip and run.stage not in stages and iteration.is_recorded(run):
+            deferred = left_to_a_reader(iteration, run, iteration.record(run.result_dir).outcomes)
+            if any((run.result_dir, item) not in handled for item in deferred):
+                stages.add(run.stage)
+    return stages
+
+
+def pending(iteration: Iteration) -> "_Old":
+    now = state(iteration)
+    return _Old(
+        list(now.runs),
+        now.step == "check",
+        list(now.packets),
+        now.step == "report" and not now.is_scored,
+        lambda: now.next_step,
+    )
+
+
+class _Old(NamedTuple):
+    runs: list[Run]
+    finished: bool
+    packets: list[Packet]
+    graded: bool
+    next_step: "Callable[[], str]"

@@ -1,23 +1,24 @@
-"""Taking in the runs that sub-agents have finished."""
+"""The adapter for a host's sub-agents: reads each finished run's folder and transcript, and submits them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import Optional, Union
+from typing import Optional
 
 from ..errors import BenchError
 from ..formats.documents import decode
+from ..formats.secrets import mask
 from ..model import Trace
 from ..runners import transcript
 from ..runners.own_calls import own_calls
+from ..runners.protocol import Result, Status
 from ..workspace import files, folders, watch
-from ..workspace.iteration import Iteration, RunRecord
+from ..workspace.iteration import Iteration
 from ..workspace.layout import ANSWER, Run
-from . import cores, run_setup, schedule
-from .recording import record_answer
-from .recover import recover, reopen
+from . import reuse, run_setup
+from .recover import recover
+from .submit import Receipt, submit
 
 SUBAGENTS = "subagents"
 _BLOCKED = re.compile(rf"[\s`*#>]{{0,20}}{run_setup.BLOCKED.rstrip(':')}[`*]*:(.*)")
@@ -39,32 +40,39 @@ _NOTHING_KNOWN = Returned()
 
 @dataclass
 class Intake:
-    filed: dict[str, RunRecord] = field(default_factory=dict)  # by place
+    recorded: int = 0
+    requeued: int = 0  # reused answers that turned out to be another model's
     faulted: list[Run] = field(default_factory=list)  # as they now stand: to be rerun, or given up
 
 
 def take_in(iteration: Iteration, returned: Mapping[str, Returned]) -> Intake:
-    """A run with no answer has failed only if the host says that it returned. Otherwise it may not have started."""
-    intake = Intake()
+    """Submits every finished run. One with no answer has failed only if the host says that it returned."""
     with iteration.locked():
-        plan = iteration.plan()
-        unknown = set(returned) - {name for run in plan for name in (run.id, *run.earlier)}
+        unknown = set(returned) - {name for run in iteration.plan() for name in (run.id, *run.earlier)}
         if unknown:
             raise BenchError(f"{iteration.path} has no run {min(unknown)}. An id is the name of a run's task file.")
-        intake.filed.update(recover(iteration, returned))
+        intake = Intake(recover(iteration, returned))
         for run in iteration.plan():
-            if run.id in returned and iteration.is_recorded(run):
-                intake.filed.pop(run.result_dir, None)
-                intake.faulted += filter(None, [_learn_late(iteration, run, returned[run.id])])
+            if (
+                run.id in returned
+                and iteration.is_recorded(run)
+                and (late := _amended(iteration, run, returned[run.id]))
+            ):
+                _note_fault(intake, submit(iteration, run, late, amend=True))
         ended = [run for run in iteration.open_runs() if run.id in returned or iteration.has_answer(run)]
         if ended:
-            watch.update(iteration)  # first, or a kill after the last run is filed would lose what it finds
-        for run, taken in _take_all(iteration, ended, returned):
-            if isinstance(taken, RunRecord):
-                intake.filed[run.result_dir] = taken
-            else:
-                intake.faulted.append(schedule.restart(iteration, run, taken))
+            watch.update(iteration)  # first, or a kill after the last run is recorded would lose what it finds
+        for run in ended:
+            receipt = submit(iteration, run, _result(iteration, run, returned.get(run.id, _NOTHING_KNOWN)))
+            intake.recorded += not receipt.problem
+            _note_fault(intake, receipt)
+        intake.requeued = reuse.drop_mismatched(iteration)
     return intake
+
+
+def _note_fault(intake: Intake, receipt: Receipt) -> None:
+    if receipt.problem and isinstance(receipt.job, Run):
+        intake.faulted.append(receipt.job)
 
 
 def match_transcripts(iteration: Iteration, folder: Path, returned: Mapping[str, Returned]) -> dict[str, Returned]:
@@ -81,42 +89,43 @@ def match_transcripts(iteration: Iteration, folder: Path, returned: Mapping[str,
     return matched
 
 
-def _take_all(
-    iteration: Iteration, runs: Sequence[Run], returned: Mapping[str, Returned]
-) -> Iterator[tuple[Run, Union[RunRecord, str]]]:
-    """What another core filed is read back. What it could not file is tried again here, to learn why."""
-    taken: dict[str, Union[RunRecord, str]] = {}
-
-    def take(share: Sequence[Run]) -> None:
-        for run in share:
-            taken[run.id] = _take(iteration, run, returned.get(run.id, _NOTHING_KNOWN))
-
-    count = cores.worth_using(len(runs))
-    first, *others = (partial(take, runs[start::count]) for start in range(count))
-    cores.side_by_side(first, others)
-    take([run for run in runs if run.id not in taken and not iteration.is_recorded(run)])
-    return ((run, taken.get(run.id) or iteration.record(run.result_dir)) for run in runs)
-
-
-def _take(iteration: Iteration, run: Run, known: Returned) -> Union[RunRecord, str]:
-    """Files the run, or returns why it is a harness error."""
+def _result(iteration: Iteration, run: Run, known: Returned) -> Result:
+    """What a sub-agent left in its folder."""
     trace, denied, log = _usage(iteration, run, known)
     folder = iteration.folder(run)
     if not folder.is_dir():
-        return "its folder is gone"
-    gathered = folders.gather(folder, iteration.case(run.case), iteration.skill_hashes(run.arm))
+        return Result("fault", trace, problem="its folder is gone", log=log)
+    skill_hashes = iteration.skill_hashes(run.arm) if iteration.uses_folders else {}
+    gathered = folders.gather(folder, iteration.case(run.case), skill_hashes)
+    for name, content in gathered.produced.items():
+        if (masked := mask(content)) != content:  # the folder stays in the workspace too
+            files.write(folder / name, masked)
     produced, trace = dict(gathered.produced), replace(trace, deleted=gathered.deleted)
-    content = produced.pop(ANSWER, None)
-    text = decode(content or b"")
+    answer = produced.pop(ANSWER, None)
+    text = decode(answer or b"")
     # An empty answer is no fault: it is the model's doing, and leaving it out would flatter its arm.
-    fault = _denial(known, denied, text) or (f"it left no readable {ANSWER}" if content is None else "")
-    if log:
-        files.write(iteration.transcript_file(run, failed=bool(fault)), log)
-    return fault or record_answer(iteration, run, text, produced, trace, flags=gathered.flags, workdir=str(folder))
+    problem = _denial(known, denied, text) or (f"it left no readable {ANSWER}" if answer is None else "")
+    return Result("fault" if problem else "answered", trace, text, problem, produced, log, gathered.flags, str(folder))
+
+
+def _amended(iteration: Iteration, run: Run, known: Returned) -> Optional[Result]:
+    """A recorded run's result with what the host has learnt of it since. None if that is nothing."""
+    record = iteration.record(run.result_dir)
+    trace, denied, log = _usage(iteration, run, known)
+    problem = _denial(known, denied)
+    if not problem and (record.has_calls or not (log or trace.seconds is not None or trace.tokens is not None)):
+        return None
+    answer, earlier = iteration.answer(run.result_dir), record.trace
+    trace = replace(trace, deleted=earlier.deleted, seconds=earlier.seconds if trace.seconds is None else trace.seconds)
+    if trace.tokens is None:
+        trace = replace(trace, tokens=earlier.tokens, last_request_only=earlier.last_request_only)
+    produced = {name: path.read_bytes() for name, path in answer.files.items()}
+    status: Status = "fault" if problem else "answered"
+    return Result(status, trace, answer.text, problem, produced, log, record.flags, record.workdir)
 
 
 def _denial(known: Returned, denied: Sequence[str], text: str = "") -> str:
-    """A real answer may begin with the task's marker too, as a status report does. It goes on to say more."""
+    """Which tool a run was denied, if any. A status report may begin with the task's marker too, but says more."""
     marked = _BLOCKED.match(text)
     said = marked[1].strip("`*. \r") if marked else ""
     is_marked = bool(marked) and (len(said.split()) <= 1 or "\n" not in text.strip() or _OF_TOOLS.search(said))
@@ -125,36 +134,14 @@ def _denial(known: Returned, denied: Sequence[str], text: str = "") -> str:
     return ""
 
 
-def _learn_late(iteration: Iteration, run: Run, known: Returned) -> Optional[Run]:
-    """What the host learns after a run was filed still counts. Returns the run as restarted, if it was blocked."""
-    filed = iteration.record(run.result_dir)
-    trace, denied, log = _usage(iteration, run, known)
-    fault = _denial(known, denied)
-    if log and (fault or not filed.has_calls):
-        files.write(iteration.transcript_file(run, failed=bool(fault)), log)
-    if fault:
-        return reopen(iteration, run, fault)
-    if not filed.has_calls and (log or trace.seconds is not None or trace.tokens is not None):
-        answer = iteration.answer(run.result_dir)
-        produced = {name: path.read_bytes() for name, path in answer.files.items()}
-        earlier = filed.trace
-        trace = replace(
-            trace, deleted=earlier.deleted, seconds=earlier.seconds if trace.seconds is None else trace.seconds
-        )
-        if trace.tokens is None:
-            trace = replace(trace, tokens=earlier.tokens, last_request_only=earlier.last_request_only)
-        record_answer(iteration, run, answer.text, produced, trace, flags=filed.flags, workdir=filed.workdir)
-    return None
-
-
-def _usage(iteration: Iteration, run: Run, known: Returned) -> tuple[Trace, Sequence[str], bytes]:
-    """A transcript has the true token total; the host's own figure covers only the last request."""
+def _usage(iteration: Iteration, run: Run, known: Returned) -> tuple[Trace, Sequence[str], str]:
+    """A run's trace, denied tools and transcript. The host's own token figure covers only the last request."""
     manifest = iteration.manifest
-    log = known.transcript.read_bytes() if known.transcript else b""
+    log = decode(known.transcript.read_bytes()) if known.transcript else ""
     trace = Trace(manifest.runner or SUBAGENTS, manifest.model)
     denied: Sequence[str] = ()
     if log:
-        read = transcript.read(decode(log), iteration.arm(run.arm).skills)
+        read = transcript.read(log, iteration.arm(run.arm).skills)
         trace, denied = replace(read.trace, runner=trace.runner, model=read.trace.model or trace.model), read.denied
     if trace.tool_calls:
         trace = replace(trace, tool_calls=tuple(own_calls(trace.tool_calls, run.id)))

@@ -5,17 +5,19 @@ import json
 import os
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Callable, Optional, Union
+from typing import Any, Callable, Optional, TypeVar, Union
 
 from ..errors import BenchError
 from ..formats.documents import decode
 from ..model import Answer, Arm, Case, CaseId, Flag, Input, Item, Outcome, Suite, ToolCall, Trace
 from . import codec, files
-from .layout import ANSWER, FORMAT, Layout, Packet, Run
+from .layout import ANSWER, FORMAT, STAMP, UNATTENDED, Packet, Run, check_format, iterations
 
+T = TypeVar("T")
 _TAKE_IN_AGAIN = "Remove it, and `check` will take the run in again"
 
 
@@ -91,9 +93,22 @@ def relocated(suite: Suite, move: Callable[[Path], Path]) -> Suite:
     return replace(suite, cases=cases, probes=probes, site=moved(suite.site))
 
 
-class Iteration(Layout):
+class Iteration:
+    """One approved bench: where each of its files lies, and reading and writing them."""
+
     def __init__(self, path: Path) -> None:
-        super().__init__(path)
+        self.path = path.resolve()
+        self.root = self.path.parent
+        self._decoded: dict[str, tuple[int, Any]] = {}
+        if not (self.path / "iteration.json").is_file():
+            inside = iterations(self.path)
+            hint = f"Did you mean {inside[-1]}?" if inside else "Give the path that `approve` printed."
+            if (self.path / "plan.json").is_file():
+                raise BenchError(f"{self.path / 'iteration.json'} is missing. {codec.START_ANEW}.")
+            raise BenchError(f"{path} is not an iteration: it has no iteration.json. {hint}")
+        check_format(self.path / "iteration.json")
+        if (self.root / STAMP).exists():
+            check_format(self.root / STAMP)
         self.manifest = codec.load(self.path / "iteration.json", Manifest)
         self._verify()
 
@@ -110,6 +125,91 @@ class Iteration(Layout):
                     f"{path} is not as it was approved, so this bench is stopped. "
                     "Undo the change, or edit the original and approve a new iteration."
                 )
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Held around every read that leads to a write. One process may take it again."""
+        return files.locked(self.root / ".lock")
+
+    def view(self, name: str) -> Path:
+        """A file at the iteration's top, such as report.html or brief.json."""
+        return self.path / name
+
+    @property
+    def inputs_dir(self) -> Path:
+        return self.path / "inputs"
+
+    @property
+    def site_dir(self) -> Path:
+        return self.inputs_dir / "site"
+
+    def _load(self, path: str, kind: type[T], remedy: str = codec.START_ANEW) -> T:
+        """Reads a record. Another command may have changed its file, so only the decoding is cached."""
+        content = codec.read(path, remedy)
+        known = self._decoded.get(path)
+        if known is None or known[0] != hash(content):
+            known = self._decoded[path] = (hash(content), codec.parse(path, content, kind, remedy))
+        record: T = known[1]
+        return record
+
+    def plan(self) -> list[Run]:
+        return list(self._load(f"{self.path}/plan.json", list[Run]))
+
+    @property
+    def uses_folders(self) -> bool:
+        """Whether its runs work in folders of the workspace, as sub-agents do."""
+        return self.manifest.runner not in UNATTENDED
+
+    def save_plan(self, plan: Sequence[Run]) -> None:
+        codec.save(self.path / "plan.json", plan, sync=True)
+
+    def folder(self, run: Run) -> Path:
+        """Where a run works: beside the iteration, which holds the key, and not beneath it."""
+        return self.root.joinpath("runs", run.id)
+
+    def task_file(self, run: Run) -> Path:
+        return self.root.joinpath("runs", f"{run.id}.md")
+
+    def has_answer(self, run: Run) -> bool:
+        return os.path.lexists(f"{self.root}/runs/{run.id}/{ANSWER}")
+
+    def is_laid_out(self, run: Run) -> bool:
+        folder = f"{self.root}/runs/{run.id}"
+        return os.path.isdir(folder) and os.path.isfile(f"{folder}.md")
+
+    def has_stored_answer(self, run: Run) -> bool:
+        return os.path.isfile(f"{self.path}/{run.result_dir}/outputs/{ANSWER}")
+
+    def is_recorded(self, run: Run) -> bool:
+        return os.path.exists(self.record_file(run.result_dir))
+
+    def record_file(self, result_dir: str) -> str:
+        return f"{self.path}/{result_dir}/run.json"
+
+    def open_runs(self) -> list[Run]:
+        """Runs that are neither recorded nor given up."""
+        return [run for run in self.plan() if not run.given_up and not self.is_recorded(run)]
+
+    def packets(self) -> list[Packet]:
+        return list(self._load(f"{self.path}/packets.json", list[Packet]))
+
+    def packed_results(self) -> set[str]:
+        """The result_dirs whose answers have gone to a grader."""
+        return {seat.result_dir for packet in self.packets() for seat in packet.entries}
+
+    def save_packets(self, packets: Sequence[Packet]) -> None:
+        codec.save(self.path / "packets.json", packets, sync=True)
+
+    def packet_file(self, packet: Packet) -> Path:
+        return (Path(packet.out) if packet.out else self.root / "packets") / packet.id / "packet.md"
+
+    def is_whole(self, packet: Packet) -> bool:
+        """A grader given half a packet would fail answers for what it never saw."""
+        path = self.packet_file(packet)
+        return path.is_file() and b"\nEnd of packet: " in path.read_bytes()
+
+    def grades_file(self, packet: Packet) -> Path:
+        """Where the grader writes."""
+        return self.packet_file(packet).with_name("grades.json")
 
     def save_manifest(self, manifest: Manifest) -> None:
         codec.save(self.path / "iteration.json", manifest, sync=True)
@@ -180,7 +280,7 @@ class Iteration(Layout):
         return self.path / "faults" / f"{run.id}.jsonl" if failed else self.path / run.result_dir / "transcript.jsonl"
 
     def record(self, result_dir: str) -> RunRecord:
-        return codec.load(self.record_file(result_dir), RunRecord, _TAKE_IN_AGAIN)
+        return self._load(self.record_file(result_dir), RunRecord, _TAKE_IN_AGAIN)
 
     def answer(self, result_dir: str) -> Answer:
         """A filed answer, which must still be what was filed."""

@@ -1,17 +1,13 @@
-"""Where an iteration keeps things, and the two lists that say what is pending.
-
-`status` needs only this module, so it avoids the imports that would double its start-up time.
-"""
+"""The workspace's format: its version, its fixed names, and the records of planned runs and packets."""
 
 import os
 import re
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal, NamedTuple, Optional, Union
 
 from ..errors import BenchError
-from . import codec, files
+from ..model import Flag
+from . import codec
 
 FORMAT = 1
 BENCH, CONFIRM = "bench", "confirm"  # stages: only the first enters scores and the lift
@@ -19,6 +15,7 @@ RUN_TRIES, GRADING_TRIES = 2, 3
 ANSWER = "answer.md"
 SKILLS_FOLDER = ".skills"  # in a run's folder
 STAMP = "workspace.json"
+UNATTENDED = ("claude", "command", "batch")  # the routes that need no run folders in the workspace
 
 _ITERATION = re.compile(r"iteration-([1-9]\d*)")
 
@@ -30,11 +27,13 @@ class Run(NamedTuple):
     case: Union[int, str]
     arm: str
     run: int
-    result_dir: str  # where it is filed, relative to the iteration
+    result_dir: str  # where its answer is stored, relative to the iteration
     stage: str = BENCH
     only: tuple[str, ...] = ()  # the items that it is held to, if not all
     faults: tuple[str, ...] = ()  # why each earlier try failed
     earlier: tuple[str, ...] = ()  # the ids of earlier tries, whose folders are kept
+    timeouts: int = 0  # how many of those tries met the time limit
+    voided: tuple[Flag, ...] = ()  # what spoilt any of them
 
     @property
     def given_up(self) -> bool:
@@ -42,7 +41,7 @@ class Run(NamedTuple):
 
 
 class PacketEntry(NamedTuple):
-    """One answer in a packet: a run's, by its place, or a control, by its index among the case's examples."""
+    """One answer in a packet: a run's, by its result_dir, or a control, by its index among the case's examples."""
 
     label: str
     items: tuple[str, ...]
@@ -89,95 +88,3 @@ def iterations(root: Path) -> list[Path]:
     names = os.listdir(root) if root.is_dir() else []
     numbered = [(int(match[1]), name) for name in names if (match := _ITERATION.fullmatch(name))]
     return [root / name for _, name in sorted(numbered)]
-
-
-class Layout:
-    def __init__(self, path: Path) -> None:
-        self.path = path.resolve()
-        self.root = self.path.parent
-        self._plan: tuple[bytes, list[Run]] = (b"[]", [])
-        if not (self.path / "iteration.json").is_file():
-            inside = iterations(self.path)
-            hint = f"Did you mean {inside[-1]}?" if inside else "Give the path that `approve` printed."
-            if (self.path / "plan.json").is_file():
-                raise BenchError(f"{self.path / 'iteration.json'} is missing. {codec.START_ANEW}.")
-            raise BenchError(f"{path} is not an iteration: it has no iteration.json. {hint}")
-        check_format(self.path / "iteration.json")
-        if (self.root / STAMP).exists():
-            check_format(self.root / STAMP)
-
-    def locked(self) -> AbstractContextManager[None]:
-        """Held around every read that leads to a write. One process may take it again."""
-        return files.locked(self.root / ".lock")
-
-    def view(self, name: str) -> Path:
-        """A file at the iteration's top, such as report.html or brief.json."""
-        return self.path / name
-
-    @property
-    def inputs_dir(self) -> Path:
-        return self.path / "inputs"
-
-    @property
-    def site_dir(self) -> Path:
-        return self.inputs_dir / "site"
-
-    def plan(self) -> list[Run]:
-        """Read each time, since another command may have changed it, but decoded only if so."""
-        path, known = self.path / "plan.json", self._plan
-        content = codec.read(path)
-        if content != known[0]:
-            known = self._plan = (content, codec.parse(path, content, list[Run]))
-        return list(known[1])
-
-    def save_plan(self, plan: Sequence[Run]) -> None:
-        codec.save(self.path / "plan.json", plan, sync=True)
-
-    def folder(self, run: Run) -> Path:
-        """Where a run works: beside the iteration, which holds the key, and not beneath it."""
-        return self.root.joinpath("runs", run.id)
-
-    def task_file(self, run: Run) -> Path:
-        return self.root.joinpath("runs", f"{run.id}.md")
-
-    def has_answer(self, run: Run) -> bool:
-        return os.path.lexists(f"{self.root}/runs/{run.id}/{ANSWER}")
-
-    def is_laid_out(self, run: Run) -> bool:
-        folder = f"{self.root}/runs/{run.id}"
-        return os.path.isdir(folder) and os.path.isfile(f"{folder}.md")
-
-    def has_stored_answer(self, run: Run) -> bool:
-        return os.path.isfile(f"{self.path}/{run.result_dir}/outputs/{ANSWER}")
-
-    def is_recorded(self, run: Run) -> bool:
-        return os.path.exists(self.record_file(run.result_dir))
-
-    def record_file(self, result_dir: str) -> str:
-        return f"{self.path}/{result_dir}/run.json"
-
-    def open_runs(self) -> list[Run]:
-        """Runs that are neither filed nor given up."""
-        return [run for run in self.plan() if not run.given_up and not self.is_recorded(run)]
-
-    def packets(self) -> list[Packet]:
-        return codec.load(self.path / "packets.json", list[Packet])
-
-    def packed_results(self) -> set[str]:
-        """The places whose answers have gone to a grader."""
-        return {seat.result_dir for packet in self.packets() for seat in packet.entries}
-
-    def save_packets(self, packets: Sequence[Packet]) -> None:
-        codec.save(self.path / "packets.json", packets, sync=True)
-
-    def packet_file(self, packet: Packet) -> Path:
-        return (Path(packet.out) if packet.out else self.root / "packets") / packet.id / "packet.md"
-
-    def is_whole(self, packet: Packet) -> bool:
-        """A grader given half a packet would fail answers for what it never saw."""
-        path = self.packet_file(packet)
-        return path.is_file() and b"\nEnd of packet: " in path.read_bytes()
-
-    def grades_file(self, packet: Packet) -> Path:
-        """Where the grader writes."""
-        return self.packet_file(packet).with_name("grades.json")

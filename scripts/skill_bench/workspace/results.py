@@ -1,8 +1,8 @@
 """Reading back all that an iteration has measured."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Optional
+from collections.abc import Sequence
+from dataclasses import replace
 
 from ..model import BY_CODE, Flag, Outcome, RunResult
 from ..scoring.scores import run_score, settle
@@ -12,24 +12,39 @@ from .iteration import Iteration, RunRecord
 from .layout import BENCH, Run
 
 
-def collect(
-    iteration: Iteration, stage: str = BENCH, at_hand: Optional[Mapping[str, RunRecord]] = None
-) -> list[RunResult]:
-    """A stage's runs that are filed or given up, in the order of the plan. Records `at_hand` are not read again."""
-    results, at_hand = [], at_hand or {}
+def collect(iteration: Iteration, stage: str = BENCH) -> list[RunResult]:
+    """The results of a stage's runs that are recorded or given up, in the order of the plan."""
+    results = []
     with iteration.locked():
         later = _later_votes(iteration, stage)
         for run in (run for run in iteration.plan() if run.stage == stage):
-            if run.result_dir in at_hand or iteration.is_recorded(run):
-                filed = at_hand.get(run.result_dir) or iteration.record(run.result_dir)
-                results.append(_result(iteration, run, filed, later.get(run.result_dir, ())))
+            if iteration.is_recorded(run):
+                record = iteration.record(run.result_dir)
+                if record.trace.ending == "timeout":
+                    results.append(_timed_out(iteration, run, record, later.get(run.result_dir, ())))
+                else:
+                    results.append(_result(iteration, run, record, later.get(run.result_dir, ())))
             elif run.given_up:
                 results.append(_harness_error(iteration, run))
     return results
 
 
 def flags(iteration: Iteration, results: Sequence[RunResult]) -> list[Flag]:
-    return [*watch.flags(iteration), *run_flags(results)]
+    """Every flag of an iteration: stray writes, void tries, and those of its results."""
+    voided = [
+        Flag(flag.code, f"case {run.case}, {run.arm} run {run.run}: {flag.message}, so that try is void")
+        for run in iteration.plan()
+        for flag in run.voided
+    ]
+    return [*watch.flags(iteration), *voided, *run_flags(results)]
+
+
+def left_to_a_reader(iteration: Iteration, run: Run, outcomes: Sequence[Outcome]) -> set[str]:
+    """The items that code deferred and that someone will read. A smoke test's host reads only figures."""
+    deferred = {outcome.item for outcome in outcomes if outcome.verdict == "deferred"}
+    if deferred and iteration.manifest.smoke:
+        return deferred & {item.id for item in iteration.items(run) if item.type == "number"}
+    return deferred
 
 
 def awaits_grader(iteration: Iteration) -> bool:
@@ -43,7 +58,7 @@ def has_deferred(result: RunResult) -> bool:
 
 
 def _later_votes(iteration: Iteration, stage: str) -> dict[str, list[Outcome]]:
-    """What graders and the user said, by place."""
+    """What graders and the user said, by result_dir."""
     votes: dict[str, list[Outcome]] = defaultdict(list)
     for packet in iteration.packets():
         if packet.stage == stage and packet.state != "pending":
@@ -54,10 +69,13 @@ def _later_votes(iteration: Iteration, stage: str) -> dict[str, list[Outcome]]:
     return votes
 
 
-def _result(iteration: Iteration, run: Run, filed: RunRecord, later: Sequence[Outcome]) -> RunResult:
-    votes = (*filed.outcomes, *later) if later else filed.outcomes
+def _result(iteration: Iteration, run: Run, record: RunRecord, later: Sequence[Outcome]) -> RunResult:
+    votes = (*record.outcomes, *later) if later else record.outcomes
     if iteration.manifest.smoke:
-        votes = tuple(_not_graded(run, vote) if vote.verdict == "deferred" else vote for vote in votes)
+        read = left_to_a_reader(iteration, run, votes)
+        votes = tuple(
+            _not_graded(run, each) if each.verdict == "deferred" and each.item not in read else each for each in votes
+        )
     outcomes = tuple(settle(votes)) if later else votes
     score = run_score(outcomes, iteration.items(run), iteration.suite.rubric)
     return RunResult(
@@ -68,12 +86,23 @@ def _result(iteration: Iteration, run: Run, filed: RunRecord, later: Sequence[Ou
         outcomes=outcomes,
         votes=votes,
         score=score,
-        trace=filed.trace,
-        digest=filed.digest,
-        flags=filed.flags,
+        trace=record.trace,
+        digest=record.digest,
+        flags=record.flags,
         faults=run.faults,
-        reused_from=filed.reused_from,
+        reused_from=record.reused_from,
     )
+
+
+def _timed_out(iteration: Iteration, run: Run, record: RunRecord, later: Sequence[Outcome]) -> RunResult:
+    """A run that met the time limit on every try: its skill's failure if another arm finished, and else missing."""
+    others = (each for each in iteration.plan() if each.case == run.case and each.arm != run.arm)
+    endings = (iteration.record(each.result_dir).trace.ending for each in others if iteration.is_recorded(each))
+    if not iteration.arm(run.arm).skills or all(ending == "timeout" for ending in endings):
+        return _harness_error(iteration, run)
+    evidence = f"It timed out twice on a case that another arm finished: {run.faults[-1]}"
+    failed = (Outcome(run.case, run.arm, run.run, item.id, "fail", evidence) for item in iteration.items(run))
+    return _result(iteration, run, replace(record, outcomes=tuple(failed)), later)
 
 
 def _not_graded(run: Run, vote: Outcome) -> Outcome:

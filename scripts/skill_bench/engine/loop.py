@@ -1,0 +1,40 @@
+"""The loop: say what is pending, have an adapter do it, take the results in, and repeat.
+
+    state(iteration)                the pending jobs and the next step
+    adapter(jobs)                   has agents do them: Claude Code, a command, a batch or a recording
+    submit(iteration, job, result)  verifies and stores one result, and judges any fault
+
+A host agent goes round the same loop one command at a time, with its sub-agents as the adapter.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Optional
+
+from ..workspace.iteration import Iteration
+from . import packing, subagents, submit
+from .state import Job, State, state
+
+# Does jobs, and gives each result to `submit`. Returns False if the rest must wait for a later command.
+Adapter = Callable[[Sequence[Job]], bool]
+
+
+def advance(iteration: Iteration) -> State:
+    """Takes in what graders have written, and says where that leaves the iteration."""
+    with iteration.locked():
+        submit.submit_written(iteration)
+        return state(iteration)
+
+
+def drive(iteration: Iteration, adapter: Adapter, grader_models: Sequence[Optional[str]] = (None,)) -> State:
+    """Goes round the loop until only the report is left, or the adapter stops."""
+    while True:
+        subagents.take_in(iteration, {})
+        now = advance(iteration)
+        if now.step != "run":
+            packing.blind(iteration, packing.Options(models=grader_models))
+            now = state(iteration)
+        jobs = now.runs or now.packets
+        if not jobs:
+            return now
+        if not adapter(jobs):
+            return state(iteration)

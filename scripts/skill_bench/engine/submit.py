@@ -1,0 +1,136 @@
+"""The one intake for results, whichever route they came by: verify, store, and judge faults."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ..formats.documents import decode
+from ..formats.secrets import mask
+from ..model import Flag, Trace
+from ..runners import command
+from ..runners.protocol import Result
+from ..workspace import codec, files
+from ..workspace.iteration import Iteration
+from ..workspace.layout import ANSWER, RUN_TRIES, Packet, Run
+from . import schedule, spoilage
+from .recording import record_answer, record_timeout
+from .recover import withdraw
+from .state import Job
+from .verdicts import take_in_grades
+
+OWN_ANSWER = "answer-file.md"  # what a produced answer.md is called, since the answer itself has that name
+
+
+class Receipt(NamedTuple):
+    """What became of a result."""
+
+    job: Job  # as it now stands: a run has a new id for its next try
+    is_pending: bool = False  # it is to be done again
+    problem: str = ""  # why the result was not accepted
+
+
+def submit(iteration: Iteration, job: Job, result: Result, *, amend: bool = False) -> Receipt:
+    """Takes in one job's result. A run that is recorded already keeps its record, unless this is to `amend` it."""
+    result = _masked(result)
+    with iteration.locked():
+        if isinstance(job, Packet):
+            return _submit_grades(iteration, job, result)
+        if iteration.is_recorded(job) and not amend:
+            return Receipt(job)
+        return _submit_answer(iteration, job, result)
+
+
+def submit_written(iteration: Iteration) -> None:
+    """Takes in what graders have written to their own files."""
+    take_in_grades(iteration)
+
+
+def _submit_answer(iteration: Iteration, run: Run, result: Result) -> Receipt:
+    produced = {_beside_the_answer(name): content for name, content in result.files.items()}
+    text = result.text if result.text.strip() else decode(produced.pop(OWN_ANSWER, b""))
+    found = spoilage.examine(iteration, run, replace(result, text=text))
+    if result.status == "answered" and not found.fatal:
+        _keep_log(iteration.transcript_file(run), result)
+        record_answer(
+            iteration,
+            run,
+            text,
+            produced,
+            result.trace,
+            flags=found.harmless,
+            workdir=result.workdir,
+            sync=not iteration.has_answer(run),
+        )
+        return Receipt(run)
+    _keep_failed_try(iteration, run, result, {**produced, ANSWER: files.encoded(text)})
+    return _count_fault(iteration, run, result, found.fatal)
+
+
+def _count_fault(iteration: Iteration, run: Run, result: Result, void: tuple[Flag, ...]) -> Receipt:
+    """Uses up a try. A run that met the time limit on every try is recorded, since that may be its skill's doing."""
+    problem = result.problem or f"it is void: {void[0].message}"
+    timed_out = result.trace.ending == "timeout"
+    if iteration.is_recorded(run):
+        withdraw(iteration, run, problem)
+    run = schedule.restart(iteration, run, problem, timed_out=timed_out, void=void)
+    if run.timeouts == RUN_TRIES:
+        record_timeout(iteration, run, result.trace)
+    return Receipt(run, not run.given_up, problem)
+
+
+def _keep_failed_try(iteration: Iteration, run: Run, result: Result, left: Mapping[str, bytes]) -> None:
+    log = iteration.transcript_file(run, failed=True)
+    _keep_log(log, result)
+    if not iteration.has_answer(run) and not iteration.is_recorded(run):  # else there is a copy already
+        for name, content in left.items():
+            if content:
+                files.write(log.with_suffix("") / name, content)
+
+
+def _submit_grades(iteration: Iteration, packet: Packet, result: Result) -> Receipt:
+    """A fault is no submission, so it leaves the packet as it was."""
+    _keep_log(iteration.grading_file(packet, f"transcript-{len(packet.refusals) + 1}").with_suffix(".jsonl"), result)
+    if packet not in iteration.packets():  # graded or withdrawn in the meantime
+        return Receipt(packet)
+    if result.status != "answered":
+        return Receipt(packet, True, result.problem)
+    path = iteration.grades_file(packet)  # the packet asks for that file, and for printing only as a last resort
+    files.write(path, result.files.get(path.name) or result.text, sync=True)
+    now = next((each for each in take_in_grades(iteration) if each.id == packet.id), packet)
+    refusal = f"the grades were refused: {now.refusals[-1]}" if now.refusals != packet.refusals else ""
+    return Receipt(now, now.state == "pending", refusal)
+
+
+def _masked(result: Result) -> Result:
+    """The result with the environment's secrets masked, before any of it is stored or checked."""
+    trace = result.trace
+    if trace.tool_calls:
+        trace = codec.decode(_masked_strings(codec.plain(trace)), Trace)
+    return replace(
+        result,
+        trace=trace,
+        text=mask(result.text),
+        problem=mask(result.problem),
+        files={mask(name): mask(content) for name, content in result.files.items()},
+        log=mask(result.log),
+    )
+
+
+def _masked_strings(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _masked_strings(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_masked_strings(member) for member in value]
+    return mask(value) if isinstance(value, str) else value
+
+
+def _beside_the_answer(name: str) -> str:
+    """Renames a produced answer.md. A folder of that name clashes too, as does ANSWER.md on some disks."""
+    first, slash, rest = name.partition("/")
+    return OWN_ANSWER + slash + rest if first.lower() == ANSWER else name
+
+
+def _keep_log(path: Path, result: Result) -> None:
+    if result.log:
+        files.write(path.with_suffix(".log") if result.trace.runner == command.NAME else path, result.log)
