@@ -29,7 +29,7 @@ MINE = {"id": "mine", "type": "python", "module": "evals/mine.py", "function": "
         ({"checks": [{**TONE, "in": "findings.md"}]}, "refused-name"),
         ({"prompt": "Read evals/a.csv.", "inputs": [{"path": "a.csv", "content": ""}]}, "input-path"),
         ({"prompt": "Audit {SITE_URL}"}, "no-site"),
-        ({"replies": ["Yes"]}, "needs-run"),
+        ({"user": "Ann, who knows the rate"}, "needs-run"),
         ({"tools": []}, "needs-run"),
         ({"mcp": {"a": {"command": "b"}}}, "needs-run"),
         ({"max_turns": 3}, "needs-run"),

@@ -37,7 +37,7 @@ class _RepeatedKey(Exception):
 
 
 def is_comment(key: str) -> bool:
-    """Keys such as "_note", "//" and "$schema" are remarks, which nothing reads."""
+    """Whether a key is a remark that nothing reads, as "_note", "//" and "$schema" are."""
     return key.startswith(("_", "//", "#", "$"))
 
 
@@ -79,7 +79,7 @@ def _strict(text: str) -> object:
 
 
 def _blanked(pattern: "re.Pattern[str]", text: str) -> str:
-    """Spaces take the place of what is dropped, so that lines and columns stay true."""
+    """The text with spaces in place of what is dropped, so that lines and columns stay true."""
     return pattern.sub(lambda found: re.sub(r"[^\n]", " ", found[0]) if found["drop"] else found[0], text)
 
 
@@ -146,6 +146,6 @@ def _too_deep(value: object) -> bool:
 
 
 def _without_lone_surrogates(value: object) -> object:
-    """Half of an emoji is valid JSON, but cannot be written as UTF-8."""
+    """The value with any half of an emoji replaced. That is valid JSON, but cannot be written as UTF-8."""
     text = json.dumps(value, ensure_ascii=False)
     return json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))

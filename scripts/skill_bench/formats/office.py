@@ -39,7 +39,7 @@ _FAULTS = (
 
 
 def office_document(data: bytes) -> Optional[Document]:
-    """None if any part cannot be read: half a document would fail a check that the whole passes."""
+    """An Office file as Markdown. None if any part is unreadable, since the rest could wrongly fail a check."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             package = _Package(archive)
@@ -53,7 +53,7 @@ def office_document(data: bytes) -> Optional[Document]:
 
 
 def _mark(markdown: str) -> str:
-    """Markdown that the file does not itself hold. XML has no room for the two characters that set it off."""
+    """Wraps Markdown that we add, so that it can be taken out again, in two characters that XML cannot hold."""
     return f"{_OPEN}{markdown}{_CLOSE}" if markdown else ""
 
 
@@ -107,7 +107,7 @@ class _Package:
         return root
 
     def spend(self, characters: int) -> None:
-        """One long string may be shown in a million cells."""
+        """Counts text against the size limit, since one long string may be shown in a million cells."""
         self.characters_left -= characters
         if self.characters_left < 0:
             raise _Unreadable
@@ -162,7 +162,7 @@ def _charts(package: _Package, name: str) -> Iterator[str]:
 
 
 def _points(series: Element, tag: str) -> dict[str, str]:
-    """Categories may have several levels, and the first is the finest."""
+    """A chart series' points. Where categories have several levels, the first, which is the finest, is used."""
     first = next((level for level in series.iterfind(f"{tag}//*") if level.find("pt") is not None), Element(tag))
     return {point.get("idx", ""): point.findtext("v", "") for point in first.iterfind("pt")}
 
@@ -182,7 +182,7 @@ def _blocks(parent: Element, marker: str = "") -> Iterator[str]:
 
 
 def _row(row: Element) -> list[str]:
-    """Word stores a merged cell once. The columns that it spans are put back, so that values stay under headers."""
+    """A table row's cells. A merged cell is padded out to its columns, so that values stay under headers."""
     cells = [""] * _columns(row.find("trPr/gridBefore"), 0)
     for cell in _within(row, "tc"):
         cells += [_text(cell)] + [""] * (_columns(cell.find("tcPr/gridSpan"), 1) - 1)
@@ -200,7 +200,7 @@ def _within(parent: Element, tag: str) -> Iterator[Element]:
 
 
 def _shape(shape: Element) -> Iterable[str]:
-    """On a slide, the placeholder says what its text is: a title, or by default bullets."""
+    """The text of a slide's shape: a title if its placeholder says so, and by default bullets."""
     placeholder = shape.find("nvSpPr/nvPr/ph")
     role = "free" if placeholder is None else placeholder.get("type", "obj")
     return () if role == "sldNum" else _blocks(shape, {"title": "# ", "ctrTitle": "# ", "obj": "- "}.get(role, ""))
@@ -217,7 +217,7 @@ def _marker(paragraph: Element, default: str) -> str:
 
 
 def _text(parent: Element) -> str:
-    """A word may be split over several runs, so runs are joined without a space."""
+    """An element's text. Runs are joined without a space, since a word may be split over several."""
     pieces = []
     for element in parent:
         if element.tag == "t":
@@ -257,7 +257,7 @@ def _workbook(package: _Package, name: str, root: Element) -> Iterator[str]:
 
 
 def _stacked_tables(islands: Iterable[Rows]) -> list[Rows]:
-    """Below a blank row a new table starts, if a row of words heads it. A totals row stays with its own."""
+    """Splits a sheet into tables, at each blank row that a row of words follows. A totals row stays with its table."""
     tables: list[Rows] = []
     for rows in islands:
         header, *body = rows[_header_at(rows) :]
@@ -269,7 +269,7 @@ def _stacked_tables(islands: Iterable[Rows]) -> list[Rows]:
 
 
 def _header_at(rows: Rows) -> int:
-    """Rows of one cell above it are titles. A list of one column has none."""
+    """The position of a table's header, below any titles of one cell. A list of one column has none."""
     return next((index for index, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
 
 
@@ -297,7 +297,7 @@ class _Cells:
         return islands
 
     def row(self, row: Element) -> list[str]:
-        """Empty cells are not stored, and are put back so that each value stays under its header."""
+        """A row's cells, with the empty ones put back so that each value stays under its header."""
         shown: list[str] = []
         for cell in row.iterfind("c"):
             if text := _ESCAPED.sub(lambda code: chr(int(code[1], 16)), self.cell(cell)):
@@ -309,7 +309,7 @@ class _Cells:
         return shown
 
     def cell(self, cell: Element) -> str:
-        """A library writes formulas with no result, or with 0 for one, and then the formula is all that there is."""
+        """A cell's text. A formula that a library saved with no result, or with 0 for one, is shown itself."""
         kind, value, formula = cell.get("t", "n"), cell.findtext("v"), cell.findtext("f")
         if not value or (formula and value == "0" and self.uncalculated):
             self.package.has_formula |= bool(formula) and not (value == "" and kind == "str")  # its result is ""

@@ -37,7 +37,7 @@ class Formats:
 
 
 def column_number(reference: str) -> int:
-    """A is 1 and AA is 27."""
+    """The number of a column's letters: A is 1 and AA is 27."""
     number = 0
     for letter in reference.rstrip("0123456789")[:3]:
         number = number * 26 + ord(letter) - ord("A") + 1

@@ -78,7 +78,7 @@ def quoted(text: str, start: int) -> tuple[str, int]:
 
 
 def _folded(space: str) -> str:
-    """One line break reads as a space, and each further one as a break."""
+    """Folds line breaks: one reads as a space, and each further one as a break."""
     breaks = space.count("\n")
     return ("\n" * (breaks - 1) or " ") if breaks else space
 
@@ -128,7 +128,7 @@ def _block_lines(text: str, end: int, indent: int, margin: Optional[int]) -> tup
 
 
 def _folded_lines(lines: list[str]) -> str:
-    """Neighbouring lines join with a space, unless one of them is indented further."""
+    """Joins neighbouring lines with a space, unless one of them is indented further."""
     parts: list[str] = []
     previous, blanks = "", 0
     for line in lines:

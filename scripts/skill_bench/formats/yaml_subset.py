@@ -39,13 +39,13 @@ def parse(text: str, where: str = "", first_line: int = 1) -> object:
         raise YamlError(where, first_line, f"the YAML is longer than {MAX_CHARACTERS:,} characters; shorten it")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n") + "\n"
     try:
-        return _Reader(text).document()
+        return _YamlReader(text).document()
     except Fault as fault:
         line = first_line + text.count("\n", 0, min(fault.position, len(text) - 1))
         raise YamlError(where, line, fault.cause) from None
 
 
-class _Reader:
+class _YamlReader:
     """Recursive descent. `indent` is always the column of the collection that owns the value being read."""
 
     def __init__(self, text: str) -> None:
@@ -109,7 +109,7 @@ class _Reader:
         return value
 
     def _check_extent(self, start: int, indent: int) -> None:
-        """A value must end its line, and its later lines must be indented, or a stray quote would swallow keys."""
+        """Checks that a value ends its line and is indented below it, so that a stray quote swallows no keys."""
         for margin in _MARGIN.finditer(self.text, start, self.at):
             if len(margin[1]) <= indent:
                 raise Fault(start, "the value runs on into a line that is not indented; close it, or indent that line")
@@ -124,7 +124,7 @@ class _Reader:
         return items
 
     def _map(self, column: int, depth: int) -> dict[str, object]:
-        """A repeated key keeps its last value, as it does in Claude Code."""
+        """Reads a map. A repeated key keeps its last value, as it does in Claude Code."""
         entries = {}
         while self._continues(column):
             found = self._key_ahead()

@@ -34,6 +34,7 @@ class Plan:
     mode: Mode = "full"
     inspectors: int = 1
     disk_bytes: Optional[int] = None
+    grouped: bool = True  # one grader takes several packets, as sub-agents do
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def cost(suite: Suite, plan: Plan) -> Cost:
     has_agents = plan.mode != "smoke"  # there the host answers, and reads the figures itself
     return Cost(
         runs=len(suite.cases) * answers - plan.reused,
-        graders=_graders(suite.cases, answers) if has_agents else 0,  # reused answers are graded again
+        graders=_graders(suite.cases, answers, plan.grouped) if has_agents else 0,
         inspectors=plan.inspectors if has_agents else 0,
         reused=plan.reused,
         probes=len(suite.probes),
@@ -75,8 +76,10 @@ def smallest_visible_lift(suite: Suite, runs: int) -> float:
     return min(1.0, critical_t * math.sqrt(ARMS * run_variance / (count * runs)))
 
 
-def _graders(cases: Sequence[Case], answers: int) -> int:
+def _graders(cases: Sequence[Case], answers: int, grouped: bool) -> int:
     """How many jobs the grading step would form, if answers were of the usual length and code settled the least."""
+    if not grouped:
+        return sum(1 for case in cases for _ in _packets(case, answers))
     chunks = (cases[start : start + _CASES_GROUPED] for start in range(0, len(cases), _CASES_GROUPED))
     return sum(len(group_into_jobs(each for case in chunk for each in _packets(case, answers))) for chunk in chunks)
 

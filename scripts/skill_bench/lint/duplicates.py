@@ -36,7 +36,7 @@ def near_duplicates(cases: Sequence[Case]) -> Iterator[tuple[Case, Case]]:
 
 
 def _keys(words: frozenset[str]) -> Iterator[tuple[int, ...]]:
-    """MinHash: words are hashed into bins, and prompts that share most words share the least hash of most bins."""
+    """MinHash keys for a prompt's words. Prompts that share most of their words are likely to share a key."""
     least = {code % _BINS: code for code in sorted((zlib.crc32(word.encode()) for word in words), reverse=True)}
     for first in range(0, _BINS, _BINS_IN_A_KEY):
         key = tuple(least[place] for place in range(first, first + _BINS_IN_A_KEY) if place in least)

@@ -14,7 +14,7 @@ def check_route(case: Case, suite: Suite, log: Log) -> None:
     _check_paths_in_prompt(case, log)
     if "{SITE_URL}" in case.prompt and not suite.site:
         log.warn("no-site", "the prompt has {SITE_URL}, but there is no site to serve. Name its folder in 'site'.")
-    if unmet := [repr(key) for key in agent_settings(case)]:
+    if unmet := [repr(key) for key in agent_settings(case) if key != "replies"]:
         log.warn("needs-run", f"sub-agents cannot honour {', '.join(unmet)}. Bench this set with `run`.")
     if any(item.type in ("tool", "turns") for item in case.items):
         message = "tool and turns checks stay ungraded unless each sub-agent's transcript is given. `run` records it."
@@ -22,7 +22,7 @@ def check_route(case: Case, suite: Suite, log: Log) -> None:
 
 
 def agent_settings(case: Case) -> list[str]:
-    """The keys that a case sets and that only the claude runner honours."""
+    """The keys that a case sets and that the claude runner honours. Of these, sub-agents honour only `replies`."""
     settings = {
         "replies": case.replies,
         "user": case.user,

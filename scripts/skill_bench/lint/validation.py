@@ -200,7 +200,9 @@ def _cost(suite: Suite, plan: Plan, worker: str) -> str:
     total = "all in this chat, with no sub-agents" if plan.mode == "smoke" else agents
     sentences = [f"Cost: {', '.join(parts[:-1])} and {parts[-1]}: {total}."]
     if talks := sum(bool(case.user) for case in suite.cases):
-        sentences.append(f"In {plural(talks, 'case')} a model also plays the user, with a call for each reply.")
+        sentences.append(
+            f"In {plural(talks, 'case')} a model also plays the user, with up to 8 more calls in each run."
+        )
     if price.probes:
         sentences.append("Probes need no model.")
     if price.disk_bytes is not None:

@@ -31,7 +31,7 @@ def footprint_text(footprint: Footprint, path: Path) -> str:
 
 
 def audit_text(audits: Sequence[Audit], path: Path) -> str:
-    """Notes and rules are for one skill's author, so a collection gets only their counts."""
+    """What `audit` prints. Notes and rules are listed for one skill, and only counted for a collection."""
     lines = []
     for audit in audits:
         listed = {"finding": audit.findings, "note": audit.notes, "rule": audit.rules}

@@ -59,14 +59,14 @@ def read_contents(folder: Path) -> Contents:
 
 
 def is_for_development(name: str) -> bool:
-    """Tests, fixtures and dot-folders serve the author. The skill's user never runs them."""
+    """Whether a file is a test, a fixture or in a dot-folder. The skill's user never runs those."""
     *folders, base = name.split("/")
     in_folder = any(folder in TEST_FOLDERS or folder.startswith(".") for folder in folders)
     return in_folder or base.startswith(("test_", "conftest.")) or ".test." in base or "_test." in base
 
 
 def is_sample(name: str) -> bool:
-    """Samples and templates are written for the user's project, and speak of its files and packages."""
+    """Whether a file is a sample or template. Those speak of the user's files and packages, not the skill's."""
     return not _SAMPLE_FOLDERS.isdisjoint(name.split("/")[:-1])
 
 
@@ -77,6 +77,6 @@ def _is_manual(name: str) -> bool:
 
 
 def _body_passages(text: str) -> Sequence[Passage]:
-    """The header gives way to blank lines, so that line numbers are the file's."""
+    """The passages below a page's header, with the line numbers that they have in the file."""
     body = split(text).body
     return passages("\n" * (text.count("\n") - body.count("\n")) + body)

@@ -82,7 +82,7 @@ def _size(contents: Contents) -> Iterator[Remark]:
 
 
 def _is_for_claude_code(contents: Contents) -> bool:
-    """It is a plugin or one of a plugin's skills, or its header has keys that only Claude Code takes."""
+    """Whether the skill is a plugin, is in one, or has header keys that only Claude Code takes."""
     folder = contents.skill.folder.resolve()
     is_plugin = _PLUGIN_MANIFEST in contents.files
     is_in_plugin = folder.parent.name == "skills" and (folder.parent.parent / _PLUGIN_MANIFEST).is_file()

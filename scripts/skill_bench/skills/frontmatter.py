@@ -59,8 +59,13 @@ def read_page(path: Path) -> str:
     return _with_unix_breaks(decode(path.read_bytes()))
 
 
+def header_of(page: str) -> dict[str, object]:
+    """The header in a Markdown file's text, as its author meant it."""
+    return _as_meant(split(page.lstrip()).header or "")
+
+
 def read_skill(folder: Path) -> Skill:
-    """A broken header raises nothing: such a skill can still be measured and benched, and its author is told."""
+    """Reads a folder's SKILL.md. A broken header is listed in `problems`, since the skill can still be benched."""
     path = folder / SKILL_FILE
     if not path.is_file():
         raise BenchError(f"{folder}: there is no {SKILL_FILE} here. Name the folder that holds one.")
@@ -99,7 +104,7 @@ def _salvaged(entry: str) -> tuple[str, object]:
 
 
 def _as_claude_code_parses(source: str) -> object:
-    """Claude Code tries again with risky one-line values quoted, so `description: Use when: x` loads there."""
+    """Parses a header as Claude Code does: on failure it quotes risky one-line values and tries again."""
     try:
         return yaml_subset.parse(source, first_line=2)
     except YamlError as fault:

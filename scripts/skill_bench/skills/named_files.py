@@ -61,7 +61,7 @@ class _Mention:
 
 
 def missing_files(contents: Contents) -> list[Remark]:
-    """One remark a path: its first finding, else its first note."""
+    """Remarks on paths that the pages name and the skill lacks: for each, its first finding, else its first note."""
     holdings = _Holdings(contents)
     found: dict[str, Remark] = {}
     for page, passages in contents.pages.items():
@@ -108,7 +108,7 @@ class _Holdings:
         return mention.how in ("read", "run") and top.lower() in self.lowered
 
     def _has(self, page: str, path: str) -> bool:
-        """Case counts, even where this disk ignores it. The disk is asked about folders, evals/ and neighbours."""
+        """Whether the skill has this path, in exactly this letter case, even on a disk that ignores case."""
         names = [posixpath.normpath(posixpath.join(base, path)) for base in ("", posixpath.dirname(page))]
         return any(
             name in self.names or (name.lower() not in self.lowered and os.path.exists(self.folder / name))

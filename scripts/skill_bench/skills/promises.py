@@ -83,7 +83,7 @@ def broken_promises(contents: Contents) -> Iterator[Remark]:
 
 
 def _statements(contents: Contents) -> Iterator[_Statement]:
-    """Only the front pages speak for the whole skill. A reference page speaks of its subject."""
+    """The sentences of SKILL.md and README.md. Other pages speak only of their subject, not of the whole skill."""
     for key in ("description", "compatibility"):
         for sentence in sentences(str(contents.skill.header.get(key) or "")):
             yield _Statement(sentence, f"`{key}`", key)
@@ -96,7 +96,7 @@ def _statements(contents: Contents) -> Iterator[_Statement]:
 
 
 def _docstrings(found: Mapping[str, Script]) -> Iterator[_Statement]:
-    """A docstring stands under its script's name, so it promises nothing for the others."""
+    """The sentences of each script's docstring, which promise nothing for the other scripts."""
     for name, script in found.items():
         for sentence in sentences(" ".join(script.docstring.split())):
             yield _Statement(sentence, name, name, headings=(posixpath.basename(name),))
@@ -114,7 +114,7 @@ def _wording(said: _Statement, kind: Kind) -> Optional[str]:
 
 
 def _scope(said: _Statement, found: Mapping[str, Script]) -> frozenset[str]:
-    """A promise that names scripts, or stands under a line that does, is about those and what they import."""
+    """The scripts that a promise covers. If it or the line above names some, those and what they import."""
     for text in (said.text, said.lead_in, *reversed(said.headings)):
         words = set(_WORD.findall(text))
         pending = {name for name in found if posixpath.basename(name) in words}

@@ -30,7 +30,7 @@ _OPENING = re.compile(r"\W*(?:(?P<never>no)|only) \w+", re.IGNORECASE)
 _BOLD_SENTENCE = re.compile(r"\*\*[^*]+[.!。！]\*\*")
 _PROSE_FENCES = ("", "text", "txt", "plaintext")
 _MAX_LEAD_IN_WORDS = 4
-_LEAST_WORDS_IN_CAPITALS = 4  # fewer are usually a label
+_LEAST_STRESSED_WORDS = 4  # fewer, in capitals or bold, are usually a label
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,14 @@ def _rules_in(passage: Passage) -> Iterator[tuple[Kind, str]]:
                 continue
             if kind := _kind(sentence):
                 yield kind, sentence
-            elif is_bold or (passage.kind != "heading" and _is_in_capitals(sentence)):
+            elif (is_bold and len(sentence.split()) >= _LEAST_STRESSED_WORDS) or (
+                passage.kind != "heading" and _is_in_capitals(sentence)
+            ):
                 yield "must", sentence
 
 
 def _is_in_capitals(text: str) -> bool:
-    return text.isupper() and sum(word.strip(".,:!").isalpha() for word in text.split()) >= _LEAST_WORDS_IN_CAPITALS
+    return text.isupper() and sum(word.strip(".,:!").isalpha() for word in text.split()) >= _LEAST_STRESSED_WORDS
 
 
 def _list_title(passage: Passage) -> str:

@@ -183,7 +183,7 @@ def _stops(node: ast.AST) -> bool:
 
 
 def _connection(call: ast.Call, *, has_sockets: bool) -> Optional[str]:
-    """A socket is often opened only to find a free port, so it counts when it connects to a (host, port)."""
+    """Finds a socket's connection to a (host, port). A socket alone is often opened only to find a free port."""
     called = _called(call)
     to_address = bool(call.args) and isinstance(call.args[0], ast.Tuple)
     if called == "create_connection" or (has_sockets and called.startswith("connect") and to_address):

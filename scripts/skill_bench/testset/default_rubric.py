@@ -16,7 +16,7 @@ _GROUP_OF_TYPE = {"defect": "detection", "trap": "trap_avoidance", QUESTION: "ju
 
 
 def applies(cases: Sequence[Case], log: Log) -> bool:
-    """Not where an item names a group of the author's own, whose weight nobody could guess."""
+    """Whether the set gets the default rubric: it has an answer key, and no item names a group of its own."""
     if not any(map(_has_key, cases)):
         return False
     own = sorted({item.group for case in cases for item in case.items} - {"", *GROUPS})
@@ -29,7 +29,7 @@ def applies(cases: Sequence[Case], log: Log) -> bool:
 
 
 def applied(cases: Sequence[Case], version: str) -> tuple[list[Case], Rubric]:
-    """A case with a key and no code check of its own gets the two halves of execution."""
+    """The cases with each item in a group, and the rubric. A key's case with no code check gets EXECUTION_ITEMS."""
     grouped = []
     for case in cases:
         items = [replace(item, group=item.group or _GROUP_OF_TYPE.get(item.type, "execution")) for item in case.items]

@@ -73,7 +73,7 @@ class Fields:
         return present[0], self.values[present[0]]
 
     def allow(self, *keys: str) -> None:
-        """Keys that are remarks for people: nothing reads them, and nothing is lost by that."""
+        """Marks keys as known without reading them, so that `finish` does not warn of them."""
         self._known.update(keys)
 
     def text(self, *keys: str) -> str:

@@ -109,7 +109,7 @@ def size_of(given: Input) -> int:
 
 
 def write_inputs(inputs: Sequence[Input], folder: Path) -> None:
-    """Copies, so that a set's code cannot spoil the originals by accident."""
+    """Writes the inputs into a folder, as copies, so that a set's code cannot spoil the originals."""
     for given in inputs:
         (folder / given.name).parent.mkdir(parents=True, exist_ok=True)
         if given.path:
@@ -129,7 +129,7 @@ def relative_name(written: str) -> str:
 
 
 def check_names(names: Sequence[str], log: Log) -> None:
-    """Names are compared without case, as macOS and Windows do, so that a set works everywhere."""
+    """Logs names that collide or are reserved. Case is ignored, as on macOS and Windows, so a set works everywhere."""
     folded = [unicodedata.normalize("NFC", name).casefold() for name in names]
     taken = {name[:end] for name in folded for end, letter in enumerate(name) if letter == "/"}
     for name, key in zip(names, folded):
@@ -164,7 +164,7 @@ def _entry(entry: object, roots: Roots, log: Log) -> Sequence[Input]:
 
 
 def _real_input(name: str, path: Path) -> Input:
-    """Reading a pipe would hang, so only regular files are taken."""
+    """An input for a readable, regular file. Anything else is refused, since reading a pipe would hang."""
     if not path.is_file() or not os.access(path, os.R_OK):
         raise PathProblem("missing-file", f"{path} is not a file that can be read. Remove or replace it.")
     return Input(name, path)

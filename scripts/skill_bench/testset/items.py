@@ -86,7 +86,7 @@ def _native_item(item_id: str, fields: Fields, usual_type: str) -> Item:
 
 
 def _question_spec(fields: Fields) -> dict[str, object]:
-    """`panel` is kept only where the author gave it, since its default depends on the case."""
+    """A question's anchors, and `panel` if the author gave it. Its default depends on the case."""
     panel = {} if fields.raw("panel")[1] is None else {"panel": fields.flag("panel")}
     return {"anchors": _anchors(fields), **panel}
 

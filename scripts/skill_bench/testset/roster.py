@@ -123,7 +123,7 @@ def _safe_id(given: str, kind: str) -> str:
 
 
 def _location(kind: str, repo: str, folder: Path) -> str:
-    """What lies beside the list wins over a remote of the same name. Which package was meant is never guessed."""
+    """Where an entrant comes from. A folder beside the list wins over a remote of the same name."""
     if not repo or not repo.isprintable():
         raise BenchError("it needs a 'repo', on one line: a path, a repository or a package.")
     local = os.path.join(folder, os.path.expanduser(repo.replace("\\", "/")))

@@ -27,7 +27,7 @@ class Source:
 
 
 def read_source(given: Path, skill: Optional[Path], log: Log) -> Source:
-    """`given` is a set's file, or a folder: a skill's, its evals/, or one that holds `claude plugin eval` cases."""
+    """Reads a set from its file, or from a folder: a skill's, its evals/, or one of `claude plugin eval` cases."""
     given = Path(os.path.abspath(given))
     if not given.exists():
         raise BenchError(f"{given}: no such test set. Name an evals.json, or a skill's folder.")
@@ -59,7 +59,7 @@ def _from_case_folders(folder: Path, skill: Optional[Path], log: Log) -> Source:
 
 
 def _skill(named: Optional[Path], set_folder: Path) -> Optional[Path]:
-    """Unless it is named: the skill that holds the set, or the only skill of the plugin that does."""
+    """The skill that is named, else the one that holds the set, else the only skill of the plugin that does."""
     if named is not None:
         folder = named.parent if named.name == SKILL_FILE else named
         if not folder.is_dir():

@@ -56,7 +56,7 @@ def call(
 
 @contextlib.contextmanager
 def _scratch() -> Iterator[Path]:
-    """Windows will not remove a folder that a leftover process works in, which is no reason to lose the result."""
+    """A temporary folder whose removal may fail, as it does on Windows while a leftover process works in it."""
     folder = tempfile.mkdtemp(prefix="skill-bench-")
     try:
         yield Path(folder)
@@ -65,7 +65,7 @@ def _scratch() -> Iterator[Path]:
 
 
 def _run(folder: Path, timeout: float) -> int:
-    """-B keeps __pycache__ out of the frozen copy. Prints are dropped, so that --json output stays whole."""
+    """Runs the call in a child process. It writes no __pycache__, and its prints are dropped to keep --json whole."""
     (folder / "work").mkdir()
     process = subprocess.Popen(
         [sys.executable, "-B", "-X", "utf8", "-c", _START, str(_PACKAGES), str(folder)],

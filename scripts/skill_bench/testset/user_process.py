@@ -72,7 +72,7 @@ def _call(function: Callable[..., object], positional: Sequence[object], offered
 
 
 def _plain(value: Any) -> object:
-    """Numbers from numpy, pandas, decimal and fractions are numbers to the author."""
+    """A value from numpy, pandas, decimal or fractions as one that JSON can hold."""
     if getattr(value, "ndim", None) == 0:
         return value.item()
     if hasattr(value, "as_integer_ratio"):

@@ -88,7 +88,7 @@ def _led_in(lead_in: str, entry: object) -> object:
 
 
 def as_text(value: object) -> str:
-    """For a grader, data serves as well as prose."""
+    """A value as text for a model to read: itself if it is a string, else its JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
@@ -118,7 +118,7 @@ def native_item(entry: Mapping[str, Any], usual_type: str, log: Log) -> Optional
 
 
 def _with_type(entry: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Under "check" stands either a sentence or a type, such as output_contains."""
+    """The entry with "check" renamed to "type", if it holds a type such as output_contains and not a sentence."""
     name = entry.get("check")
     if "type" in entry or not (isinstance(name, str) and name.isidentifier() and _words_in(name) & _SUBJECTS):
         return entry
@@ -126,7 +126,7 @@ def _with_type(entry: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _in_our_words(check: Mapping[str, Any], kind: str) -> Mapping[str, Any]:
-    """One of our checks, with the keys that authors guess at. Ignoring one of these would change verdicts."""
+    """One of our checks, with commonly guessed keys renamed to the real ones. Ignoring them would change verdicts."""
     ours = dict(check)
     for guess, key in _GUESSED_KEYS.get(kind, {}).items():
         if guess in ours and key not in ours:
@@ -162,7 +162,7 @@ def _is_translatable(words: set[str]) -> bool:
 
 
 def _check(words: set[str], fields: Fields) -> Optional[dict[str, Any]]:
-    """None where the assertion lacks what its type needs."""
+    """A typed assertion as one of our checks. None if it lacks what its type needs."""
     absent = bool(words & _NEGATIONS) ^ fields.flag("negate") ^ (fields.raw("expected")[1] is False)
     path = fields.text(*_PATH_KEYS)
     is_about_files = bool(words & {"file", "files"})
@@ -193,7 +193,7 @@ def _text_check(words: set[str], fields: Fields, absent: bool) -> Optional[dict[
 
 
 def _for_grader(kind: str, wording: str, fields: Fields) -> str:
-    """A type such as "semantic" is only a label. One with operands that code cannot use goes to a grader whole."""
+    """An assertion as a sentence for a grader, with any operands. A type such as "semantic" is only a label."""
     unread = ("id", "type", *_SHARED_KEYS, *_WORDING_KEYS)
     operands = {key: value for key, value in fields.values.items() if key not in unread and value is not None}
     switches = {key: value for key, value in operands.items() if key in ("negate", "expected") and type(value) is bool}
@@ -208,7 +208,7 @@ def _for_grader(kind: str, wording: str, fields: Fields) -> str:
 
 
 def _forbidding(wording: str, log: Log) -> str:
-    """Authors write "Uses emoji" and "Does not use emoji" under the same negative type, and mean the same."""
+    """The sentence as a prohibition. Under a negative type, "Uses emoji" and "Does not use emoji" mean the same."""
     if _FORBIDS.match(wording):
         return wording
     read_as = wording if _NEGATIVE.search(wording) else f"Must not: {wording}"

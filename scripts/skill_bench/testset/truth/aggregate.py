@@ -13,7 +13,7 @@ from .cells import NO_VALUE, read_cell
 from .columns import numbers_in
 from .filters import Test, bare, row_test, worded
 from .misalignment import check_alignment
-from .spreadsheet import Row, Sheet, folded, is_remark
+from .spreadsheet import CsvRow, CsvTable, folded, is_remark
 from .totals import find_totals
 
 ALL_ROWS = "*"
@@ -41,7 +41,7 @@ class Query:
         return tuple(name for name in (self.column, *self.where) if name != ALL_ROWS)
 
 
-def aggregate(sheet: Sheet, query: Query, file_name: str) -> tuple[Truth, list[str]]:
+def aggregate(sheet: CsvTable, query: Query, file_name: str) -> tuple[Truth, list[str]]:
     """The value, and remarks on whatever was assumed or left out on the way."""
     check_alignment(sheet)
     notes = list(sheet.notes)
@@ -53,7 +53,7 @@ def aggregate(sheet: Sheet, query: Query, file_name: str) -> tuple[Truth, list[s
     return Truth(value, f"{source} where {conditions}" if conditions else source), list(dict.fromkeys(notes))
 
 
-def _selected(sheet: Sheet, query: Query, notes: list[str]) -> list[Row]:
+def _selected(sheet: CsvTable, query: Query, notes: list[str]) -> list[CsvRow]:
     """The rows that pass the filter, less totals rows."""
     tests = [row_test(sheet, name, condition, query.decimal, notes) for name, condition in query.where.items()]
     if query.totals == "keep":
@@ -82,19 +82,19 @@ def _selected(sheet: Sheet, query: Query, notes: list[str]) -> list[Row]:
     return [row for row in sheet.rows if row not in dropped and all(test(row) for test in tests)]
 
 
-def _may_pass(row: Row, tests: Sequence[Test]) -> bool:
+def _may_pass(row: CsvRow, tests: Sequence[Test]) -> bool:
     try:
         return all(test(row) for test in tests)
     except BenchError:  # a totals row has its label where the filter looks for a date or a number
         return False
 
 
-def _named(rows: Sequence[Row]) -> str:
+def _named(rows: Sequence[CsvRow]) -> str:
     more = f", like {len(rows) - 1} more," if len(rows) > 1 else ""
     return f"line {rows[0].line} ({', '.join(filter(None, rows[0].cells))[:60]}){more}"
 
 
-def _compute(sheet: Sheet, query: Query, rows: Sequence[Row], notes: list[str]) -> tuple[float, int]:
+def _compute(sheet: CsvTable, query: Query, rows: Sequence[CsvRow], notes: list[str]) -> tuple[float, int]:
     """The value, and how many rows went into it. Blank cells go into nothing, as in a spreadsheet."""
     if query.column == ALL_ROWS:
         notes += _stray_rows(sheet, rows, query)
@@ -125,7 +125,7 @@ def _compute(sheet: Sheet, query: Query, rows: Sequence[Row], notes: list[str]) 
     return float(len(distinct)), len(texts)
 
 
-def _stray_rows(sheet: Sheet, rows: Sequence[Row], query: Query) -> list[str]:
+def _stray_rows(sheet: CsvTable, rows: Sequence[CsvRow], query: Query) -> list[str]:
     """Notes the counted rows that have words where the others have numbers.
 
     Such a row is refused if it is probably a remark or a header: it has one cell, comes first or follows a blank row.
@@ -134,7 +134,7 @@ def _stray_rows(sheet: Sheet, rows: Sequence[Row], query: Query) -> list[str]:
     columns = [numbers_in(sheet, index, query.decimal) for index in range(width)]
     numeric = [index for index, column in enumerate(columns) if column.is_mostly_numbers]
 
-    def is_stray(row: Row) -> bool:
+    def is_stray(row: CsvRow) -> bool:
         if any(row.cells[index].casefold() not in NO_VALUE for index in numeric):
             return not any(map(read_cell, row.cells))
         return is_remark(row) and (width > 2 or (width == 2 and row is sheet.rows[-1]))

@@ -7,7 +7,7 @@ from typing import Optional
 
 from ...errors import BenchError
 from .cells import NO_VALUE, Cell, marks_shown, read_cell
-from .spreadsheet import Row, Sheet
+from .spreadsheet import CsvRow, CsvTable
 
 Cells = dict[str, Optional[Cell]]
 
@@ -15,7 +15,7 @@ Cells = dict[str, Optional[Cell]]
 class Numbers:
     """One column. All its cells share a decimal mark, which `decimal` gives where they do not show it."""
 
-    def __init__(self, sheet: Sheet, index: int, decimal: str) -> None:
+    def __init__(self, sheet: CsvTable, index: int, decimal: str) -> None:
         self._title = sheet.header[index]
         self._index = index
         self._cells = {text: read_cell(text) for text in {row.cells[index] for row in sheet.rows}}
@@ -26,15 +26,15 @@ class Numbers:
         self._is_assumed = not shown and sheet.separator == ","
         self._mark = shown.pop() if len(shown) == 1 else "." if self._is_assumed else None
 
-    def lenient(self, row: Row) -> Optional[Decimal]:
+    def lenient(self, row: CsvRow) -> Optional[Decimal]:
         """The value, if the cell surely has one."""
         cell = self._cell(row)
         if cell is None or (self._mark is None and cell.is_ambiguous):
             return None
         return cell.values.get(self._mark) if self._mark else next(iter(cell.values.values()))
 
-    def value(self, row: Row) -> Optional[Decimal]:
-        """None for a cell that is left blank. Any other cell that has no sure value is refused."""
+    def value(self, row: CsvRow) -> Optional[Decimal]:
+        """A row's number, or None if its cell is blank. Any other cell that has no sure value is refused."""
         text, value = row.cells[self._index], self.lenient(row)
         if text.casefold() in NO_VALUE:
             return None
@@ -49,7 +49,7 @@ class Numbers:
             raise BenchError(f'{place} can be read in two ways. Add "decimal": "." or "decimal": "," to the truth.')
         return value
 
-    def values(self, rows: Sequence[Row], notes: list[str]) -> list[Decimal]:
+    def values(self, rows: Sequence[CsvRow], notes: list[str]) -> list[Decimal]:
         values = [value for row in rows if (value := self.value(row)) is not None]
         cells = self._distinct(rows)
         if mixture := self._mixture(cells):
@@ -60,12 +60,12 @@ class Numbers:
         notes += self._assumption(cells)
         return values
 
-    def doubts(self, rows: Sequence[Row]) -> list[str]:
-        """For a filter, which may rightly hold several currencies to one bound."""
+    def doubts(self, rows: Sequence[CsvRow]) -> list[str]:
+        """Notes on mixed units and an assumed decimal mark. A filter may hold several currencies to one bound."""
         cells = self._distinct(rows)
         return [*filter(None, [self._mixture(cells)]), *self._assumption(cells)]
 
-    def _distinct(self, rows: Sequence[Row]) -> Cells:
+    def _distinct(self, rows: Sequence[CsvRow]) -> Cells:
         return {row.cells[self._index]: self._cell(row) for row in rows}
 
     def _mixture(self, cells: Cells) -> str:
@@ -84,11 +84,11 @@ class Numbers:
         )
         return [f'the {taken.format(text)}. Add "decimal": "." to confirm.']
 
-    def _cell(self, row: Row) -> Optional[Cell]:
+    def _cell(self, row: CsvRow) -> Optional[Cell]:
         return self._cells[row.cells[self._index]]
 
 
 @lru_cache(maxsize=16)
-def numbers_in(sheet: Sheet, index: int, decimal: str) -> Numbers:
-    """Read once, however many true values and filters use the column."""
+def numbers_in(sheet: CsvTable, index: int, decimal: str) -> Numbers:
+    """A column as numbers. It is read once, however many true values and filters use it."""
     return Numbers(sheet, index, decimal)

@@ -24,7 +24,7 @@ class Truths:
     def __init__(self, roots: Roots, *, run_code: bool) -> None:
         self._roots = roots
         self._run_code = run_code
-        self._sheets: dict[tuple[Input, tuple[str, ...]], spreadsheet.Sheet] = {}
+        self._sheets: dict[tuple[Input, tuple[str, ...]], spreadsheet.CsvTable] = {}
         self._aggregates: dict[tuple[Input, str], tuple[Truth, list[str]]] = {}
 
     def resolved(self, case: Case, log: Log) -> Case:
@@ -68,14 +68,14 @@ class Truths:
         return truth
 
     def _csv_file(self, written: str, case: Case) -> Input:
-        """An input of that name comes first: it is what the run will see, and it may be inline."""
+        """The CSV that a truth names: the case's input of that name, else the file at that path."""
         given = next((given for given in case.inputs if given.name == written), None)
         if given:
             return given
         path = self._roots.find_file(written)
         return next((given for given in case.inputs if given.path == path), Input(path.name, path))
 
-    def _sheet(self, file: Input, columns: tuple[str, ...]) -> spreadsheet.Sheet:
+    def _sheet(self, file: Input, columns: tuple[str, ...]) -> spreadsheet.CsvTable:
         if (file, columns) not in self._sheets:
             self._sheets[file, columns] = spreadsheet.read_sheet(file, columns)
         return self._sheets[file, columns]
@@ -96,7 +96,7 @@ class Truths:
 
 
 def _strict(fields: Fields, known: frozenset[str]) -> Fields:
-    """A misspelt "where" would change the value, so here a stray key is an error."""
+    """Refuses any key that a truth does not have, since ignoring a misspelt "where" would change the value."""
     for key in fields.values:
         if key not in known and not is_comment(key):
             raise BenchError(

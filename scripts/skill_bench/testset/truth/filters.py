@@ -12,7 +12,7 @@ from ..fields import did_you_mean, is_number
 from .cells import read_cell
 from .columns import numbers_in
 from .dates import day_reader
-from .spreadsheet import Row, Sheet, folded
+from .spreadsheet import CsvRow, CsvTable, folded
 
 _BOUNDS: Mapping[str, Callable[[Any, Any], bool]] = {
     "min": operator.ge,
@@ -31,7 +31,7 @@ _OTHER_WORDS = {
 _COMPARISON = re.compile(r"[<>]|[!=]=")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
-Test = Callable[[Row], bool]
+Test = Callable[[CsvRow], bool]
 
 
 def bare(text: str) -> str:
@@ -42,14 +42,14 @@ def bare(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def row_test(sheet: Sheet, name: str, condition: object, decimal: str, notes: list[str]) -> Test:
+def row_test(sheet: CsvTable, name: str, condition: object, decimal: str, notes: list[str]) -> Test:
     if not isinstance(condition, dict):
         return _is_one_of(sheet, name, condition, decimal, notes)
     tests = [_comparison(sheet, name, word, operand, decimal, notes) for word, operand in condition.items()]
     return lambda row: all(test(row) for test in tests)
 
 
-def _comparison(sheet: Sheet, name: str, word: str, operand: object, decimal: str, notes: list[str]) -> Test:
+def _comparison(sheet: CsvTable, name: str, word: str, operand: object, decimal: str, notes: list[str]) -> Test:
     index, word = sheet.column(name), _OTHER_WORDS.get(word, word)
     if word == "is":
         return _is_one_of(sheet, name, operand, decimal, notes)
@@ -79,10 +79,10 @@ def _comparison(sheet: Sheet, name: str, word: str, operand: object, decimal: st
     )
 
 
-def _day_test(sheet: Sheet, index: int, holds: Callable[[str], bool]) -> Test:
+def _day_test(sheet: CsvTable, index: int, holds: Callable[[str], bool]) -> Test:
     day_of = day_reader(row.cells[index] for row in sheet.rows)
 
-    def test(row: Row) -> bool:
+    def test(row: CsvRow) -> bool:
         text = row.cells[index]
         day = day_of(text)
         if text and not day:
@@ -92,7 +92,7 @@ def _day_test(sheet: Sheet, index: int, holds: Callable[[str], bool]) -> Test:
     return test
 
 
-def _is_one_of(sheet: Sheet, name: str, given: object, decimal: str, notes: list[str]) -> Test:
+def _is_one_of(sheet: CsvTable, name: str, given: object, decimal: str, notes: list[str]) -> Test:
     index = sheet.column(name)
     choices = given if isinstance(given, list) else [given]
     if any(isinstance(choice, (dict, list)) for choice in choices):

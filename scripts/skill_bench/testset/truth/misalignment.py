@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ...errors import BenchError
 from .cells import NO_VALUE, read_cell
-from .spreadsheet import Row, Sheet, is_remark
+from .spreadsheet import CsvRow, CsvTable, is_remark
 from .totals import has_total_label
 
 _SAMPLE = 500  # rows, from which each column's kind is learnt
@@ -20,7 +20,7 @@ _CENTS = re.compile(r"\d\d\D{0,5}")
 
 
 @lru_cache(maxsize=16)
-def check_alignment(sheet: Sheet) -> None:
+def check_alignment(sheet: CsvTable) -> None:
     """Raises a BenchError that names the first line whose cells may be under the wrong columns."""
     rows = [row for row in sheet.rows if not is_remark(row) or "\n" in row.text]
     if len(sheet.header) < 2:
@@ -38,7 +38,7 @@ def check_alignment(sheet: Sheet) -> None:
     _check_lengths(rows, sheet)
 
 
-def _numeric_columns(rows: Sequence[Row]) -> list[int]:
+def _numeric_columns(rows: Sequence[CsvRow]) -> list[int]:
     """The columns in which at least half of the filled cells are numbers."""
     columns = enumerate(zip(*(row.cells for row in rows[:_SAMPLE])))
     kinds = {index: Counter(map(_kind, column)) for index, column in columns}
@@ -49,7 +49,7 @@ def _kind(cell: str) -> str:
     return "blank" if cell.casefold() in NO_VALUE else "number" if read_cell(cell) else "text"
 
 
-def _holds_rows(row: Row, sheet: Sheet, numeric: Sequence[int]) -> bool:
+def _holds_rows(row: CsvRow, sheet: CsvTable, numeric: Sequence[int]) -> bool:
     """Whether the lines of a row that spans several would be rows themselves if their quotes were ignored."""
     width, lines = len(sheet.header), row.text.replace('"', "").split("\n")
     if not numeric:  # only their shape can tell, and in prose a space follows each comma
@@ -65,7 +65,7 @@ def _holds_rows(row: Row, sheet: Sheet, numeric: Sequence[int]) -> bool:
     return any(middle) or (last and (fits(first) or (len(first) > width and fits(first[-width:]))))
 
 
-def _check_lengths(rows: Sequence[Row], sheet: Sheet) -> None:
+def _check_lengths(rows: Sequence[CsvRow], sheet: CsvTable) -> None:
     """Refuses a row of unusual length. It may leave out last cells only if another row leaves them blank too."""
     width, lengths = len(sheet.header), Counter(row.length for row in rows)
     usual = {sheet.header_length, width, *(size for size, count in lengths.items() if count * 2 > len(rows) > 1)}
@@ -79,7 +79,7 @@ def _check_lengths(rows: Sequence[Row], sheet: Sheet) -> None:
             )
 
 
-def _check_split_numbers(rows: Sequence[Row]) -> None:
+def _check_split_numbers(rows: Sequence[CsvRow]) -> None:
     """Refuses an unquoted 1,200 that still fits the header, because its row leaves out a blank last cell.
 
     The other rows must fit the joined number. Then it is refused if they do not fit the two cells, or if some of them
@@ -100,7 +100,7 @@ def _check_split_numbers(rows: Sequence[Row]) -> None:
                 )
 
 
-def _splits(row: Row, is_typed: bool) -> list[int]:
+def _splits(row: CsvRow, is_typed: bool) -> list[int]:
     """The places at which a cell and the next could be the two halves of one number."""
     if not _DIGITS_ROUND_COMMA.search(row.text):
         return []
@@ -114,7 +114,7 @@ def _splits(row: Row, is_typed: bool) -> list[int]:
     ]
 
 
-def _check_split_text(rows: Sequence[Row], numeric: Sequence[int]) -> None:
+def _check_split_text(rows: Sequence[CsvRow], numeric: Sequence[int]) -> None:
     """Refuses a row such as `Smith, John,5` under `name,amount,note`.
 
     It shows by a space after one comma where other rows have none, or by a number that has moved one column along.
@@ -139,7 +139,7 @@ def _check_split_text(rows: Sequence[Row], numeric: Sequence[int]) -> None:
         )
 
 
-def _fit_test(rows: Sequence[Row]) -> Callable[[Sequence[str]], bool]:
+def _fit_test(rows: Sequence[CsvRow]) -> Callable[[Sequence[str]], bool]:
     """A test of whether cells are of the kinds that these rows have in each column. An empty column takes text."""
     seen = [set(map(_kind, column)) - {"blank"} or {"text"} for column in zip(*(row.cells for row in rows[:_SAMPLE]))]
     return lambda cells: all(_kind(cell) in {"blank", *kinds} for cell, kinds in zip(cells, seen))

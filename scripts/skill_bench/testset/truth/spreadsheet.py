@@ -25,7 +25,7 @@ _SEPARATORS = ("\t", ";", ",", "|")
 _INVISIBLE = re.compile("[\x1a\u061c\u200b\u200e\u200f\u202a-\u202e\ufeff]")  # end, direction and byte order marks
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     line: int
     cells: tuple[str, ...]
     length: int  # how many cells it had as written
@@ -33,11 +33,11 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, so that what is worked out from one can be cached
-class Sheet:
+class CsvTable:
     """Every row is as wide as the header. `notes` say what was left out."""
 
     header: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[CsvRow, ...]
     separator: str
     notes: tuple[str, ...]
     header_length: int  # as written, with any blank cells at its end
@@ -62,7 +62,7 @@ def _as_title(text: str) -> str:
     return folded(text.replace("_", " "))
 
 
-def read_sheet(file: Input, columns: Sequence[str]) -> Sheet:
+def read_sheet(file: Input, columns: Sequence[str]) -> CsvTable:
     """The table in a CSV. `columns` are those that the caller needs: they tell the header from a title above it."""
     if size_of(file) > MAX_BYTES:
         raise BenchError(f"larger than the limit of {MAX_BYTES // 2**20} MB. Use a Python function for this value.")
@@ -84,10 +84,10 @@ def read_sheet(file: Input, columns: Sequence[str]) -> Sheet:
             'Give the file a header, or count one of its columns by name instead of "*".'
         )
     rows = tuple(_fitted(row, width) for row in kept)
-    return Sheet(header.cells[:width], rows, separator, tuple(notes), header.length)
+    return CsvTable(header.cells[:width], rows, separator, tuple(notes), header.length)
 
 
-def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[Row]:
+def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[CsvRow]:
     """Yields the rows. Strict reading refuses an unclosed quote, which would swallow the rows after it."""
     lines = io.StringIO(text, newline=None).readlines()
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -95,18 +95,18 @@ def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[Row]:
     try:
         for cells in reader:
             written = "".join(lines[line - 1 : reader.line_num]).rstrip("\n")
-            yield Row(line, tuple(cell.strip() for cell in cells), len(cells), written)
+            yield CsvRow(line, tuple(cell.strip() for cell in cells), len(cells), written)
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
             raise BenchError(f"line {line} cannot be read ({error}). Check its double quotes.") from None
 
 
-def _top(text: str, separator: str) -> list[Row]:
+def _top(text: str, separator: str) -> list[CsvRow]:
     return list(islice((row for row in _rows(text[:_SAMPLE], separator) if any(row.cells)), HEADER_WITHIN))
 
 
-def _named_header(text: str, columns: Sequence[str]) -> Optional[tuple[str, Row]]:
+def _named_header(text: str, columns: Sequence[str]) -> Optional[tuple[str, CsvRow]]:
     wanted = {_as_title(name) for name in columns}
     candidates = [
         (separator, row)
@@ -120,7 +120,7 @@ def _named_header(text: str, columns: Sequence[str]) -> Optional[tuple[str, Row]
     )
 
 
-def _likely_header(text: str) -> tuple[str, Row]:
+def _likely_header(text: str) -> tuple[str, CsvRow]:
     """The separator that cuts most rows, and the first row of words that spans the table."""
     sample = re.sub(r"(?<=\d),(?=\d)", "", text[:_SAMPLE])  # a decimal comma may be in every row too
     separator = max(_SEPARATORS, key=lambda candidate: sum(len(row.cells) > 1 for row in _top(sample, candidate)))
@@ -134,21 +134,21 @@ def _likely_header(text: str) -> tuple[str, Row]:
     return _ONE_COLUMN, _top(text, _ONE_COLUMN)[0]
 
 
-def _usual_width(rows: Sequence[Row]) -> int:
+def _usual_width(rows: Sequence[CsvRow]) -> int:
     """The commonest width above one."""
     widths = Counter(_extent(row) for row in rows if _extent(row) > 1)
     return widths.most_common(1)[0][0] if widths else 1
 
 
-def _extent(row: Row) -> int:
+def _extent(row: CsvRow) -> int:
     """The position, from 1, of the row's last filled cell."""
     return max((position for position, cell in enumerate(row.cells, 1) if cell), default=0)
 
 
-def _footnotes(body: Sequence[Row]) -> list[Row]:
+def _footnotes(body: Sequence[CsvRow]) -> list[CsvRow]:
     """Lone remarks at the end, set off by a blank row."""
-    footnotes: list[Row] = []
-    unconfirmed: list[Row] = []
+    footnotes: list[CsvRow] = []
+    unconfirmed: list[CsvRow] = []
     for row in reversed(body):
         if not any(row.cells):
             footnotes += unconfirmed
@@ -160,12 +160,12 @@ def _footnotes(body: Sequence[Row]) -> list[Row]:
     return footnotes
 
 
-def is_remark(row: Row) -> bool:
+def is_remark(row: CsvRow) -> bool:
     """Whether the row has words in its first cell and nothing else."""
     return _extent(row) == 1 and not read_cell(row.cells[0])
 
 
-def _fitted(row: Row, width: int) -> Row:
+def _fitted(row: CsvRow, width: int) -> CsvRow:
     """The row, padded or cut to the header's width."""
     if len(row.cells) == width:
         return row

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .cells import read_cell
 from .columns import numbers_in
-from .spreadsheet import Row, Sheet
+from .spreadsheet import CsvRow, CsvTable
 
 _TOTAL = (
     r"(?:grand |sub[- ]?)?(?:total[est]?|totaal|sum|suma|(?:gesamt|zwischen)?summ[ea]|somme|(?:ins)?gesamt"
@@ -21,24 +21,24 @@ _ROUNDING = Decimal("0.005")  # of the value: a total may be shown with fewer di
 _SMALL = 50  # a whole number up to this is often a sum by chance
 _FOOT = 5  # rows
 
-Entry = tuple[Row, Decimal]
+Entry = tuple[CsvRow, Decimal]
 
 
 class Totals(NamedTuple):
-    proven: list[Row]  # they look like totals, and add up
-    unproven: list[Row]  # they look like totals, and do not add up
-    likely: list[Row]  # no label says so, but they add up several rows, have gaps, or follow the last total
-    doubtful: list[Row]  # probably data: a shop named "Total Wine", or the sum of two rows by chance
+    proven: list[CsvRow]  # they look like totals, and add up
+    unproven: list[CsvRow]  # they look like totals, and do not add up
+    likely: list[CsvRow]  # no label says so, but they add up several rows, have gaps, or follow the last total
+    doubtful: list[CsvRow]  # probably data: a shop named "Total Wine", or the sum of two rows by chance
 
 
 @lru_cache(maxsize=16)
-def find_totals(sheet: Sheet, indexes: tuple[int, ...], decimal: str) -> Totals:
+def find_totals(sheet: CsvTable, indexes: tuple[int, ...], decimal: str) -> Totals:
     """Sorts out the rows that may be totals. `indexes` are the columns in which a row may add up."""
     rows, totals = sheet.rows, Totals([], [], [], [])
     labelled = {row.line for row in rows if has_total_label(row) or _has_total_word(row)}
     usual = [index for index in range(len(sheet.header)) if sum(not row.cells[index] for row in rows) * 2 <= len(rows)]
 
-    def has_gaps(row: Row) -> bool:
+    def has_gaps(row: CsvRow) -> bool:
         return not all(row.cells[index] for index in usual)
 
     parts: dict[int, int] = {}  # for each line that adds up, how many rows it adds; 0 if only roughly
@@ -59,12 +59,12 @@ def find_totals(sheet: Sheet, indexes: tuple[int, ...], decimal: str) -> Totals:
     return totals._replace(likely=sorted(likely), doubtful=[row for row in totals.doubtful if row not in likely])
 
 
-def has_total_label(row: Row) -> bool:
+def has_total_label(row: CsvRow) -> bool:
     """Whether the row's first filled cell is no more than a word such as "Total" or "Average"."""
     return bool(_SURE_LABEL.fullmatch(_label(row)))
 
 
-def _after(totals: set[Row], rows: Sequence[Row]) -> Sequence[Row]:
+def _after(totals: set[CsvRow], rows: Sequence[CsvRow]) -> Sequence[CsvRow]:
     """The few rows below the last total, if any. They are often a mean, a tax or a remark."""
     for count in range(min(_FOOT, len(rows) // 2 + 1, len(rows) - 1)):
         if rows[-1 - count] in totals:
@@ -72,7 +72,7 @@ def _after(totals: set[Row], rows: Sequence[Row]) -> Sequence[Row]:
     return ()
 
 
-def _columns(sheet: Sheet, indexes: Sequence[int], decimal: str) -> Iterator[list[Entry]]:
+def _columns(sheet: CsvTable, indexes: Sequence[int], decimal: str) -> Iterator[list[Entry]]:
     for index in indexes:
         numbers = numbers_in(sheet, index, decimal)
         entries = [(row, value) for row in sheet.rows if (value := numbers.lenient(row))]
@@ -82,7 +82,7 @@ def _columns(sheet: Sheet, indexes: Sequence[int], decimal: str) -> Iterator[lis
 
 
 def _sums_above(
-    entries: Sequence[Entry], labelled: set[int], has_gaps: Callable[[Row], bool]
+    entries: Sequence[Entry], labelled: set[int], has_gaps: Callable[[CsvRow], bool]
 ) -> Iterator[tuple[int, int]]:
     """Yields the line of each row that equals all the data above it, or that since the last total, and its parts.
 
@@ -111,13 +111,13 @@ def _sum_below(entries: Sequence[Entry]) -> Iterator[tuple[int, int]]:
         yield row.line, len(rest)
 
 
-def _label(row: Row) -> str:
+def _label(row: CsvRow) -> str:
     return next(cell for cell in row.cells if cell)
 
 
-def _has_total_word(row: Row) -> bool:
+def _has_total_word(row: CsvRow) -> bool:
     return bool(_TOTAL_WORD.search("\n".join(row.cells)))
 
 
-def _is_wordless(row: Row) -> bool:
+def _is_wordless(row: CsvRow) -> bool:
     return all(read_cell(cell) for cell in row.cells if cell)
