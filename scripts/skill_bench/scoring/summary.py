@@ -185,7 +185,8 @@ def summarise_arm(cases: Sequence[Case], rubric: Rubric, arm: Arm, results: Sequ
     verdicts = Counter(outcome.verdict for result in valid for outcome in result.outcomes)
     totals = [trace for trace in traces if trace.tokens is not None and not trace.last_request_only]
     items = {case.id: case.items for case in cases}
-    bounds = [bounded_score(result.outcomes, items[result.case], rubric) for result in own if items[result.case]]
+    bounds = [bounded_score(result.outcomes, items[result.case], rubric) for result in own]
+    bounds = [run for run in bounds if run.value is not None or run.has_gap]  # the rest have no item that counts
     return ArmSummary(
         role=arm.role,
         runs=len(valid),
