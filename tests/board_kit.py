@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from benchkit import answer_all, answers_in, ask, cli, write
-from skill_bench.workspace.layout import Layout
+from skill_bench.workspace.iteration import Iteration
 
 FAULTS = ("roof", "boiler", "drain", "wiring", "chimney", "gutter", "cellar", "porch")
 LENS_OFFSETS = {"evidence": -1, "strategy": 0, "practicality": 2}
@@ -52,7 +52,7 @@ def finding(counts):
 
 def grade_panel(iteration):
     """Each lens marks the question. The other grader confirms that what code did not match is not there."""
-    lenses = {packet.id: packet.grader for packet in Layout(iteration).packets()}
+    lenses = {packet.id: packet.grader for packet in Iteration(iteration).packets()}
     for packet in ask("status", iteration)["packets"]:
         asked = dict(re.findall(r"## Answer (\w+)\n\nGrade: (.*)", Path(packet["file"]).read_text("utf-8")))
         grades = [

@@ -19,6 +19,11 @@ MAX_SHEETS, MAX_SHEET_CHARS, MAX_PLOTTED = 100, 20_000, 20
 _TONES = {"helps": "pass", "hurts": "fail", "inconclusive": ""}
 
 
+def run_anchor(result_dir: str) -> str:
+    """The id of a run's sheet. It does not change when the report is written again."""
+    return result_dir.replace("/", ".")
+
+
 def anchors(report: Report) -> dict[str, str]:
     """The anchor of each run that the page holds, by result_dir. The candidates' failures come first."""
     candidates = {name for name, arm in report.summary.arms.items() if arm.role == "candidate"}
@@ -26,7 +31,7 @@ def anchors(report: Report) -> dict[str, str]:
     held = sorted(
         valid, key=lambda result: (result.arm not in candidates or _tone(result) == "pass", result.result_dir)
     )
-    return {result.result_dir: f"run-{number}" for number, result in enumerate(held[:MAX_SHEETS], 1)}
+    return {result.result_dir: run_anchor(result.result_dir) for result in held[:MAX_SHEETS]}
 
 
 def page(report: Report, answer_at: Callable[[str], Answer]) -> str:

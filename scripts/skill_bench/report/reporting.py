@@ -8,9 +8,8 @@ from typing import Any, NamedTuple, Optional
 
 from ..bugs.assessment import assess
 from ..checks import needs_skill
+from ..engine.loop import advance
 from ..engine.packing import blinding
-from ..engine.state import pending
-from ..engine.verdicts import take_in_grades
 from ..errors import BenchError
 from ..model import WITH_SKILL, Arm, Item, RunResult
 from ..scoring.contrast import OneSided
@@ -19,7 +18,7 @@ from ..skills.footprint import Footprint, measure
 from ..workspace import codec, files
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, iterations
-from ..workspace.results import collect, flags, has_deferred
+from ..workspace.results import collect, flags
 from . import report_html, report_json, report_junit, report_text, skill_creator
 from .record import Overruled, Packets, Report
 
@@ -31,15 +30,10 @@ class _Reported(NamedTuple):
 def finish(iteration: Iteration) -> Optional[Report]:
     """Takes in grades and writes the reports. None while a run or a grade is missing."""
     with iteration.locked():
-        take_in_grades(iteration)
-        waiting = pending(iteration)
-        if waiting.runs or waiting.finished or waiting.packets:
-            return None
-        by_stage = {stage: collect(iteration, stage) for stage in {BENCH, *(run.stage for run in iteration.plan())}}
-        if any(has_deferred(result) for results in by_stage.values() for result in results):
+        if not advance(iteration).is_scored:
             return None
         _refuse_if_overrules_vanished(iteration)
-        report = build(iteration, by_stage[BENCH])
+        report = build(iteration, collect(iteration))
         _write(iteration, report)
         return report
 
