@@ -32,7 +32,7 @@ def test_our_agents_see_neither_skills_nor_claude_md_where_a_general_one_sees_bo
     (skills.parent / "CLAUDE.md").write_text("USER-RULES", encoding="utf-8")
     (tmp_path / "project").mkdir()
     (tmp_path / "project/CLAUDE.md").write_text("PROJECT-RULES", encoding="utf-8")
-    agents = ("general-purpose", "skill-bench:runner", "skill-bench:grader")
+    agents = ("general-purpose", "skill-bench:runner", "skill-bench:grader", "skill-bench:inspector")
     starts = [
         use("Agent", description="Try", prompt=f"TASK-FOR-{agent}", subagent_type=agent, run_in_background=False)
         for agent in agents
@@ -42,11 +42,11 @@ def test_our_agents_see_neither_skills_nor_claude_md_where_a_general_one_sees_bo
 
     claude("-p", cwd=tmp_path / "project", prompt="HOST-PROMPT")
 
-    general, runner, grader = (request for request in claude_api.requests if "HOST-PROMPT" not in request.text)
+    general, runner, grader, inspector = (each for each in claude_api.requests if "HOST-PROMPT" not in each.text)
     private = ["HOST-SKILL", "USER-RULES", "PROJECT-RULES"]
     assert [words for words in private if words in general.text] == private
-    assert [words for words in private if words in runner.text + grader.text] == []
+    assert [words for words in private if words in runner.text + grader.text + inspector.text] == []
     assert "names a task file" in runner.text
     assert {"Bash", "Read", "Write"} <= set(runner.tools)
     assert "Skill" not in runner.tools
-    assert sorted(grader.tools) == ["Read", "Write"]
+    assert sorted(grader.tools) == sorted(inspector.tools) == ["Read", "Write"]
