@@ -4,23 +4,25 @@
 """
 
 from pathlib import Path
-from typing import NamedTuple, Optional, Union
+from typing import NamedTuple, Optional
 
+from ..model import WITH_SKILL, CaseId
 from ..workspace import codec
-from ..workspace.layout import BENCH, Layout
+from ..workspace.iteration import Iteration
+from ..workspace.layout import BENCH
 
 TRIES = 3
 
 
 class Quote(NamedTuple):
-    case: Union[int, str]
+    case: CaseId
     run: int
     words: str
     is_proof: bool  # the run speaks of the bug or works round it, rather than follows it
 
 
 class FailedItem(NamedTuple):
-    case: Union[int, str]
+    case: CaseId
     item: str
 
 
@@ -83,56 +85,50 @@ class Job(NamedTuple):
         return {**self._asdict(), "file": str(self.file), "findings": str(self.findings)}
 
 
-class _Record(NamedTuple):
-    digest: str
-
-
-def load(layout: Layout) -> Optional[Inspection]:
+def load(iteration: Iteration) -> Optional[Inspection]:
     """The iteration's inspection. None if there is none, or if the answers have changed since it began."""
-    path = layout.view("inspection.json")
+    path = iteration.view("inspection.json")
     if not path.exists():
         return None
     stored = codec.load(path, Inspection, "Remove it, and run `inspect` again")
-    return stored if stored.answers == answers(layout) else None
+    return stored if stored.answers == answers(iteration) else None
 
 
-def save(layout: Layout, inspection: Inspection) -> None:
-    codec.save(layout.view("inspection.json"), inspection, sync=True)
+def save(iteration: Iteration, inspection: Inspection) -> None:
+    codec.save(iteration.view("inspection.json"), inspection, sync=True)
 
 
-def answers(layout: Layout) -> dict[str, str]:
+def answers(iteration: Iteration) -> dict[str, str]:
     """The digest of each with-skill answer of the bench. A run with no answer has an empty one."""
     return {
-        run.result_dir: codec.load(layout.record_file(run.result_dir), _Record).digest
-        if layout.is_recorded(run)
-        else ""
-        for run in layout.plan()
-        if run.stage == BENCH and run.arm == "with_skill"
+        run.result_dir: iteration.record(run.result_dir).digest if iteration.is_recorded(run) else ""
+        for run in iteration.plan()
+        if run.stage == BENCH and run.arm == WITH_SKILL
     }
 
 
-def job(layout: Layout, part: Part) -> Job:
-    file = layout.root / "inspections" / part.id / "inspection.md"
+def job(iteration: Iteration, part: Part) -> Job:
+    file = iteration.root / "inspections" / part.id / "inspection.md"
     again = " (the last findings were refused, and the file says why)" if part.refusals else ""
     return Job(part.id, file, file.with_name("findings.json"), f"Inspect {file} as it says{again}", part.refusals)
 
 
-def pending(layout: Layout) -> list[Job]:
+def pending(iteration: Iteration) -> list[Job]:
     """The parts that wait for an inspector."""
-    return [each for each in _open_jobs(layout) if not each.findings.exists()]
+    return [each for each in _open_jobs(iteration) if not each.findings.exists()]
 
 
-def has_findings(layout: Layout) -> bool:
+def has_findings(iteration: Iteration) -> bool:
     """Whether an inspector has written findings that are not yet taken in."""
-    return any(each.findings.exists() for each in _open_jobs(layout))
+    return any(each.findings.exists() for each in _open_jobs(iteration))
 
 
-def is_done(layout: Layout) -> bool:
+def is_done(iteration: Iteration) -> bool:
     """Whether each part is accepted, or has used up its tries."""
-    stored = load(layout)
+    stored = load(iteration)
     return stored is not None and not any(part.is_open for part in stored.parts)
 
 
-def _open_jobs(layout: Layout) -> list[Job]:
-    stored = load(layout)
-    return [job(layout, part) for part in stored.parts if part.is_open] if stored else []
+def _open_jobs(iteration: Iteration) -> list[Job]:
+    stored = load(iteration)
+    return [job(iteration, part) for part in stored.parts if part.is_open] if stored else []

@@ -45,8 +45,8 @@ def skill_blocks(subject: Subject) -> list[Block]:
 
 
 def shown_runs(iteration: Iteration, results: Sequence[RunResult]) -> list[ShownRun]:
-    valid = (result for result in results if result.arm == WITH_SKILL and result.valid)
-    return [ShownRun(each.case, each.run, tuple(_run_blocks(iteration, each))) for each in valid]
+    own = (result for result in results if result.arm == WITH_SKILL)
+    return [ShownRun(each.case, each.run, tuple(_run_blocks(iteration, each))) for each in own]
 
 
 def run_blocks(iteration: Iteration, runs: Sequence[ShownRun]) -> list[Block]:
@@ -86,7 +86,12 @@ def share_out(skill: Sequence[Block], runs: Sequence[Block]) -> tuple[list[list[
 
 
 def _run_blocks(iteration: Iteration, result: RunResult) -> Iterator[Block]:
-    name, answer = f"Case {result.case}, run {result.run}", iteration.answer(result.result_dir)
+    name = f"Case {result.case}, run {result.run}"
+    if result.faults:  # a try is void if it patched its copy of the skill, which is a sign of a bug
+        yield Block(name, f"{name}: why earlier tries did not count", mask("\n".join(result.faults)))
+    if not result.valid:
+        return
+    answer = iteration.answer(result.result_dir)
     unloaded = " (the skill was never loaded)" * (answer.trace.fired is False)
     yield from _pieces(name, f"{name}: the answer{unloaded}", mask(answer.text))
     room, left_out = _FILES, []
