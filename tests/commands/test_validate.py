@@ -24,7 +24,10 @@ def test_the_text_shows_what_is_approved_then_the_cost_and_the_next_step(tmp_pat
     assert "checked as: Matches the pattern ^#" in text
     assert "\x1b" not in text
     cost, next_step = text.splitlines()[-2:]
-    assert cost == "Cost: 16 runs (2 cases x 2 arms x 4), about 2 graders and 1 inspector: 19 sub-agents."
+    assert (
+        cost
+        == "Cost: 16 runs (2 cases x 2 arms x 4), about 2 graders and 1 inspector: 19 sub-agents. Disk: about 1 MB."
+    )
     assert next_step.startswith("Next:")
     assert " approve " in next_step
     assert next_step.endswith("--runs 4")

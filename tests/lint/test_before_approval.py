@@ -2,10 +2,11 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
-from set_kit import PLAIN_CASE, SKILL_MD, make_skill, messages, review_case, review_set
+from set_kit import PLAIN_CASE, SKILL_MD, make_skill, messages, review_case, review_set, write
 from skill_bench.commands import main
 from skill_bench.lint import validation
 from skill_bench.lint.cost import Plan, cost
@@ -83,3 +84,20 @@ def test_what_approve_would_refuse_is_a_warning(tmp_path, capsys):
     text = capsys.readouterr().out
     assert "warning [approve-refuses]" in text and "Next: put right" in text
     assert main(["approve", str(skill), "--workspace", str(tmp_path / "bench")]) == 2
+
+
+def test_the_runs_shown_are_those_that_approval_then_leaves_to_make(tmp_path, capsys):
+    def ask(*words):
+        main([*map(str, words), "--json"])
+        return json.loads(capsys.readouterr().out)
+
+    skill = make_skill(tmp_path, [{"prompt": "Sum it", "checks": [{"type": "required", "terms": ["total"]}]}])
+    scope = [skill, "--workspace", tmp_path / "bench", "--runs", 2, "--runner", "subagents", "--model", "m"]
+    assert ask("validate", *scope)["cost"]["runs"] == 4 and not (tmp_path / "bench").exists()
+    iteration = ask("approve", *scope)["iteration"]
+    for run in ask("status", iteration)["runs"]:
+        write(Path(run["folder"]) / "answer.md", "The total is 5.")
+    ask("check", iteration)
+    write(skill / "SKILL.md", SKILL_MD + "Be brief.")
+    shown = ask("validate", *scope)["cost"]
+    assert (shown["runs"], shown["reused"], ask("approve", *scope)["pending"]) == (2, 2, 2)

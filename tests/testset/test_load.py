@@ -6,6 +6,7 @@ import pytest
 from set_kit import PLAIN_CASE, codes, make_skill, messages, review_case, review_set, write
 from skill_bench.errors import BenchError
 from skill_bench.lint import validation
+from skill_bench.lint.cost import Plan
 from skill_bench.lint.review import prepare, review
 from skill_bench.model import Example
 from skill_bench.testset import files, load
@@ -99,7 +100,7 @@ def test_a_wrong_value_anywhere_gives_a_message_and_no_crash(tmp_path):
         holder[key] = rng.choice(wrong)
         try:
             found = review(write(skill / "evals/evals.json", document), None, run_code=False)
-            refused += "error [" in validation.as_text(found, 3)
+            refused += "error [" in validation.as_text(found, Plan())
         except BenchError:
             refused += 1
     assert 80 < refused < 200

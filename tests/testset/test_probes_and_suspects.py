@@ -19,11 +19,14 @@ def review_with(folder, **keys):
 
 
 def test_a_probe_loads_with_its_true_values(tmp_path):
-    found = review_with(tmp_path, probes=[{**PROBE, "checks": [TOTAL], "exit": 2, "timeout": 5}, {"command": ["ls"]}])
+    found = review_with(
+        tmp_path,
+        probes=[{**PROBE, "checks": [TOTAL], "exit": 2, "timeout": 5}, {"command": ["ls"], "setup": [["pwd"]]}],
+    )
     first, second = found.suite.probes
     assert not found.errors
     assert (first.items[0].truth.value, first.exit_status, first.timeout) == (735, 2, 5)
-    assert (second.id, second.exit_status, second.timeout, second.items) == ("p2", 0, None, ())
+    assert (second.id, second.exit_status, second.timeout, second.setup) == ("p2", 0, None, (("pwd",),))
 
 
 @pytest.mark.parametrize(

@@ -1,66 +1,80 @@
-"""validate: lint a test set, and show it with its cost."""
+"""`validate`: lint a test set, and show it with what approving it would cost."""
 
-import argparse
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ..engine.arms import skill_arms
+from ..engine.approval import Settings, forecast, narrowed
 from ..errors import BenchError
 from ..lint import validation
-from ..lint.cost import ARMS, Mode, Plan
+from ..lint.cost import ARMS, Plan
 from ..lint.review import Review, review
-from ..model import DEFAULT_RUNS, Problem
+from ..model import Problem
 from ..testset.roster import read_roster
 from ..views.text import command, plural
-from . import DONE, REFUSED, Reply
+from . import DONE, REFUSED, Reply, options
+
+_REFUSAL = "approve-refuses"
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("set", type=Path, metavar="SET", help="a set's file, a skill's folder, or a folder of cases")
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("set", type=Path, metavar="SET", help="a set's file, a skill's folder, or a folder of cases")
     benched = parser.add_mutually_exclusive_group()
     benched.add_argument("--skill", type=Path, metavar="DIR", help="the skill, unless the set is in its evals/")
     benched.add_argument("--entrants", type=Path, metavar="FILE", help="a board's entrants; no installer is run")
-    parser.add_argument(
-        "--runs", type=int, metavar="N", help="of each case in each arm (default 3; 1 if quick or smoke)"
-    )
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--quick", action="store_true", help="show the cost of a quick bench")
-    mode.add_argument("--smoke", action="store_true", help="show the cost of a smoke test")
-    parser.add_argument(
-        "--run-code", action="store_true", help="run the set's Python and command checks, for true values and examples"
-    )
+    options.add_scope(parser)
+    add("--smoke", action="store_true", help="as for approve; these flags change the cost that is shown")
+    add("--runner", metavar="R", help="as for approve")
+    add("--model", metavar="M", help="as for approve")
+    add("--no-reuse", action="store_true", help="as for approve")
+    add("--run-code", action="store_true", help="run the set's Python and command checks, for true values and examples")
 
 
-def execute(args: argparse.Namespace) -> Reply:
-    mode: Mode = "smoke" if args.smoke else "quick" if args.quick else "full"
-    runs = args.runs if args.runs is not None else DEFAULT_RUNS if mode == "full" else 1
-    found = review(args.set, args.skill, run_code=args.run_code, runs=runs, mode=mode)
+def execute(args: Namespace) -> Reply:
+    if args.entrants and (args.smoke or args.quick or args.against):
+        raise BenchError("--entrants names the arms itself. Drop it, or drop --smoke, --quick and --against.")
+    settings = Settings(args.workspace, options.runs_of(args), args.runner, args.model, args.smoke, not args.no_reuse)
+    settings = replace(settings, quick=args.quick, cases=args.case, against=args.against)
+    found = review(args.set, args.skill, run_code=args.run_code, runs=settings.runs, mode=settings.mode)
+    found = narrowed(found, args.case)
     roster = read_roster(args.entrants) if args.entrants else None
-    plan = (
-        Plan(runs, len(roster.entrants), inspectors=0)
-        if roster
-        else Plan(runs, ARMS if mode == "full" else 1, mode=mode)
-    )
-    problems = list(roster.problems) if roster else []
-    try:
-        if not roster:
-            skill_arms(found)
-    except BenchError as refusal:
-        problems.append(Problem("approve-refuses", f"`approve` would refuse this. {refusal}"))
+    if roster:
+        plan, problems = Plan(settings.runs, len(roster.entrants), inspectors=0), list(roster.problems)
+    else:
+        plan, problems = _plan(found, settings)
     found = replace(found, problems=(*found.problems, *problems))
     text = f"{validation.as_text(found, plan, roster=roster)}\n{_next_step(found, args)}"
     return Reply(text, validation.as_data(found, plan, roster), REFUSED if found.errors else DONE)
 
 
-def _next_step(found: Review, args: argparse.Namespace) -> str:
-    flags = ["--quick"] * args.quick + ["--smoke"] * args.smoke + ["--runs", args.runs] * (args.runs is not None)
-    benched = ["--skill", args.skill] if args.skill else ["--entrants", args.entrants] if args.entrants else []
-    again = command("validate", args.set, *benched, *flags)
+def _plan(found: Review, settings: Settings) -> tuple[Plan, list[Problem]]:
+    """What approval would start. If it would refuse: the cost with nothing reused, and a warning with the reason."""
+    unapproved = Plan(settings.runs, ARMS if settings.mode == "full" else 1, mode=settings.mode)
+    try:
+        return unapproved if found.errors else forecast(found, settings), []
+    except BenchError as refusal:
+        return unapproved, [Problem(_REFUSAL, f"`approve` would refuse this. {refusal}")]
+
+
+def _next_step(found: Review, args: Namespace) -> str:
+    flags = _approval_flags(args)
+    again = command("validate", args.set, *flags)
     if found.errors:
         return f"Next: correct {plural(len(found.errors), 'error')}, then {again}{' --run-code' * args.run_code}"
-    if (benched or found.skill) and any(problem.code == "approve-refuses" for problem in found.warnings):
+    if not (found.skill or args.entrants):
+        flags = ["--skill", "SKILL_DIR", *flags]
+    elif any(problem.code == _REFUSAL for problem in found.warnings):
         return f"Next: put right what `approve` would refuse, then {again}"
-    approve = command("approve", args.set, *(benched if benched or found.skill else ["--skill", "SKILL_DIR"]), *flags)
     untried = "The set's Python has not been tried. If you trust it, add --run-code.\n"
-    step = f"Next: once the user says yes to this, add any --workspace, --runner and --model to {approve}"
+    step = f"Next: once the user says yes to this, {command('approve', args.set, *flags)}"
     return untried + step if found.modules and not args.run_code else step
+
+
+def _approval_flags(args: Namespace) -> list[object]:
+    """The flags that were given and that `approve` takes too, so that it starts the bench that was shown."""
+    words: list[object] = []
+    for name in ("skill", "entrants", "workspace", "against", "runner", "model", "runs"):
+        words += [f"--{name}", value] if (value := getattr(args, name)) else []
+    words += [word for case in args.case for word in ("--case", case)]
+    return words + [f"--{name.replace('_', '-')}" for name in ("quick", "smoke", "no_reuse") if getattr(args, name)]

@@ -6,7 +6,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import Optional, Union
+from typing import Optional
 
 from ..formats.numbers import shown
 from ..model import Case, Item, Problem, Suite, Suspect
@@ -26,7 +26,7 @@ _GRAVE_OF_A_KIND = 20
 _CHANGE_THE_RESULT = ("unsupported", "truth-note")
 
 
-def as_text(review: Review, plan: Union[Plan, int], worker: str = "sub-agent", roster: Optional[Roster] = None) -> str:
+def as_text(review: Review, plan: Plan, worker: str = "sub-agent", roster: Optional[Roster] = None) -> str:
     suite = review.suite
     sizes = [plural(len(suite.cases), "case"), plural(sum(len(case.items) for case in suite.cases), "item")]
     sizes += [plural(len(each), noun) for noun, each in (("probe", suite.probes), ("suspect", suite.suspects)) if each]
@@ -38,12 +38,12 @@ def as_text(review: Review, plan: Union[Plan, int], worker: str = "sub-agent", r
         list(_code(review)),
         list(roster_text.consent_lines(roster)) if roster else [],
         problem_lines(review.problems),
-        [_cost(suite, _as_plan(plan, roster), worker)],
+        [_cost(suite, plan, worker)],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def as_data(review: Review, plan: Union[Plan, int], roster: Optional[Roster] = None) -> dict[str, object]:
+def as_data(review: Review, plan: Plan, roster: Optional[Roster] = None) -> dict[str, object]:
     suite = review.suite
     return {
         "set": str(review.path),
@@ -56,16 +56,10 @@ def as_data(review: Review, plan: Union[Plan, int], roster: Optional[Roster] = N
         "modules": [str(module) for module in review.modules],
         "commands": [{"purpose": purpose, "words": list(words)} for purpose, words in _commands(suite)],
         **({"entrants": roster_text.consent_data(roster)} if roster else {}),
-        "cost": asdict(cost(suite, _as_plan(plan, roster))),
+        "cost": asdict(cost(suite, plan)),
         "errors": [_problem_data(problem) for problem in review.errors],
         "warnings": [_problem_data(problem) for problem in review.warnings],
     }
-
-
-def _as_plan(plan: Union[Plan, int], roster: Optional[Roster]) -> Plan:
-    if isinstance(plan, Plan):
-        return plan
-    return Plan(plan, len(roster.entrants), inspectors=0) if roster else Plan(plan)
 
 
 def problem_lines(problems: Sequence[Problem]) -> list[str]:

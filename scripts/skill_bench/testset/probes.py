@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Optional
 
 from ..model import EXPECTATION, QUESTION, Case
-from .command_lines import read_command
+from .command_lines import read_command, read_setup
 from .dialects import synonyms
 from .fields import REMARK_KEYS, Fields, Log, is_number
 from .files import Roots, read_inputs
@@ -63,6 +63,7 @@ def _probe(entry: object, default_id: str, roots: Roots, set_log: Log) -> Iterat
         inputs=read_inputs(fields.entries(fields.raw(*synonyms.FILES_KEYS)[0]), roots, log.at("files")),
         items=items,
         modules=find_modules(items, roots, log),
+        setup=read_setup(fields),
         command=read_command(command, log.at("command")),
         exit_status=_exit_status(fields),
         timeout=_timeout(fields),
