@@ -36,10 +36,10 @@ def test_a_task_carries_its_files_in_and_a_result_carries_them_out():
     assert not Path(result.workdir).exists()
 
 
-def test_a_changed_skill_is_flagged_and_is_no_product():
+def test_a_file_added_to_the_skill_is_flagged_and_is_no_product():
     agent = python("open(os.environ['SKILL_BENCH_SKILL'] + '/notes.md', 'w'); print('ok')")
     result = agent(Task("Go", skills={"a": {"SKILL.md": File(b"A")}}))
-    assert (result.files, [flag.code for flag in result.flags]) == ({}, ["changed-skill"])
+    assert (result.files, [flag.code for flag in result.flags]) == ({}, ["added-to-skill"])
 
 
 @posix_only

@@ -3,7 +3,11 @@ from skill_folders import link, make_skill
 
 from skill_bench.errors import BenchError
 from skill_bench.skills import snapshot
-from skill_bench.skills.snapshot import find_skills, skill_files
+from skill_bench.skills.snapshot import find_skills
+
+
+def skill_files(folder):
+    return snapshot.snapshot(folder).files
 
 
 def test_answers_secrets_and_caches_are_left_out(tmp_path):

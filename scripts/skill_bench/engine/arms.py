@@ -1,53 +1,78 @@
-"""What each arm installs: the skill's files, less its test set."""
+"""What each arm installs: the skill's files, less its test set, and the surroundings that all arms share."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import BenchError
 from ..lint.review import Review
 from ..model import WITH_SKILL, WITHOUT_SKILL, Arm
 from ..skills.frontmatter import SKILL_FILE, read_skill
-from ..skills.snapshot import skill_files
+from ..skills.snapshot import snapshot
+from ..skills.surroundings import Surroundings, survey
+from ..workspace.installs import Install
+from .arm_notes import notes
 
-
-@dataclass(frozen=True)
-class Install:
-    """An arm, and the files of its skills as SKILL/FILE."""
-
-    arm: Arm
-    files: Mapping[str, Path]
+__all__ = ["Install", "baseline_for", "files_of", "install_skill", "notes", "skill_arms"]
 
 
 def skill_arms(reviewed: Review, *, smoke: bool = False) -> list[Install]:
-    """The usual arms: the reviewed set's skill, and no skill."""
+    """The usual arms: the reviewed set's skill, and the same surroundings without it."""
     if reviewed.skill is None:
         raise BenchError(f"{reviewed.path}: no skill lies beside this set. Name its folder with --skill.")
-    candidate = Install(
-        Arm(WITH_SKILL, "candidate", source=str(reviewed.skill.resolve())), files_of(reviewed.skill, reviewed)
+    candidate = install_skill(Arm(WITH_SKILL, "candidate"), reviewed.skill, reviewed)
+    return [candidate] if smoke else [candidate, baseline_for(candidate)]
+
+
+def install_skill(arm: Arm, skill: Path, reviewed: Review) -> Install:
+    """An arm with this skill as its users have it: in its plugin, with its neighbours and linked files."""
+    name, files, left_out = _own_files(skill, reviewed)
+    around = survey(skill, name, files.values(), _key_test(reviewed, skill, ()))
+    is_key = _key_test(reviewed, skill, around.shared.values())
+    return Install(
+        replace(arm, source=str(skill.resolve())),
+        {f"{name}/{file}": path for file, path in files.items()},
+        around.surroundings,
+        {file: path for file, path in around.shared.items() if not is_key(path)},
+        {**left_out, **around.left_out},
     )
-    return [candidate] if smoke else [candidate, Install(Arm(WITHOUT_SKILL, "baseline"), {})]
+
+
+def baseline_for(candidate: Install) -> Install:
+    """The arm that has all that `candidate` has but its skill."""
+    around = candidate.surroundings if candidate.shared else Surroundings(tools=candidate.surroundings.tools)
+    return Install(Arm(WITHOUT_SKILL, "baseline"), {}, around, candidate.shared)
 
 
 def files_of(skill: Path, reviewed: Review) -> dict[str, Path]:
-    """A skill's files as SKILL/FILE. The set and its modules are left out, even if they lie outside evals/."""
+    """A skill's own files as SKILL/FILE."""
+    name, files, _ = _own_files(skill, reviewed)
+    return {f"{name}/{file}": path for file, path in files.items()}
+
+
+def _own_files(skill: Path, reviewed: Review) -> tuple[str, dict[str, Path], dict[Path, str]]:
+    """A skill's name, its files less the set and its modules, and what else was left out."""
     if not (skill / SKILL_FILE).is_file():
         raise BenchError(f"{skill}: there is no {SKILL_FILE} here. Name the folder that holds it.")
     name = re.sub(r"[^\w.-]+", "-", read_skill(skill).name).strip("-.") or "skill"
-    key = [path.resolve() for path in (reviewed.path, *reviewed.modules) if _is_key(path, reviewed, skill)]
-    found, home = skill_files(skill), reviewed.path.resolve().parent
-    copies = [path.resolve().parent for path in found.values() if _is_copy(path, reviewed.path.resolve())]
-    key += [copy / part.relative_to(home) for copy in copies for part in key]
-    return {
-        f"{name}/{file}": path
-        for file, path in found.items()
-        if not any(path.resolve().is_relative_to(part) for part in key)
-    }
+    files, left_out = snapshot(skill)
+    is_key = _key_test(reviewed, skill, files.values())
+    kept = {file: path for file, path in files.items() if not is_key(path)}
+    return name, kept, {skill.resolve() / file: reason for file, reason in left_out.items()}
 
 
-def _is_key(path: Path, reviewed: Review, skill: Path) -> bool:
-    """A check may call one of the skill's own scripts, which the runs still need."""
+def _key_test(reviewed: Review, skill: Path, among: Iterable[Path]) -> Callable[[Path], bool]:
+    """A test of whether a file is the set or one of its modules, or is part of a copy of the set `among` some files."""
+    key = [path.resolve() for path in (reviewed.path, *reviewed.modules) if _belongs_to_set(path, reviewed, skill)]
+    home = reviewed.path.resolve().parent
+    copies = [path.resolve().parent for path in among if _is_copy(path, reviewed.path.resolve())]
+    parts = {*key, *(copy / part.relative_to(home) for copy in copies for part in key)}
+    return lambda path: not parts.isdisjoint((real := path.resolve(), *real.parents))
+
+
+def _belongs_to_set(path: Path, reviewed: Review, skill: Path) -> bool:
+    """Whether it is the set, or a module beside it. A check may also call a script of the skill's, which runs need."""
     if path == reviewed.path:
         return path.resolve() != skill.resolve()
     folder = reviewed.path.resolve().parent
@@ -55,7 +80,7 @@ def _is_key(path: Path, reviewed: Review, skill: Path) -> bool:
 
 
 def _is_copy(path: Path, set_file: Path) -> bool:
-    """A clone holds the set at another path, and perhaps as it stood at another commit."""
+    """Whether it is the set as a clone holds it: at another path, and perhaps as it stood at another commit."""
     if path.name != set_file.name or not set_file.is_file():
         return False
     return path.parent.name == set_file.parent.name or path.read_bytes() == set_file.read_bytes()

@@ -1,83 +1,127 @@
 """What a run is given: a folder and a task file for a sub-agent, or a Task for a runner."""
 
 from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 from typing import Optional
 
-from ..model import Arm, Case
-from ..runners import scratch
-from ..runners.protocol import File, Task
-from ..skills.frontmatter import read_skill
-from ..views.text import one_line
-from ..workspace import files, folders
+from ..errors import BenchError
+from ..formats.documents import decode
+from ..model import Case, Flag
+from ..runners import conversation, scratch
+from ..runners.protocol import File, Files, Task
+from ..skills import snapshot
+from ..skills.features import features_of
+from ..skills.frontmatter import SKILL_FILE, read_page
+from ..skills.surroundings import Surroundings
+from ..workspace import files, folders, installs
 from ..workspace.iteration import Iteration
-from ..workspace.layout import ANSWER, SKILLS_FOLDER, Run
+from ..workspace.layout import ANSWER, Run
+from . import task_file
 
 SITE_URL = "{SITE_URL}"
-BLOCKED = "BLOCKED:"
-
-_TASK = """\
-# Task
-
-Your working folder is `{id}/`, beside this file. {inputs}Read and write only inside it, and give paths relative to it.
-{skills}
-The user's message is below. The user cannot answer questions now. When you are done, write your whole reply to them \
-in `{answer}` in that folder, as your last act, and end with just the word "done". If a tool that you need is denied, \
-write only `{blocked} ` and the tool's name there.
-
----
-
-{prompt}
-"""
+BLOCKED = task_file.BLOCKED
 
 
 def prompt_for(case: Case, site_port: Optional[int]) -> str:
-    return case.prompt.replace(SITE_URL, f"http://127.0.0.1:{site_port}") if site_port else case.prompt
+    return _at_site(case, site_port).prompt
 
 
-def write_task(iteration: Iteration, run: Run) -> None:
-    """The task differs between arms only in its lines about skills."""
-    case = iteration.case(run.case)
-    task = _TASK.format(
-        id=run.id,
-        inputs="The user's files are in it. " if case.inputs else "",
-        skills=_skill_lines(iteration, iteration.arm(run.arm)),
-        answer=ANSWER,
-        blocked=BLOCKED,
-        prompt=prompt_for(case, iteration.manifest.site_port),
-    )
-    files.write(iteration.task_file(run), task)
+def _at_site(case: Case, port: Optional[int]) -> Case:
+    url = f"http://127.0.0.1:{port}" if port else SITE_URL
+    prompt, *replies = (text.replace(SITE_URL, url) for text in (case.prompt, *case.replies))
+    return replace(case, prompt=prompt, replies=tuple(replies))
 
 
 def lay_out(iteration: Iteration, run: Run) -> None:
+    """Makes a sub-agent's folder and task file."""
     folders.isolate_from_git(iteration.root)
-    folders.lay_out(iteration.folder(run), iteration.case(run.case), iteration.skill_files(run.arm))
+    folders.lay_out(iteration.folder(run), iteration.case(run.case))
+    installs.copy_into(iteration.folder(run), iteration, run.arm, share_large=True)
     write_task(iteration, run)
 
 
-def _skill_lines(iteration: Iteration, arm: Arm) -> str:
-    if not arm.skills:
-        return ""
-    if len(arm.skills) == 1:
-        return f"\nFirst read the skill in `{SKILLS_FOLDER}/{arm.skills[0]}/SKILL.md` there, and follow it.\n"
-    descriptions = {name: read_skill(iteration.skills_dir(arm.name) / name).description for name in arm.skills}
-    listing = (f"- `{SKILLS_FOLDER}/{name}/SKILL.md`: {one_line(text, 1536)}" for name, text in descriptions.items())
-    return "\n".join(["\nThese skills are installed there. First read those that fit, and follow them.", *listing, ""])
+def write_task(iteration: Iteration, run: Run) -> None:
+    """Writes a sub-agent's task. Each later message of the user's has a file of its own, to be read in its turn."""
+    case, path = _at_site(iteration.case(run.case), iteration.manifest.site_port), iteration.task_file(run)
+    for turn in range(2, len(case.replies) + 2):
+        files.write(path.with_name(task_file.message_name(run.id, turn)), task_file.later_message(run.id, turn, case))
+    files.write(path, task_file.first_message(run.id, case, installs.frozen(iteration, run.arm)))
+
+
+def gather(iteration: Iteration, run: Run) -> folders.Gathered:
+    """Reads what a sub-agent left in its folder. The replies of a conversation become one file, as under `run`."""
+    case = _at_site(iteration.case(run.case), iteration.manifest.site_port)
+    left = folders.gather(iteration.folder(run), case, installs.hashes(iteration, run.arm))
+    if not case.replies:
+        return left
+    produced = dict(left.produced)
+    earlier = [produced.pop(task_file.reply_name(turn), None) for turn in range(1, len(case.replies) + 1)]
+    if None in earlier:
+        flag = Flag("not-honoured", "the runner did not answer each of the case's replies in turn")
+        return replace(left, produced=produced, flags=(*left.flags, flag))
+    answers = [decode(content or b"") for content in (*earlier, produced.get(ANSWER))]
+    return replace(
+        left, produced={**produced, conversation.FILE: conversation.as_file([case.prompt, *case.replies], answers)}
+    )
 
 
 def run_task(iteration: Iteration, run: Run) -> Task:
-    """The prompt is the case's own, the same in every arm."""
+    """A run as a task that carries its files. The prompt is the case's own, the same in every arm."""
     case = iteration.case(run.case)
-    skills: dict[str, dict[str, File]] = defaultdict(dict)
-    for name, file in scratch.load(iteration.skill_files(run.arm)).items():
-        skill, _, inside = name.partition("/")
-        skills[skill][inside] = file
+    skills, surroundings, shared = _carried(iteration, run.arm)
     return Task(
         case.prompt,
         scratch.load({each.name: each.path for each in case.inputs if each.path}),
-        dict(skills),
+        skills,
+        surroundings=surroundings,
+        shared=shared,
         replies=case.replies,
+        user=case.user,
         tools=case.tools,
         mcp=case.mcp,
         max_turns=case.max_turns,
         model=iteration.manifest.model,
+    )
+
+
+@lru_cache(maxsize=4)
+def _carried(iteration: Iteration, arm: str) -> tuple[dict[str, Files], Surroundings, Files]:
+    """An arm's files, read once for all its tasks. It is offered the tools that any arm's skills declare."""
+    install = installs.frozen(iteration, arm)
+    skills: dict[str, dict[str, File]] = defaultdict(dict)
+    for name, file in scratch.load(install.files).items():
+        skill, _, inside = name.partition("/")
+        skills[skill][inside] = file
+    pages = (
+        iteration.skills_dir(each.name) / skill / SKILL_FILE
+        for each in iteration.manifest.arms
+        for skill in each.skills
+    )
+    declared = (tool for page in pages for tool in features_of(read_page(page)).extra_tools)
+    tools = tuple(sorted({*install.surroundings.tools, *declared}))
+    return dict(skills), replace(install.surroundings, tools=tools), scratch.load(install.shared)
+
+
+@lru_cache(maxsize=2)
+def secret_values(iteration: Iteration) -> frozenset[str]:
+    """The values in the skills' own .env files and git-ignored credentials, for `secrets.mask`."""
+    found: set[str] = set()
+    for source in {Path(arm.source) for arm in iteration.manifest.arms}:
+        with suppress(BenchError, OSError):  # it has moved since approval
+            if source.is_absolute():
+                left_out = snapshot.snapshot(source).left_out
+                found |= snapshot.secret_values({source / name: reason for name, reason in left_out.items()})
+    return frozenset(found)
+
+
+@lru_cache(maxsize=4)
+def given_text(iteration: Iteration, arm: str) -> str:
+    """The names and text of an arm's shared files. What a baseline read there is no sign that it saw the skill."""
+    shared = installs.frozen(iteration, arm).shared
+    pages = (path for name, path in shared.items() if f"/{snapshot.PACKAGES}/" not in name)
+    return "\n".join(
+        [*shared, *(decode(path.read_bytes()) for path in pages if path.stat().st_size < installs.LARGE_BYTES)]
     )

@@ -46,7 +46,7 @@ class Child:
         self.problem = ""  # why we had to end it
         self.timed_out = False
         self.started = time.monotonic()
-        self._timeout = timeout
+        self._timeout, self._timeout_offset = timeout, 0.0
         self._errors = b""
         self._to_child: queue.SimpleQueue[Optional[bytes]] = queue.SimpleQueue()
         self._from_child: queue.SimpleQueue[Optional[bytes]] = queue.SimpleQueue()
@@ -77,6 +77,9 @@ class Child:
     def send(self, text: str) -> None:
         self._to_child.put(text.encode("utf-8", "replace"))
 
+    def allow_more_time(self, seconds: float) -> None:
+        self._timeout_offset += seconds
+
     def close_input(self) -> None:
         self._to_child.put(None)
 
@@ -98,7 +101,7 @@ class Child:
 
     def _chunks(self) -> Iterator[bytes]:
         while not self.problem:
-            left = self.started + self._timeout - time.monotonic()
+            left = self.started + self._timeout + self._timeout_offset - time.monotonic()
             if left <= 0 and not self._exited.is_set():
                 self.problem = f"no answer within {self._timeout:g} seconds"
                 self.timed_out = True

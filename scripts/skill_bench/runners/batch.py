@@ -12,6 +12,7 @@ from ..formats.documents import decode, document_text
 from ..formats.secrets import is_secret_file, mask, values_in
 from ..model import Trace
 from ..skills import footprint, frontmatter
+from ..skills.snapshot import PACKAGES
 from . import attachments, transcript
 from .protocol import Files, Result, Task
 from .transcript import Event
@@ -31,7 +32,7 @@ class Request(NamedTuple):
 
 
 def request(custom_id: str, task: Task, max_tokens: int) -> Request:
-    system = task.system or "\n\n".join(_skill_text(*skill) for skill in task.skills.items())
+    system = task.system or _installed_text(task)
     pasted = [_pasted(name, file.data) for name, file in task.inputs.items()]
     prompt = "\n\n".join([*pasted, task.prompt])
     secret = [value for name, file in task.inputs.items() if is_secret_file(name) for value in values_in(file.data)]
@@ -92,11 +93,31 @@ def _pasted(name: str, data: bytes) -> str:
     return _enclosed("file", name, "[withheld]" if is_secret_file(name) else document_text(name, data) or "")
 
 
-def _skill_text(name: str, files: Files) -> str:
-    """Its other pages come too, since the model cannot open them. Its scripts could not be run, so they do not."""
-    pages = {path: decode(file.data) for path, file in files.items() if PurePosixPath(path).suffix in _PAGE_SUFFIXES}
-    body = frontmatter.split(pages.pop("SKILL.md", "")).body
+def _installed_text(task: Task) -> str:
+    """The arm's skills, then the shared pages that the skill under test names, which every arm is given."""
+    own = [_skill_text(name, files, task.prompt) for name, files in task.skills.items()]
+    around, pages = task.surroundings, _pages(task.shared)
+    return "\n\n".join([*own, *(_enclosed("file", name, pages[name]) for name in around.named_pages if name in pages)])
+
+
+def _skill_text(name: str, files: Files, prompt: str) -> str:
+    """A skill with its other pages, since the model cannot open them. Its scripts, which cannot be run, stay out."""
+    pages = _pages(files)
+    body = (
+        frontmatter.split(pages.pop("SKILL.md", ""))
+        .body.replace("${CLAUDE_SKILL_DIR}/", "")
+        .replace("$ARGUMENTS", prompt)
+    )
     return _enclosed("skill", name, "\n\n".join([body, *(_enclosed("file", *page) for page in pages.items())]))
+
+
+def _pages(files: Files) -> dict[str, str]:
+    paths = (PurePosixPath(name) for name in files if not is_secret_file(name))
+    return {
+        str(path): decode(files[str(path)].data)
+        for path in paths
+        if path.suffix in _PAGE_SUFFIXES and PACKAGES not in path.parts
+    }
 
 
 def _enclosed(tag: str, name: str, text: str) -> str:

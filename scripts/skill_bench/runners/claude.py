@@ -4,47 +4,32 @@ This is isolation, not a sandbox. A run that may use Bash can do whatever the us
 """
 
 import json
-import os
+import posixpath
+import re
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Optional
+from typing import Optional
 
-from ..errors import BenchError
-from ..formats import loose_json
+from ..formats.documents import decode
 from ..model import Flag, Trace
 from ..processes import temporary
 from ..processes.child import CannotStartError, Child
-from . import attachments, scratch, transcript
-from .protocol import TIMEOUT_ADVICE, File, Result, Status, Task
+from ..skills.features import features_of, tool_name
+from ..workspace.folders import skill_changes
+from . import attachments, claude_setup, conversation, scratch, transcript
+from .lacked import lacked
+from .protocol import TIMEOUT_ADVICE, Result, Status, Task
 from .transcript import Event, Transcript
 
 NAME = "claude"
-PROJECT_SKILLS = ".claude/skills"
-CONVERSATION = "conversation.md"
-FILE_TOOLS = ("Read", "Write", "Edit", "Glob", "Grep")  # never approved outright, which keeps them in the folder
-DEFAULT_TOOLS = ("Bash", *FILE_TOOLS)
+LEAST_VERSION = "2.1.271"
 
-_HEADLESS = (
-    *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
-    *("--no-session-persistence", "--strict-mcp-config"),
-)
-_ISOLATION = {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
-# Variables that would hide the arm's skills, or bring in the user's.
-_DROPPED = ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_PLUGIN_DIRS")
-_KEPT_SETTINGS = (
-    "apiKeyHelper",
-    "awsAuthRefresh",
-    "awsCredentialExport",
-    "gcpAuthRefresh",
-    "model",
-    "modelOverrides",
-    "effortLevel",
-    "alwaysThinkingEnabled",
-)
 _LISTED_AS = {"Agent": "Task"}
 _LOGIN_TRIES = 2  # one refusal can be a token that is about to be refreshed; Claude Code would try for minutes
 _LOGIN_REMEDY = "Run `claude auth login`, or set ANTHROPIC_API_KEY to a key with credit."
+_UPDATE_REMEDY = f"Skill Bench needs Claude Code {LEAST_VERSION} or later: run `claude update`."
 _REMEDIES: Mapping[object, str] = {  # by Claude Code's name for an API error, or by its status
     "usage_limit_reached": "Wait until the limit resets.",
     "org_disabled_credential": _LOGIN_REMEDY,
@@ -52,26 +37,20 @@ _REMEDIES: Mapping[object, str] = {  # by Claude Code's name for an API error, o
     404: "Name a model that this account can use.",
 }
 
-# Claude Code looks for skills in parent folders too, but stops at a repository's top.
-_EMPTY_REPOSITORY = {
-    "HEAD": File(b"ref: refs/heads/main\n"),
-    "objects/info/packs": File(b""),
-    "refs/heads/.keep": File(b""),
-    "info/exclude": File(b".claude/\n"),  # so that `git status` reads the same in every arm
-}
-
 
 @dataclass
 class _Session:
     """What was heard from one process."""
 
+    user: conversation.User
     log: list[str] = field(default_factory=list)
-    answers: list[str] = field(default_factory=list)  # one for each thing that the user said
+    answered: int = 0  # how many of the user's messages
     login_failures: int = 0
-    remedy: str = ""  # for an API error that every other run would meet too
+    remedy: str = ""  # for an error that every other run would meet too
     retrying: str = ""  # the API error that it is waiting out
     problem: str = ""
     timed_out: bool = False
+    is_over: bool = False  # the user has no more to say
     offered: Optional[Sequence[str]] = None  # the tools that the model really has
     background: frozenset[str] = frozenset()  # the kinds of task that are at work
     left_running: bool = False  # all is answered, and only background commands keep it from exiting
@@ -79,64 +58,87 @@ class _Session:
 
 def run(task: Task) -> Result:
     with temporary.temporary_folder() as folder:
-        private = folder.parent
-        scratch.set_up(task, folder, PROJECT_SKILLS)
-        if _lies_in_a_project(folder):
-            scratch.unpack(_EMPTY_REPOSITORY, folder / ".git")
+        installed = claude_setup.set_up(task, folder)
         try:
-            session = _converse(task, folder, private)
+            session = _converse(task, claude_setup.arguments(task, installed, folder.parent), folder)
         except CannotStartError as error:
             remedy = "Install Claude Code, or name another agent with --agent-command and --grader-command."
             return Result("halt", Trace(NAME), problem=f"{error}. {remedy}")
-        left = scratch.collect(task, folder, PROJECT_SKILLS)
-    log = "".join(session.log)
-    heard = transcript.read(log, list(task.skills))
+        in_project = replace(task, skills={}, shared={}) if claude_setup.lies_beside(task) else task
+        left = scratch.collect(in_project, folder, claude_setup.PROJECT_SKILLS)
+        changes = skill_changes(installed.folder, scratch.hashes(installed.files))
+    log, user = "".join(session.log), session.user
+    folders = (posixpath.basename(task.surroundings.folder_of(skill)) for skill in task.skills)
+    heard = transcript.read(log, [*task.skills, *folders])
     status, problem = _judge(task, session, heard)
-    answers = [*heard.replies[:-1], heard.answer]
-    files = {**left.produced, CONVERSATION: _conversation(task, answers)} if task.replies else left.produced
-    flags = (*left.flags, *_flags(task, session, heard, private))
-    trace = replace(heard.trace, runner=NAME, deleted=left.deleted)
-    if session.timed_out:
-        trace = replace(trace, ending="timeout")
-    return Result(status, trace, heard.answer, problem, files, log, flags, str(folder))
+    files = dict(left.produced)
+    if task.replies or task.user:
+        files[conversation.FILE] = conversation.as_file(user.said, [*heard.replies[:-1], heard.answer])
+    flags = (*changes, *left.flags, *user.flags, *_flags(task, session, heard, folder.parent))
+    ending = "timeout" if session.timed_out else heard.trace.ending
+    trace = replace(heard.trace, runner=NAME, deleted=left.deleted, ending=ending)
+    return Result(status, trace, heard.answer, problem, files, log, flags, str(folder), user.cost)
 
 
-def _lies_in_a_project(folder: Path) -> bool:
-    """Only then is the repository worth the git commands that it makes Claude Code run."""
-    above = (parent / name for parent in folder.parents for name in (".claude", ".git"))
-    return any(map(os.path.exists, above)) and not (folder / ".git").exists()
-
-
-def _converse(task: Task, folder: Path, private: Path) -> _Session:
-    """Each reply waits for the answer before it, since Claude Code merges messages that queue up."""
-    settings = _user_settings()
-    session = _Session()
-    unsaid: list[object] = [attachments.content(task.prompt, task.attachments), *task.replies]
-    with Child(_arguments(task, settings, private), folder, _environment(task, settings), task.timeout) as child:
-        _say_next(child, unsaid)
+def _converse(task: Task, arguments: Sequence[str], folder: Path) -> _Session:
+    """Holds the conversation. Each message waits for the answer before it, or Claude Code would merge them."""
+    session = _Session(conversation.User(task, run))
+    with Child(arguments, folder, claude_setup.environment(task), task.timeout) as child:
+        _say(child, attachments.content(claude_setup.first_message(task), task.attachments))
         for raw in child.lines():
-            session.log.append(raw.decode("utf-8", "replace"))
-            event = next(transcript.parse_events(session.log[-1]), {})
+            event = next(transcript.parse_events(line := raw.decode("utf-8", "replace")), {})
+            if event.get("type") == "control_request":
+                child.send(json.dumps(_permission(event, folder)) + "\n")
+                continue
+            session.log.append(line)
             _note(session, event)
             if session.problem or session.login_failures >= _LOGIN_TRIES:
                 break
             if event.get("type") == "result" and not event.get("origin"):  # else a background task reported in
-                session.answers.append(str(event.get("result", "")))
-                _say_next(child, [] if event.get("is_error") else unsaid)
-    session.left_running &= len(session.answers) > len(task.replies)
+                session.answered += 1
+                _take_the_users_turn(task, session, child, has_failed=bool(event.get("is_error")))
+    session.left_running &= session.is_over
     if child.problem and not session.problem and not session.left_running:
         session.problem = child.problem + TIMEOUT_ADVICE * child.timed_out + session.retrying
         session.timed_out = child.timed_out and not session.retrying  # an API that is down is no fault of the skill's
-    if not session.answers and not session.problem:
+    if not session.answered and not session.problem:
         session.problem = f"claude exited with status {child.exit_code} and no result. {child.errors[-300:]}".strip()
+        session.remedy = _UPDATE_REMEDY if "unknown option" in child.errors else ""
     return session
 
 
-def _say_next(child: Child, unsaid: list[object]) -> None:
-    if unsaid:
-        child.send(json.dumps({"type": "user", "message": {"role": "user", "content": unsaid.pop(0)}}) + "\n")
-    if not unsaid:
+def _take_the_users_turn(task: Task, session: _Session, child: Child, *, has_failed: bool) -> None:
+    message = None
+    if not has_failed:
+        began = time.monotonic()
+        message = session.user.next_message(transcript.read("".join(session.log), ()).replies if task.user else ())
+        child.allow_more_time(time.monotonic() - began)
+    if message is None:
+        session.is_over = not has_failed or (session.answered > len(task.replies) and not task.user)
         child.close_input()
+    else:
+        _say(child, message)
+
+
+def _say(child: Child, content: object) -> None:
+    child.send(json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n")
+
+
+def _permission(event: Event, folder: Path) -> Event:
+    """Answers a permission prompt. A user would let a run write in its project's .claude/. All else is denied."""
+    request = event.get("request", {})
+    given = request.get("input", {})
+    target = (folder / str(given.get("file_path", ""))).resolve()
+    is_own = target.is_relative_to(folder / ".claude") and not target.name.startswith("settings")
+    if is_own and request.get("tool_name") in ("Write", "Edit"):
+        decision = {"behavior": "allow", "updatedInput": given}
+    else:
+        decision = {
+            "behavior": "deny",
+            "message": f"Nobody is here to approve this. {request.get('decision_reason', '')}",
+        }
+    response = {"subtype": "success", "request_id": event.get("request_id"), "response": decision}
+    return {"type": "control_response", "response": response}
 
 
 def _note(session: _Session, event: Event) -> None:
@@ -151,104 +153,62 @@ def _note(session: _Session, event: Event) -> None:
         failed = [server["name"] for server in event.get("mcp_servers", ()) if server.get("status") == "failed"]
         session.problem = f"the MCP server {', '.join(failed)} did not start" if failed else ""
         session.offered = event.get("tools")
+        version = str(event.get("claude_code_version") or LEAST_VERSION)
+        if _numbers(version) < _numbers(LEAST_VERSION):
+            session.problem, session.remedy = f"This is Claude Code {version}", _UPDATE_REMEDY
     elif event.get("subtype") == "background_tasks_changed":
         session.background = frozenset(each.get("task_type") for each in event.get("tasks", ()))
     elif event.get("type") == "result":
         session.remedy = _REMEDIES.get(str(event.get("api_error"))) or _REMEDIES.get(event.get("api_error_status"), "")
 
 
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)]
+
+
 def _judge(task: Task, session: _Session, heard: Transcript) -> tuple[Status, str]:
     if heard.login_failed or session.login_failures >= _LOGIN_TRIES:
         return "halt", f"Claude Code could not log in{f' ({heard.error})' if heard.error else ''}. {_LOGIN_REMEDY}"
     if session.remedy:
-        return "halt", f"{heard.error.rstrip('.')}. {session.remedy}"
-    unsaid = len(session.answers) <= len(task.replies)
+        return "halt", f"{(heard.error or session.problem).rstrip('.')}. {session.remedy}"
+    if failure := session.user.failure:
+        problem = f"the model that plays the user failed: {failure.problem or 'it gave no message'}"
+        return "fault" if failure.status == "answered" else failure.status, problem
     # A limit that is not ours would be met again for ever, so it is a fault.
-    if heard.over_budget and task.budget and (heard.trace.ending is None or unsaid):
+    if heard.over_budget and task.budget and (heard.trace.ending is None or not session.is_over):
         return "over_budget", heard.error
     if session.problem or heard.trace.ending is None:
         return "fault", session.problem or heard.error
     if heard.trace.ending == "done" and not (heard.trace.turns or heard.trace.tokens):
         return "fault", "the model was never asked: Claude Code took the prompt for one of its own commands"
-    if heard.trace.ending == "done" and unsaid:
+    if heard.trace.ending == "done" and not session.is_over:
         return "fault", "claude exited before the case's last reply"
-    blocked = [tool for tool in heard.barred if {tool, "__".join(tool.split("__")[:2])} & set(_approved(task))]
-    if blocked:
+    if blocked := _blocked_by_policy(task, heard):
         return "fault", f"{', '.join(blocked)} was denied, though the case allows it: look for a policy against it"
     return "answered", ""
 
 
-def _arguments(task: Task, settings: Mapping[str, Any], private: Path) -> list[str]:
-    """JSON goes in files: a command line is public, and a Windows shim would mangle its quotes."""
-    kept = {key: settings[key] for key in _KEPT_SETTINGS if key in settings}
-    words = [NAME, *_HEADLESS, "--settings", _json_file(private / "settings.json", kept)]
-    if task.system:
-        words += ["--safe-mode", "--setting-sources", "", "--tools", "", "--system-prompt", task.system]
-    else:
-        words += ["--setting-sources", "project", "--permission-mode", "acceptEdits", "--replay-user-messages"]
-        words += ["--tools", ",".join(_built_in(task)), "--allowedTools", *_approved(task)]
-    if task.mcp:
-        words += ["--mcp-config", _json_file(private / "mcp.json", {"mcpServers": _servers(task)})]
-    limits = {"--model": task.model, "--max-turns": task.max_turns, "--max-budget-usd": task.budget}
-    return words + [f"{option}={value}" for option, value in limits.items() if value is not None]
-
-
-def _tools(task: Task) -> list[str]:
-    """Every arm has the Skill tool, so that arms differ only in what is installed."""
-    tools = ["Skill", *(DEFAULT_TOOLS if task.tools is None else task.tools)]
-    if not any(tool.startswith("mcp__") for tool in tools):
-        tools += [f"mcp__{server}" for server in _servers(task)]
-    return list(dict.fromkeys(tools))
-
-
-def _built_in(task: Task) -> list[str]:
-    return list(dict.fromkeys(tool.partition("(")[0] for tool in _tools(task) if not tool.startswith("mcp__")))
-
-
-def _approved(task: Task) -> list[str]:
-    return [tool for tool in _tools(task) if tool not in FILE_TOOLS]
-
-
-def _servers(task: Task) -> Mapping[str, Any]:
-    servers: Mapping[str, Any] = task.mcp.get("mcpServers", task.mcp)
-    return servers
-
-
-def _json_file(path: Path, value: Mapping[str, Any]) -> str:
-    path.write_text(json.dumps(value), encoding="utf-8")
-    return str(path)
-
-
-def _user_settings() -> Mapping[str, Any]:
-    """Leaving the user's settings out also leaves out a login configured there, so that part is handed back."""
-    path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "settings.json")
-    try:
-        settings = loose_json.parse(path.read_bytes(), str(path))
-    except (OSError, BenchError):  # Claude Code passes over such a file too
-        return {}
-    return settings if isinstance(settings, dict) else {}
-
-
-def _environment(task: Task, settings: Mapping[str, Any]) -> dict[str, str]:
-    configured = settings["env"] if isinstance(settings.get("env"), dict) else {}
-    env = {name: str(value) for name, value in {**os.environ, **configured}.items() if name not in _DROPPED}
-    if task.system:
-        env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # or "@/path" in an answer would fetch that file for the grader
-    return {**env, **_ISOLATION}
-
-
-def _conversation(task: Task, answers: Sequence[str]) -> bytes:
-    """The answer is the last thing said. This file shows graders how it was reached."""
-    turns = zip((task.prompt, *task.replies), answers)
-    text = "\n".join(f"## User\n\n{said}\n\n## Assistant\n\n{answer}\n" for said, answer in turns)
-    return text.encode("utf-8", "replace")
+def _blocked_by_policy(task: Task, heard: Transcript) -> list[str]:
+    """The allowed tools that a rule or a hook denied. One that came with the skill is the skill's own behaviour."""
+    if not heard.barred and not heard.hooked:
+        return []
+    tree = task.tree()
+    features = [features_of(decode(file.data)) for name, file in tree.items() if name.endswith(".md")]
+    banned = {tool_name(tool) for each in features for tool in each.banned_tools}
+    has_hooks = any(each.has_hooks for each in features) or bool(task.surroundings.plugin)
+    approved = set(claude_setup.approved_tools(task))
+    denied = {
+        tool: {tool, "__".join(tool.split("__")[:2])} for tool in (*heard.barred, *heard.hooked * (not has_hooks))
+    }
+    return [tool for tool, names in denied.items() if names & approved and not names & banned]
 
 
 def _flags(task: Task, session: _Session, heard: Transcript, private: Path) -> Iterator[Flag]:
     if task.tools and session.offered is not None:
-        missing = [tool for tool in _built_in(task) if _LISTED_AS.get(tool, tool) not in session.offered]
-        if missing:
+        offered = session.offered
+        if missing := [tool for tool in claude_setup.built_in_tools(task) if _LISTED_AS.get(tool, tool) not in offered]:
             yield Flag("not-honoured", f"Claude Code has no tool called {', '.join(missing)}, which the case names")
+    yield from lacked(heard.trace, but=posixpath.basename(task.surroundings.home))
     if session.left_running:
         yield Flag("left-running", "it answered with a background command still at work, which was ended")
     if heard.denied:

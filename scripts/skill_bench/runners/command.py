@@ -4,12 +4,14 @@ import os
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
 from ..model import Ending, Trace
 from ..processes.execute import Finished, execute
 from ..processes.temporary import temporary_folder
+from ..workspace.folders import hide_from_git
 from ..workspace.iteration import sha
 from ..workspace.layout import SKILLS_FOLDER
 from . import scratch
@@ -28,9 +30,14 @@ class Command:
         with temporary_folder() as folder:
             scratch.set_up(task, folder)
             scratch.unpack({name: File(data) for name, data in task.attachments.items()}, folder)
-            skills = os.pathsep.join(str(folder / SKILLS_FOLDER / skill) for skill in task.skills)
-            env = {**os.environ, "SKILL_BENCH_SKILL": skills, "SKILL_BENCH_MODEL": task.model or ""}
-            ran = execute(self._words(task), folder, task.timeout, stdin=task.prompt, env=env)
+            hide_from_git(folder, [SKILLS_FOLDER])
+            ran = execute(
+                self._words(task),
+                folder,
+                task.timeout,
+                stdin=task.prompt,
+                env=_environment(task, folder / SKILLS_FOLDER),
+            )
             if not ran.started:
                 return Result(
                     "halt", Trace(NAME), problem=f"{ran.problem}. Correct the command; it goes through no shell."
@@ -51,6 +58,17 @@ class Command:
             program,
             *(word if _path_in(word) in task.inputs else self.located.get(word, word) for word in arguments),
         ]
+
+
+def _environment(task: Task, installed: Path) -> dict[str, str]:
+    around = task.surroundings
+    return {
+        **os.environ,
+        **({"CLAUDE_PLUGIN_ROOT": str(installed / around.plugin_folder)} if around.plugin else {}),
+        "SKILL_BENCH_SKILL": os.pathsep.join(str(installed / around.folder_of(skill)) for skill in task.skills),
+        "SKILL_BENCH_NEIGHBOURS": os.pathsep.join(str(installed / folder) for folder in around.neighbours.values()),
+        "SKILL_BENCH_MODEL": task.model or "",
+    }
 
 
 def parse(line: str, option: str) -> Command:

@@ -5,14 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..model import ToolCall
+from ..workspace.folders import REPLIES_FOLDER
 from ..workspace.layout import ANSWER, SKILLS_FOLDER
 
-_NOTHING_LEFT = re.compile(r"(?:[\s;&]|cd [^\s;&|]+)*")
+_NOTHING_LEFT = re.compile(r"(?:[\s;&]|cd [^\s;&|]+|unset(?: GIT_\w+)+)*")
 
 
 def own_calls(calls: Sequence[ToolCall], run_id: str) -> Iterator[ToolCall]:
-    """Reading the task and the skill, and writing the answer, are the harness's doing, and differ between arms."""
-    names = (re.escape(f"{run_id}.md"), rf"{re.escape(SKILLS_FOLDER)}[/\\][^/\\\s]+[/\\]SKILL\.md", re.escape(ANSWER))
+    """Drops the calls that read the task or the skill, or write the answer: the harness ordered those."""
+    names = (
+        rf"{re.escape(run_id)}(?:-\d+)?\.md",
+        rf"{re.escape(SKILLS_FOLDER)}[/\\]\S+?[/\\]SKILL\.md",
+        rf"{re.escape(REPLIES_FOLDER)}[/\\]\d+\.md",
+        re.escape(ANSWER),
+    )
     path = rf"""["']?(?:[^\s"']*[/\\])?(?:{"|".join(names)})["']?"""
     text_follows = r"""<<-? ?["']?(?P<end>\w+)["']?"""
     ordered = re.compile(

@@ -25,7 +25,7 @@ class Job(Protocol):
     runner: Runner
 
     def task(self) -> Optional[Task]:
-        """Called at the last moment, so that only tasks in flight hold files. None if it is no longer wanted."""
+        """The task, or None if it is no longer wanted. It is asked for late, so only tasks in flight hold files."""
 
     def file(self, result: Result) -> bool:
         """Keeps a result, and says whether to try again."""
@@ -39,7 +39,7 @@ class Progress:
 
 
 class Pool:
-    """`stopped` says why work was left undone. Once it is set, nothing more starts."""
+    """Does jobs on an executor. `stopped` says why work was left undone: once it is set, nothing more starts."""
 
     def __init__(self, executor: Executor, width: int, budget: Optional[float]) -> None:
         self.spent: Optional[float] = None
@@ -90,7 +90,7 @@ class Pool:
             raise BenchError(f"The executor takes no more work: {_named(error)}. Restore it. {_RESUME}") from error
 
     def _allowance(self, starting: int) -> Optional[float]:
-        """The allowances of the tasks in flight never add up to more than is left."""
+        """The dollars that the next task may spend. Those of the tasks in flight never add up to more than is left."""
         if self._budget is None:
             return None
         free = self._budget - (self.spent or 0.0) - sum(allowance for _, allowance in self._flying.values())
@@ -100,6 +100,8 @@ class Pool:
         job, _ = self._flying[future]
         result = _result_of(future)
         cost = result.trace.cost
+        if result.user_cost:
+            cost = (cost or 0.0) + result.user_cost
         if cost is not None:
             self.spent = (self.spent or 0.0) + cost
             self._need = max(self._need, cost * 2 if result.status == "over_budget" else cost)
@@ -119,7 +121,7 @@ class Pool:
         del self._flying[future]  # last, so that Ctrl-C during a slow check does not lose the answer
 
     def _abandon(self) -> None:
-        """What is cut short here is no try. An answer that had already arrived is paid for, so it is kept."""
+        """Ends the tasks in flight, which counts as no try. An answer that had arrived is paid for, so it is kept."""
         flying, self._flying = self._flying, {}
         arrived = [future for future in flying if future.done()]
         for future in flying:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Optional, Protocol
 
 from ..model import Flag, Trace
+from ..skills.surroundings import Surroundings
 
 DEFAULT_TIMEOUT = 900.0
 TIMEOUT_ADVICE = " (--timeout sets that limit)"
@@ -38,7 +39,10 @@ class Task:
     prompt: str
     inputs: Files = field(default_factory=dict)
     skills: Mapping[str, Files] = field(default_factory=dict)
+    surroundings: Surroundings = field(default_factory=Surroundings)
+    shared: Files = field(default_factory=dict)  # the plugin, neighbours and linked files
     replies: tuple[str, ...] = ()
+    user: str = ""  # the person whom a model plays, once the fixed replies are said
     tools: Optional[tuple[str, ...]] = None
     mcp: Mapping[str, Any] = field(default_factory=dict)
     max_turns: Optional[int] = None
@@ -49,6 +53,14 @@ class Task:
     attachments: Mapping[str, bytes] = field(default_factory=dict)  # pictures and PDFs, as the prompt names them
     grading: bool = False
     folder: Optional[Path] = None
+
+    def tree(self) -> Files:
+        """The skills' files and the shared ones, by where they lie beneath a run's skills folder."""
+        folder_of = self.surroundings.folder_of
+        own = {
+            f"{folder_of(skill)}/{name}": file for skill, files in self.skills.items() for name, file in files.items()
+        }
+        return {**self.shared, **own}
 
     def __post_init__(self) -> None:
         if self.grading:
@@ -65,6 +77,7 @@ class Result:
     log: str = ""  # the transcript, or what a command wrote to stderr
     flags: tuple[Flag, ...] = ()
     workdir: str = ""  # where it worked, as its answer may say
+    user_cost: Optional[float] = None  # of the model that played the user: spent, but no part of the arm's cost
 
 
 class Runner(Protocol):

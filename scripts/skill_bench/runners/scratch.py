@@ -38,18 +38,19 @@ def unpack(files: Files, folder: Path) -> None:
             path.chmod(0o755)
 
 
+def hashes(files: Files) -> dict[str, str]:
+    return {name: sha(file.data) for name, file in files.items()}
+
+
 def set_up(task: Task, folder: Path, skills_folder: str = SKILLS_FOLDER) -> None:
-    folder.mkdir(exist_ok=True)
     unpack(task.inputs, folder)
-    for skill, files in task.skills.items():
-        unpack(files, folder / skills_folder / skill)
+    unpack(task.tree(), folder / skills_folder)
 
 
 def collect(task: Task, folder: Path, skills_folder: str = SKILLS_FOLDER) -> Gathered:
-    """What a run made or changed. Its skills are first moved to where `gather` knows that they are no product."""
+    """Reads what a run made or changed. Its skills are first moved to where `gather` knows that they are no product."""
     for skill in task.skills if skills_folder != SKILLS_FOLDER else ():
         with suppress(FileNotFoundError):  # the run removed it, which `gather` flags
             os.renames(folder / skills_folder / skill, folder / SKILLS_FOLDER / skill)
     inputs = tuple(_Carried(name, data=file.data) for name, file in task.inputs.items())
-    hashes = {f"{skill}/{name}": sha(file.data) for skill, files in task.skills.items() for name, file in files.items()}
-    return gather(folder, Case("", task.prompt, inputs=inputs), hashes)
+    return gather(folder, Case("", task.prompt, inputs=inputs), hashes(task.tree()))

@@ -6,6 +6,7 @@ left unknown instead of being an error.
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,6 +24,7 @@ _MODEL_USAGE_KEYS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cac
 _NO_MODEL = "<synthetic>"  # marks a notice that Claude Code wrote in the model's place
 _LOGIN_ERRORS = ("authentication_failed", "billing_error")
 _RESUME = "Output token limit hit"  # how Claude Code starts to ask for the rest of a reply that was cut
+_HOOK = "PreToolUse:"  # how the result of a call starts, if a hook refused it
 _FORKED = "forked-command-"  # before the name of a skill that a /name prompt ran in a context of its own
 _ENDINGS: Mapping[str, Ending] = {
     "end_turn": "done",
@@ -40,14 +42,15 @@ class Transcript:
     answer: str = ""  # the reply to the last thing that the user said
     replies: tuple[str, ...] = ()  # the reply to each
     denied: tuple[str, ...] = ()  # tools whose use was refused
-    barred: tuple[str, ...] = ()  # those of them that a rule refused, and not a check on a dangerous command
+    barred: tuple[str, ...] = ()  # those of them that a rule refused
+    hooked: tuple[str, ...] = ()  # those that a hook refused
     error: str = ""  # why the run has no ending, in Claude Code's words
     login_failed: bool = False
     over_budget: bool = False
 
 
 def read(text: str, skills: Sequence[str]) -> Transcript:
-    """`trace.fired` says whether any of `skills` was loaded. It is unknown when there are none."""
+    """Reads a transcript. `trace.fired` says whether any of `skills` was loaded, and is unknown if there are none."""
     events = list(parse_events(text))
     own = [event for event in events if not event.get("parent_tool_use_id")]  # not by a sub-agent of the run
     messages = _model_messages(own)
@@ -59,7 +62,7 @@ def read(text: str, skills: Sequence[str]) -> Transcript:
     prompt, replies = _prompt(own), _replies(own)
     final = messages[-1][-1] if messages else {}
     ending = _ending(last, events) if last else message_ending(final)
-    dangerous = {_text(each.get("tool_use_id")) for each in events if each.get("decision_reason_type") == "safetyCheck"}
+    by_rule = {_text(each.get("tool_use_id")) for each in events if each.get("decision_reason_type") == "rule"}
     denials = list(_denials(events, calls))
     trace = Trace(
         model=_text(final.get("model")) or next(iter(_object(last.get("modelUsage"))), None),
@@ -77,7 +80,10 @@ def read(text: str, skills: Sequence[str]) -> Transcript:
         answer=_text(last.get("result")) if last.get("local_command") else replies[-1],
         replies=replies,
         denied=tuple(dict.fromkeys(name for _, name in denials if name)),
-        barred=tuple(dict.fromkeys(name for key, name in denials if name and key not in dangerous)),
+        barred=tuple(dict.fromkeys(name for key, name in denials if name and key in by_rule)),
+        hooked=tuple(
+            dict.fromkeys(call.name for call in calls.values() if call.failed and call.result.startswith(_HOOK))
+        ),
         error=_error(last) if ending is None else "",
         login_failed=ending is None and any(map(is_login_failure, events)),
         over_budget=last.get("subtype") == "error_max_budget_usd",
@@ -194,11 +200,11 @@ def _denials(events: Sequence[Event], calls: Mapping[str, ToolCall]) -> Iterator
 
 
 def _fired(skills: Sequence[str], prompt: str, calls: Iterable[ToolCall], events: Iterable[Event]) -> bool:
-    """A skill is loaded by the Skill tool, by reading its SKILL.md, or by a prompt that starts with /name."""
+    """Whether a skill was loaded: by the Skill tool, by reading its SKILL.md, or by a prompt that starts with /name."""
     loaded = prompt[1:].split()[:1] if prompt.startswith("/") else []
-    loaded += [name for name in skills if f"<command-name>/{name}</command-name>" in prompt]
+    loaded += re.findall("<command-name>/([^<]+)</command-name>", prompt)
     parents = {_text(event.get("parent_tool_use_id")) for event in events}
-    loaded += [name for name in skills if _FORKED + name in parents]
+    loaded += [parent.removeprefix(_FORKED) for parent in parents if parent.startswith(_FORKED)]
     for call in calls:
         if call.name == "Skill" and not call.failed:
             loaded.append(_text(call.input.get("skill")).lstrip("/"))
@@ -209,7 +215,7 @@ def _fired(skills: Sequence[str], prompt: str, calls: Iterable[ToolCall], events
 
 
 def _ending(result: Event, events: Sequence[Event]) -> Optional[Ending]:
-    """Claude Code calls a refusal and an overlong reply API errors, but they are what the model did."""
+    """How a session ended. Claude Code calls a refusal and an overlong reply API errors, but the model did those."""
     if result.get("stop_reason") == "refusal":
         return "refusal"
     if result.get("subtype") == "error_max_turns":

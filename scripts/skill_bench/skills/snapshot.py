@@ -1,24 +1,33 @@
 """Which files make up a skill, and where the skills in a folder are."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BenchError
+from ..formats import secrets
 from .frontmatter import SKILL_FILE
+from .git_ignored import git_ignored, repository_top
+from .plugins import plugin_of
 
 MAX_FILES = 5_000
 MAX_BYTES = 200_000_000
+MAX_PACKAGE_FILES = 20_000
 MAX_DEPTH = 32
 MAX_FOLDERS_SEARCHED = 50_000
 
-_LEFT_OUT = frozenset({
-    ".git", ".hg", ".svn", ".venv", ".tox", "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache",
-    ".ruff_cache", ".DS_Store", "Thumbs.db", ".env",
-})  # fmt: skip
-_ENV_TEMPLATES = (".example", ".sample", ".template")
+PACKAGES = "node_modules"
 TEST_FOLDERS = frozenset({"evals", "fixtures", "tests", "test", "__tests__", "testdata"})
+SECRET = "it holds secrets. Pass what the skill needs through the environment"
+_CLUTTER = frozenset({
+    ".git", ".hg", ".svn", ".venv", ".tox", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store",
+    "Thumbs.db",
+})  # fmt: skip
+_ALWAYS_SECRET = re.compile(r"\.env|\.env\..*|.*\.env|\.netrc|\.git-credentials|id_[a-z0-9]+")
+_NAMED_AS_SECRET = re.compile(r"credential|secret|token|password|cookie|(?<![a-z])(api_?)?keys?(?![a-z])", re.I)
+_SETTINGS_SUFFIXES = ("", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".txt", ".local", ".properties")
 
 
 class Listing(NamedTuple):
@@ -26,67 +35,126 @@ class Listing(NamedTuple):
     outside_links: list[str]
 
 
-def skill_files(folder: Path) -> dict[str, Path]:
-    """The files that a run is given, by their POSIX names, sorted.
+class Snapshot(NamedTuple):
+    files: dict[str, Path]  # by their POSIX names, sorted
+    left_out: dict[str, str]  # what the author might expect a run to have, and why it has not
 
-    The top-level evals/ is left out because it holds the answers, and .env because it holds secrets.
+
+def snapshot(folder: Path, skip: Callable[[Path], bool] = lambda path: False) -> Snapshot:
+    """The files that a run is given: all but clutter, secrets, and the top-level evals/, which holds the answers.
+
+    A link is followed as far as the skill's repository or plugin reaches.
     """
-    files, outside_links = listing(folder)
-    if outside_links:
-        raise BenchError(f"{folder / outside_links[0]}: this link leads outside the skill. Replace it with a copy.")
-    return files
+    plugin = plugin_of(folder)
+    bound = repository_top(folder) or (plugin.root if plugin else folder.resolve())
+    walk = _Walk(folder, bound, skip)
+    files = walk.files(folder, MAX_FILES)
+    if walk.outside_links:
+        raise BenchError(
+            f"{folder / walk.outside_links[0]}: this link leads outside the skill. Replace it with a copy."
+        )
+    ignored = git_ignored(folder, [*files, *(f"{name}/x" for name in walk.packages)])
+    left_out = dict.fromkeys(
+        [*walk.secrets, *(name for name in files if name in ignored and _holds_credentials(files[name]))], SECRET
+    )
+    for name in walk.packages:
+        try:
+            if f"{name}/x" in ignored:
+                left_out[name] = "git ignores it, so the skill's users would not have it"
+            else:
+                files.update(_Walk(folder, bound, skip, in_packages=True).files(folder / name, MAX_PACKAGE_FILES))
+        except BenchError:
+            left_out[name] = f"it holds over {MAX_PACKAGE_FILES:,} files or {MAX_BYTES // 10**6} MB"
+    return Snapshot({name: files[name] for name in sorted(files) if name not in left_out}, left_out)
+
+
+def snapshot_of_file(path: Path) -> Snapshot:
+    """The same for one file that a skill links to."""
+    is_ignored = path.name in git_ignored(path.parent, [path.name])
+    if secrets.is_secret_file(path.resolve().name) or (is_ignored and _holds_credentials(path)):
+        return Snapshot({}, {path.name: SECRET})
+    if not path.is_file() or path.stat().st_size > MAX_BYTES:
+        return Snapshot({}, {path.name: f"it is not a file of at most {MAX_BYTES // 10**6} MB"})
+    return Snapshot({path.name: path}, {})
 
 
 def listing(folder: Path) -> Listing:
-    """As `skill_files`, for those who only look: a link that leads outside is named, and never followed."""
-    if not folder.is_dir():
-        raise BenchError(f"{folder}: there is no such folder. Name the folder that holds {SKILL_FILE}.")
-    files, outside_links, size = {}, [], 0
-    for path, is_inside in _walk(folder, (folder.resolve(),)):
-        name = path.relative_to(folder).as_posix()
-        if not is_inside:
-            outside_links.append(name)
-            continue
-        files[name] = path
-        size += path.stat().st_size
-        if len(files) > MAX_FILES or size > MAX_BYTES:
-            raise BenchError(
-                f"{folder}: a skill may hold {MAX_FILES:,} files and {MAX_BYTES // 10**6} MB, and {name} is past that. "
-                "Move what the skill does not need out of its folder."
-            )
-    return Listing(dict(sorted(files.items())), outside_links)
+    """The author's own files, for those who only look: no packages, and a link that leads outside is only named."""
+    walk = _Walk(folder, folder.resolve(), lambda path: False)
+    return Listing(dict(sorted(walk.files(folder, MAX_FILES).items())), walk.outside_links)
 
 
-def _walk(folder: Path, trail: tuple[Path, ...]) -> Iterator[tuple[Path, bool]]:
-    """`trail` holds the real paths from the skill's top down to `folder`, so that a loop of links is seen."""
-    if len(trail) > MAX_DEPTH:
-        raise BenchError(f"{folder}: folders are nested more than {MAX_DEPTH} deep. Flatten them.")
-    for path in sorted(folder.iterdir()):
-        if _is_left_out(path) or (len(trail) == 1 and path.name == "evals"):
-            continue
-        real = Path(os.path.realpath(path)) if path.is_symlink() or path.is_dir() else trail[-1] / path.name
-        if not real.is_relative_to(trail[0]):
-            yield path, False
-        elif _is_withheld(real.relative_to(trail[0]).parts):
-            continue
-        elif path.is_dir() and real not in trail:
-            yield from _walk(path, (*trail, real))
-        elif path.is_file():
-            yield path, True
+def secret_values(left_out: Mapping[Path, str]) -> frozenset[str]:
+    """The values in the secret files that were left out. A run could still read them where they lie."""
+    found: set[str] = set()
+    for path in (path for path, reason in left_out.items() if reason == SECRET and path.is_file()):
+        with open(path, "rb") as file:
+            found |= secrets.values_in(file.read(secrets.MAX_FILE_BYTES))
+    return frozenset(found)
 
 
-def _is_withheld(parts: tuple[str, ...]) -> bool:
-    """A link does not bring back what was left out."""
-    return parts[:1] == ("evals",) or any(map(_is_left_out_name, parts))
+def _holds_credentials(path: Path) -> bool:
+    """Whether a file that git ignores is kept private for the secrets in it, going by its name or its content."""
+    is_settings = path.suffix.lower() in _SETTINGS_SUFFIXES and path.stat().st_size <= secrets.MAX_FILE_BYTES
+    is_named = _NAMED_AS_SECRET.search(f"{path.parent.name}/{path.name}" if path.parent.name[:1] == "." else path.name)
+    return secrets.is_secret_file(path.name) or (is_settings and bool(is_named or secrets.values_in(path.read_bytes())))
 
 
-def _is_left_out(path: Path) -> bool:
-    return _is_left_out_name(path.name) or os.path.isfile(path / "pyvenv.cfg")
+class _Walk:
+    """Lists the files beneath `top`, and notes the packages, secrets and outside links that it passes over."""
+
+    def __init__(self, top: Path, bound: Path, skip: Callable[[Path], bool], *, in_packages: bool = False) -> None:
+        if not top.is_dir():
+            raise BenchError(f"{top}: there is no such folder. Name the folder that holds {SKILL_FILE}.")
+        self._top, self._real_top, self._bound, self._skip = top, top.resolve(), bound, skip
+        self._in_packages = in_packages
+        self.packages: list[str] = []
+        self.secrets: list[str] = []
+        self.outside_links: list[str] = []
+
+    def files(self, folder: Path, limit: int) -> dict[str, Path]:
+        found, size = {}, 0
+        for name, path in self._beneath(folder, (folder.resolve(),)):
+            found[name] = path
+            size += path.stat().st_size
+            if len(found) > limit or size > MAX_BYTES:
+                raise BenchError(
+                    f"{folder}: a skill may hold {limit:,} files and {MAX_BYTES // 10**6} MB, and {name} is past that. "
+                    "Move what the skill does not need out of its folder."
+                )
+        return found
+
+    def _beneath(self, folder: Path, trail: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
+        """`trail` holds the real paths from the top down to `folder`, so that a loop of links is seen."""
+        if len(trail) > MAX_DEPTH:
+            raise BenchError(f"{folder}: folders are nested more than {MAX_DEPTH} deep. Flatten them.")
+        for path in sorted(folder.iterdir()):
+            name = path.relative_to(self._top).as_posix()
+            if _is_clutter(path) or name == "evals" or self._skip(path):
+                continue
+            real = Path(os.path.realpath(path)) if path.is_symlink() or path.is_dir() else trail[-1] / path.name
+            if any(_ALWAYS_SECRET.fullmatch(each) and secrets.is_secret_file(each) for each in (path.name, real.name)):
+                self.secrets.append(name)
+            elif path.name == PACKAGES and not self._in_packages:
+                self.packages += [name] * (path.is_dir() and real.is_relative_to(self._bound))
+            elif not real.is_relative_to(self._bound):
+                self.outside_links.append(name)
+            elif path.is_symlink() and self._is_withheld(real):
+                continue
+            elif path.is_dir() and not any(above.is_relative_to(real) for above in trail):
+                yield from self._beneath(path, (*trail, real))
+            elif path.is_file():
+                yield name, path
+
+    def _is_withheld(self, real: Path) -> bool:
+        """Whether a link leads to what is left out: it does not bring that back."""
+        is_own = real.is_relative_to(self._real_top)
+        parts = real.relative_to(self._real_top if is_own else self._bound).parts
+        return "evals" in (parts[:1] if is_own else parts) or not _CLUTTER.isdisjoint(parts)
 
 
-def _is_left_out_name(name: str) -> bool:
-    is_secret = name.startswith(".env.") and not name.endswith(_ENV_TEMPLATES)
-    return name in _LEFT_OUT or name.endswith(".pyc") or is_secret
+def _is_clutter(path: Path) -> bool:
+    return path.name in _CLUTTER or path.name.endswith(".pyc") or os.path.isfile(path / "pyvenv.cfg")
 
 
 def find_skills(path: Path) -> list[Path]:
@@ -125,6 +193,6 @@ def require_skills(path: Path) -> list[Path]:
 
 
 def _may_hold_skills(path: Path) -> bool:
-    if not path.is_dir() or _is_left_out(path):
+    if not path.is_dir() or _is_clutter(path) or path.name == PACKAGES:
         return False
     return path.name not in TEST_FOLDERS or (path / SKILL_FILE).is_file()

@@ -4,17 +4,19 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
 from ..model import Case, Flag
-from . import files
-from .iteration import sha
+from . import files, installs
+from .iteration import Iteration
 from .layout import ANSWER, SKILLS_FOLDER
 
 MAX_FILES, MAX_BYTES = 2_000, 200_000_000  # of what one run may hand in
 MAX_ANSWER_BYTES = 20_000_000
+REPLIES_FOLDER = ".replies"  # where a sub-agent puts each of its replies in a conversation but the last
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,28 @@ class Gathered:
     deleted: tuple[str, ...]
 
 
-def lay_out(folder: Path, case: Case, skill_files: Mapping[str, Path]) -> None:
-    """Each run gets its own copy of the skill, so that none can change what another reads."""
+def lay_out(folder: Path, case: Case, skill_files: Optional[Mapping[str, Path]] = None) -> None:
+    """Makes a folder that holds a case's inputs."""
     folder.mkdir(parents=True)
     sources = {each.name: each.path for each in case.inputs if each.path}
-    sources.update({f"{SKILLS_FOLDER}/{name}": path for name, path in skill_files.items()})
+    sources.update({f"{SKILLS_FOLDER}/{name}": path for name, path in (skill_files or {}).items()})
     for name, path in sources.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, folder / name)
+    hide_from_git(folder, (SKILLS_FOLDER, REPLIES_FOLDER, ANSWER))
+
+
+def install(iteration: Iteration, arm: str, folder: Path) -> Path:
+    """Copies an arm's skill and its surroundings into a folder, and returns the skill's place there."""
+    return installs.copy_into(folder, iteration, arm)
+
+
+def hide_from_git(folder: Path, names: Iterable[str]) -> None:
+    """Keeps our own files out of a case's repository, so that `git status` reads the same in every arm."""
+    if (folder / ".git").is_dir():
+        (folder / ".git/info").mkdir(exist_ok=True)
+        with open(folder / ".git/info/exclude", "a", encoding="utf-8") as exclude:
+            exclude.writelines(f"\n/{name}\n" for name in names)
 
 
 def isolate_from_git(root: Path) -> None:
@@ -45,33 +61,41 @@ def isolate_from_git(root: Path) -> None:
 
 
 def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str]) -> Gathered:
-    """The files that a run made or changed, its answer among them. An untouched input is not one."""
+    """Reads the files that a run made or changed, its answer among them. An untouched input is not one."""
     inputs = {each.name: each for each in case.inputs}
     produced: dict[str, bytes] = {}
-    skills: dict[str, str] = {}
-    flags, room = [], MAX_BYTES
-    found = sorted(walk(str(folder)), key=lambda pair: (pair[0] != ANSWER, pair[0].count("/"), pair[0]))
-    for name, entry in found:
+    flags, room = skill_changes(folder / SKILLS_FOLDER, skill_hashes), MAX_BYTES
+    found = [(name, entry) for name, entry in walk(str(folder)) if not name.startswith(f"{SKILLS_FOLDER}/")]
+    for name, entry in sorted(found, key=lambda pair: (pair[0] != ANSWER, pair[0].count("/"), pair[0])):
         if not entry.is_file() or (entry.is_symlink() and not Path(entry).resolve().is_relative_to(folder.resolve())):
             flags.append(Flag("unsafe-output", f"{name} is not a file inside the run's folder, and was not read"))
         elif len(produced) >= MAX_FILES or entry.stat().st_size > (MAX_ANSWER_BYTES if name == ANSWER else room):
             flags.append(Flag("too-much-output", f"{name} is past the limit on a run's output, and was not read"))
         else:
             content = files.read(entry.path)
-            if name.startswith(f"{SKILLS_FOLDER}/"):
-                skills[name.partition("/")[2]] = sha(content)
-            elif name not in inputs or inputs[name].read() != content:
+            if name not in inputs or inputs[name].read() != content:
                 produced[name] = content
                 room -= len(content)
-    changed = sorted(name for name in {*skills, *skill_hashes} if skills.get(name) != skill_hashes.get(name))
-    if changed:
-        flags.insert(0, Flag("changed-skill", f"its copy of the skill changed: {', '.join(changed[:5])}"))
     deleted = tuple(name for name in inputs if not os.path.lexists(folder / name))
     return Gathered(produced, tuple(flags[:10]), deleted)
 
 
+def skill_changes(folder: Path, hashes: Mapping[str, str]) -> list[Flag]:
+    """Flags what a run did to the installed files. Adding a note or a cache is told apart from rewriting the skill."""
+    changed = sorted(name for name, digest in hashes.items() if installs.hash_of(folder / name) != digest)
+    added = sorted(name for name, _ in walk(str(folder)) if name not in hashes) if folder.is_dir() else []
+    return [
+        Flag(code, f"{what}: {', '.join(names[:5])}")
+        for code, what, names in (
+            ("changed-skill", "its copy of the skill changed", changed),
+            ("added-to-skill", "it added files to its copy of the skill", added),
+        )
+        if names
+    ]
+
+
 def walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Everything but folders and litter, by relative name. Links are listed and never followed."""
+    """Lists everything but folders and ignored paths, by relative name. Links are listed and never followed."""
     with os.scandir(folder) as entries:
         listed = [entry for entry in entries if not files.is_ignored_name(entry.name)]
     for entry in listed:
@@ -82,7 +106,7 @@ def walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """Windows has a second kind of link, which Python lists as a plain folder."""
+    """Whether it is Windows' second kind of link, which Python lists as a plain folder."""
     if sys.platform == "win32":
         return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
     return False

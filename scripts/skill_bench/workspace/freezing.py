@@ -5,14 +5,16 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Optional
+from typing import Optional, Union
 
 from ..errors import BenchError
 from ..model import Arm, Case, Input, Suite
+from ..skills.surroundings import Surroundings
 from . import codec, files, folders
+from .installs import LARGE_BYTES, Install, hash_of, shared_folder, surroundings_file
 from .iteration import Iteration, Manifest, digest_of, sha
 from .layout import BENCH, FORMAT, STAMP, check_format, iterations, new_id
 
@@ -40,7 +42,7 @@ def open_workspace(root: Path) -> None:
 
 @contextmanager
 def staging(root: Path) -> Iterator[tuple[Path, Path]]:
-    """A folder to build in, and the iteration that it becomes once the block ends well."""
+    """Yields a folder to build in, and the iteration that it becomes once the block ends well."""
     with files.locked(root / ".lock"):
         for leftover in root.glob(f"{files.TEMPORARY}iteration-*"):
             shutil.rmtree(leftover)
@@ -54,30 +56,30 @@ def staging(root: Path) -> Iterator[tuple[Path, Path]]:
             shutil.rmtree(draft, ignore_errors=True)
 
 
-def freeze(draft: Path, manifest: Manifest, suite: Suite, skills: Mapping[str, Mapping[str, Path]]) -> Iteration:
-    """`skills` holds each arm's files as SKILL/FILE."""
-    freezer = _Freezer(draft)
-    site = freezer.inputs(suite.site, "inputs/site")
-    cases = tuple(freezer.case(case, f"inputs/{number:02d}") for number, case in enumerate(suite.cases, 1))
-    probes = tuple(freezer.case(probe, f"inputs/probe-{number:02d}") for number, probe in enumerate(suite.probes, 1))
-    freezer.put(
-        "set.json", json.dumps(codec.plain(replace(suite, cases=cases, probes=probes, site=site)), indent=1).encode()
-    )
-    arms = tuple(freezer.arm(arm, skills.get(arm.name, {})) for arm in manifest.arms)
-    tasks = {str(case.id): freezer.task_digest(case, site) for case in cases}
-    codec.save(draft / "iteration.json", replace(manifest, arms=arms, frozen=freezer.hashes, tasks=tasks), sync=True)
+def freeze(
+    draft: Path, manifest: Manifest, suite: Suite, installs: Union[Sequence[Install], Mapping[str, Mapping[str, Path]]]
+) -> Iteration:
+    """Copies a set and its arms' files into `draft`, and records their hashes."""
+    if isinstance(installs, Mapping):
+        installs = [Install(arm, installs.get(arm.name, {})) for arm in manifest.arms]
+    codec.save(draft / "iteration.json", _Freezer(draft).bench(manifest, suite, installs), sync=True)
     iteration = Iteration(draft)
     iteration.save_plan([])
     iteration.save_packets([])
     return iteration
 
 
-def add_arm(iteration: Iteration, arm: Arm, skill_files: Mapping[str, Path]) -> None:
+def manifest_for(manifest: Manifest, suite: Suite, installs: Sequence[Install]) -> Manifest:
+    """The manifest that `freeze` would write, with nothing copied. It tells whether a bench is one already approved."""
+    return _Freezer(None).bench(manifest, suite, installs)
+
+
+def add_arm(iteration: Iteration, arm: Arm, source: Union[Install, Mapping[str, Path]]) -> None:
     """Freezes one more arm. Its files count only once the manifest names it, so a kill in between is harmless."""
     manifest = iteration.manifest = Iteration(iteration.path).manifest  # another command may have saved one
     if all(each.name != arm.name for each in manifest.arms):
         freezer = _Freezer(iteration.path)
-        arms = (*manifest.arms, freezer.arm(arm, skill_files))
+        arms = (*manifest.arms, freezer.arm(arm, source if isinstance(source, Install) else Install(arm, source)))
         iteration.save_manifest(replace(manifest, arms=arms, frozen={**manifest.frozen, **freezer.hashes}))
 
 
@@ -95,27 +97,60 @@ def slug(text: str) -> str:
 
 
 class _Freezer:
-    def __init__(self, draft: Path) -> None:
+    """Copies files into a draft of an iteration, and notes their hashes. With no draft it only takes the hashes."""
+
+    def __init__(self, draft: Optional[Path]) -> None:
         self.draft = draft
         self.hashes: dict[str, str] = {}
         self.module_folders: dict[Path, str] = {}
+        self.large: dict[str, Path] = {}  # the first frozen copy of each large file, by its hash
 
-    def put(self, name: str, content: bytes, like: Optional[Path] = None) -> Path:
-        files.write(self.draft / name, content)
-        if like and os.access(like, os.X_OK):
-            (self.draft / name).chmod(0o755)
+    def bench(self, manifest: Manifest, suite: Suite, installs: Sequence[Install]) -> Manifest:
+        site = self.inputs(suite.site, "inputs/site")
+        cases = tuple(self.case(case, f"inputs/{number:02d}") for number, case in enumerate(suite.cases, 1))
+        probes = tuple(self.case(probe, f"inputs/probe-{number:02d}") for number, probe in enumerate(suite.probes, 1))
+        self.put(
+            "set.json",
+            json.dumps(codec.plain(replace(suite, cases=cases, probes=probes, site=site)), indent=1).encode(),
+        )
+        by_name = {install.arm.name: install for install in installs}
+        arms = tuple(self.arm(arm, by_name.get(arm.name, Install(arm, {}))) for arm in manifest.arms)
+        tasks = {str(case.id): self.task_digest(case, site) for case in cases}
+        return replace(manifest, arms=arms, frozen=self.hashes, tasks=tasks)
+
+    def put(self, name: str, content: bytes) -> Path:
+        if self.draft:
+            files.write(self.draft / name, content)
         self.hashes[name] = sha(content)
         return Path(name)
 
+    def copy(self, name: str, source: Path) -> Path:
+        """Freezes a file. A large one that this iteration or the last already holds is linked, not copied."""
+        if source.stat().st_size < LARGE_BYTES:
+            self.put(name, source.read_bytes())
+        else:
+            digest = self.hashes[name] = hash_of(source)
+            if self.draft:
+                last = [path / name for path in iterations(self.draft.parent)[-1:]]
+                _link_or_copy(source, self.draft / name, digest, [self.large[digest]] if digest in self.large else last)
+                self.large[digest] = self.draft / name
+        if self.draft and os.access(source, os.X_OK):
+            (self.draft / name).chmod(0o755)
+        return Path(name)
+
     def inputs(self, inputs: Sequence[Input], folder: str) -> tuple[Input, ...]:
-        return tuple(Input(each.name, self.put(f"{folder}/{each.name}", each.read(), each.path)) for each in inputs)
+        named = ((each, f"{folder}/{each.name}") for each in inputs)
+        return tuple(
+            Input(each.name, self.copy(name, each.path) if each.path else self.put(name, each.read()))
+            for each, name in named
+        )
 
     def case(self, case: Case, folder: str) -> Case:
         modules = {name: self.module(path) for name, path in case.modules.items()}
         return replace(case, inputs=self.inputs(case.inputs, folder), modules=modules)
 
     def module(self, path: Path) -> Path:
-        """A module keeps the files that it imports beside it."""
+        """Freezes a module, with the files that it imports beside it."""
         from ..testset.user_code import local_imports  # slow to import, and few commands freeze a module
 
         folder = self.module_folders.setdefault(path.parent, f"inputs/code-{len(self.module_folders) + 1}")
@@ -124,17 +159,37 @@ class _Freezer:
                 self.put(f"{folder}/{each.relative_to(path.parent).as_posix()}", each.read_bytes())
         return Path(folder, path.name)
 
-    def arm(self, arm: Arm, skill_files: Mapping[str, Path]) -> Arm:
-        hashes = {}
-        for name, path in skill_files.items():
-            frozen = self.put(f"skill/{arm.name}/{name}", path.read_bytes(), path)
-            hashes[name] = self.hashes[frozen.as_posix()] + " executable" * os.access(path, os.X_OK)
-        names = tuple(dict.fromkeys(name.split("/")[0] for name in skill_files))
-        return replace(arm, skills=names, digest=digest_of(hashes) if hashes else "")
+    def arm(self, arm: Arm, install: Install) -> Arm:
+        """Freezes an arm. Its digest covers all that a run is given, so a baseline in other surroundings runs anew."""
+        given = self.tree(f"skill/{arm.name}", install.files)
+        if install.surroundings != Surroundings():
+            self.put(surroundings_file(arm.name), json.dumps(codec.plain(install.surroundings)).encode())
+            shared = self.tree(shared_folder(arm.name), install.shared)
+            given[""] = digest_of([shared, replace(install.surroundings, home="")])
+        names = tuple(dict.fromkeys(name.split("/")[0] for name in install.files))
+        return replace(arm, skills=names, digest=digest_of(given) if given else "")
+
+    def tree(self, folder: str, sources: Mapping[str, Path]) -> dict[str, str]:
+        return {
+            name: self.hashes[self.copy(f"{folder}/{name}", path).as_posix()] + " executable" * os.access(path, os.X_OK)
+            for name, path in sources.items()
+        }
 
     def task_digest(self, case: Case, site: Sequence[Input]) -> str:
         given = [
             {each.name: self.hashes[each.path.as_posix()] for each in group if each.path}
             for group in (case.inputs, site)
         ]
-        return digest_of([case.prompt, given, case.replies, case.tools, case.mcp, case.max_turns])
+        later = [case.user, case.setup] if case.user or case.setup else []  # so that format 1's digests still match
+        return digest_of([case.prompt, given, case.replies, case.tools, case.mcp, case.max_turns, *later])
+
+
+def _link_or_copy(source: Path, target: Path, digest: str, twins: Sequence[Path]) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    for twin in twins:
+        with suppress(OSError):  # a disk with no hard links
+            if os.access(twin, os.X_OK) == os.access(source, os.X_OK) and hash_of(twin) == digest:
+                return os.link(twin, target)
+    shutil.copyfile(source, target)
+    return None
