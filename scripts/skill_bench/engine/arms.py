@@ -14,7 +14,7 @@ from ..skills.surroundings import Surroundings, survey
 from ..workspace.installs import Install
 from .arm_notes import notes
 
-__all__ = ["Install", "baseline_for", "files_of", "install_skill", "notes", "skill_arms"]
+__all__ = ["Install", "baseline_for", "files_of", "install_skill", "notes", "other_version", "skill_arms"]
 
 
 def skill_arms(reviewed: Review, *, smoke: bool = False) -> list[Install]:
@@ -43,6 +43,14 @@ def baseline_for(candidate: Install) -> Install:
     """The arm that has all that `candidate` has but its skill."""
     around = candidate.surroundings if candidate.shared else Surroundings(tools=candidate.surroundings.tools)
     return Install(Arm(WITHOUT_SKILL, "baseline"), {}, around, candidate.shared)
+
+
+def other_version(candidate: Install, arm: Arm, skill: Path, reviewed: Review) -> Install:
+    """An arm with another version of the candidate's skill. A bare copy is put in the candidate's surroundings."""
+    other = install_skill(arm, skill, reviewed)
+    if other.shared or not candidate.shared:
+        return other
+    return replace(other, surroundings=candidate.surroundings, shared=candidate.shared)
 
 
 def files_of(skill: Path, reviewed: Review) -> dict[str, Path]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Optional, Union
+from typing import Union
 
 from ..errors import BenchError
 from ..model import Arm, Case, Input, Suite
@@ -69,11 +69,6 @@ def freeze(
     return iteration
 
 
-def manifest_for(manifest: Manifest, suite: Suite, installs: Sequence[Install]) -> Manifest:
-    """The manifest that `freeze` would write, with nothing copied. It tells whether a bench is one already approved."""
-    return _Freezer(None).bench(manifest, suite, installs)
-
-
 def add_arm(iteration: Iteration, arm: Arm, source: Union[Install, Mapping[str, Path]]) -> None:
     """Freezes one more arm. Its files count only once the manifest names it, so a kill in between is harmless."""
     manifest = iteration.manifest = Iteration(iteration.path).manifest  # another command may have saved one
@@ -97,9 +92,9 @@ def slug(text: str) -> str:
 
 
 class _Freezer:
-    """Copies files into a draft of an iteration, and notes their hashes. With no draft it only takes the hashes."""
+    """Copies files into a draft of an iteration, and notes their hashes."""
 
-    def __init__(self, draft: Optional[Path]) -> None:
+    def __init__(self, draft: Path) -> None:
         self.draft = draft
         self.hashes: dict[str, str] = {}
         self.module_folders: dict[Path, str] = {}
@@ -119,8 +114,7 @@ class _Freezer:
         return replace(manifest, arms=arms, frozen=self.hashes, tasks=tasks)
 
     def put(self, name: str, content: bytes) -> Path:
-        if self.draft:
-            files.write(self.draft / name, content)
+        files.write(self.draft / name, content)
         self.hashes[name] = sha(content)
         return Path(name)
 
@@ -130,11 +124,10 @@ class _Freezer:
             self.put(name, source.read_bytes())
         else:
             digest = self.hashes[name] = hash_of(source)
-            if self.draft:
-                last = [path / name for path in iterations(self.draft.parent)[-1:]]
-                _link_or_copy(source, self.draft / name, digest, [self.large[digest]] if digest in self.large else last)
-                self.large[digest] = self.draft / name
-        if self.draft and os.access(source, os.X_OK):
+            last = [path / name for path in iterations(self.draft.parent)[-1:]]
+            _link_or_copy(source, self.draft / name, digest, [self.large[digest]] if digest in self.large else last)
+            self.large[digest] = self.draft / name
+        if os.access(source, os.X_OK):
             (self.draft / name).chmod(0o755)
         return Path(name)
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -84,6 +84,16 @@ def copy_into(folder: Path, iteration: Iteration, arm: str, *, share_large: bool
         if not (is_large and _link_to_spare(path, iteration.root / _LARGE_FOLDER / digests[name], target)):
             shutil.copy(path, target)
     return folder / SKILLS_FOLDER / install.surroundings.folder_of(next(iter(install.arm.skills), ""))
+
+
+def disk_bytes(iteration: Iteration, arms: Sequence[str]) -> int:
+    """The disk that sub-agents' copies will take. `arms` names the arm of each run."""
+    trees = {
+        arm: {name: path.stat().st_size for name, path in frozen(iteration, arm).tree().items()} for arm in set(arms)
+    }
+    large = {name: size for tree in trees.values() for name, size in tree.items() if size >= LARGE_BYTES}
+    small = {arm: sum(size for size in tree.values() if size < LARGE_BYTES) for arm, tree in trees.items()}
+    return sum(large.values()) + sum(small[arm] for arm in arms)
 
 
 def _link_to_spare(source: Path, spare: Path, target: Path) -> bool:
