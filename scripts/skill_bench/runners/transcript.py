@@ -24,6 +24,7 @@ _MODEL_USAGE_KEYS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cac
 _NO_MODEL = "<synthetic>"  # marks a notice that Claude Code wrote in the model's place
 _LOGIN_ERRORS = ("authentication_failed", "billing_error")
 _RESUME = "Output token limit hit"  # how Claude Code starts to ask for the rest of a reply that was cut
+_NO_RULE = ("safetyCheck", "hook")  # the other reasons for which Claude Code refuses a call
 _HOOK = "PreToolUse:"  # how the result of a call starts, if a hook refused it
 _FORKED = "forked-command-"  # before the name of a skill that a /name prompt ran in a context of its own
 _ENDINGS: Mapping[str, Ending] = {
@@ -62,7 +63,8 @@ def read(text: str, skills: Sequence[str]) -> Transcript:
     prompt, replies = _prompt(own), _replies(own)
     final = messages[-1][-1] if messages else {}
     ending = _ending(last, events) if last else message_ending(final)
-    by_rule = {_text(each.get("tool_use_id")) for each in events if each.get("decision_reason_type") == "rule"}
+    refusals = (each for each in events if each.get("subtype") == "permission_denied")
+    by_rule = {_text(each.get("tool_use_id")) for each in refusals if each.get("decision_reason_type") not in _NO_RULE}
     denials = list(_denials(events, calls))
     trace = Trace(
         model=_text(final.get("model")) or next(iter(_object(last.get("modelUsage"))), None),
