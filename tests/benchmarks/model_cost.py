@@ -1,10 +1,11 @@
 """What a bench costs in sub-agents and tokens, beside skill-creator's documented method.
 
-    python tests/benchmarks/model_cost.py SKILL_CREATOR_DIR
+    python tests/benchmarks/model_cost.py [SKILL_CREATOR_DIR]
 
 It replays the recorded bench of Skill Bench itself (6 cases, 2 arms, 3 runs) through the command line, and counts
 the text that the host and the graders read and write, at 4 characters a token. skill-creator's side is counted from
 its own files and the same answers. Nothing here is a bill: system prompts and the re-reading of context are left out.
+The inspector counts as a sub-agent, but what it reads is left out, as is what skill-creator's analyst reads.
 """
 
 import json
@@ -20,8 +21,19 @@ sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
 from benchkit import ask, cli, write  # noqa: E402
 from skill_bench.engine import replay  # noqa: E402
 from skill_bench.engine.approval import approve, skill_arms  # noqa: E402
+from skill_bench.grading.jobs import PendingPacket, group_into_jobs, packet_size  # noqa: E402
 from skill_bench.lint.review import review  # noqa: E402
 from skill_bench.skills.footprint import tokens  # noqa: E402
+
+INSPECTORS = 1
+
+
+def grader_prompts(iteration):
+    """One prompt for each grader, as if all the packets were still pending."""
+    packets = iteration.packets()
+    paths = {packet.id: iteration.packet_file(packet) for packet in packets}
+    jobs = group_into_jobs(PendingPacket(each.id, packet_size(paths[each.id]), each.case) for each in packets)
+    return [f"Grade each of these packets as it says: {' '.join(str(paths[name]) for name in job)}" for job in jobs]
 
 
 def ours(skill, recording, workspace):
@@ -33,15 +45,15 @@ def ours(skill, recording, workspace):
     replay.replay(iteration, recording)
     read += [cli(verb, iteration.path).out for verb in ("check", "report")]
     packets = [iteration.packet_file(packet) for packet in iteration.packets()]
-    lines = [f"Grade {path} as it says" for path in packets]
+    lines = grader_prompts(iteration)
     written = [*(run["prompt"] for run in runs), *lines, *(f" {run['id']},41,10500" for run in runs)]
     written += [f"python3 {skill}/scripts/bench.py report {iteration.path}"] * 6
     graded = [path.read_text("utf-8") for path in packets]
-    agents = len(runs) + len(packets)
+    agents = len(runs) + len(lines) + INSPECTORS
     counts = [agents, tokens("".join(graded)), tokens("".join([*read, *lines])), tokens("".join(written))]
     write(skill / "SKILL.md", (skill / "SKILL.md").read_text("utf-8") + "\nAn edit.\n")
     route = ["--runner", recording.runner, "--model", recording.model]
-    again = ask("approve", skill, "--workspace", workspace, *route)["pending"] + len(packets)
+    again = ask("approve", skill, "--workspace", workspace, *route)["pending"] + len(lines) + INSPECTORS
     return iteration, [counts[0], again, *counts[1:]]
 
 
@@ -65,11 +77,11 @@ def main():
         skill = Path(scratch, "skill-bench")
         shutil.copytree(ROOT, skill, ignore=shutil.ignore_patterns(".*", "tests"))
         iteration, our_counts = ours(skill, replay.load(ROOT / "evals/recorded/bench.json"), Path(scratch, "w"))
-        their_counts = theirs(Path(sys.argv[1]), iteration)
+        their_counts = theirs(Path(sys.argv[1]), iteration) if sys.argv[1:] else [None] * len(our_counts)
     names = ["Sub-agents, first bench", "Sub-agents, re-bench", "Graders read", "Host reads", "Host writes"]
     print(f"{'':<26}{'ours':>9}{'skill-creator':>15}")
     for name, our, their in zip(names, our_counts, their_counts):
-        print(f"{name:<26}{our:>9,}{their:>15,}{our / their:>8.1%}")
+        print(f"{name:<26}{our:>9,}" + (f"{their:>15,}{our / their:>8.1%}" if their else ""))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import NamedTuple, Optional, Union
 JOB_CHARS, JOB_PACKETS = 160_000, 12
 ATTACHMENT_CHARS = 6_000  # a picture takes about as much of a grader's context as this much text
 ATTACHMENT_SUFFIXES = (".png", ".jpg", ".gif", ".webp", ".pdf")
+_OPEN_JOBS = 50  # only the latest are tried, so that thousands of packets are grouped quickly
 
 
 class PendingPacket(NamedTuple):
@@ -24,7 +25,7 @@ def group_into_jobs(packets: Iterable[PendingPacket]) -> list[list[str]]:
     """
     jobs: list[list[PendingPacket]] = []
     for packet in sorted(packets, key=lambda each: -each.size):
-        job = next((job for job in jobs if _can_take(job, packet)), None)
+        job = next((job for job in jobs[-_OPEN_JOBS:] if _can_take(job, packet)), None)
         if job is None:
             jobs.append([packet])
         else:

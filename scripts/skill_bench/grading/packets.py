@@ -4,7 +4,6 @@ import hashlib
 import math
 from collections.abc import Mapping, Sequence
 
-from .graders import LENSES as LENSES
 from .parts import PACKET_LIMIT, Size
 
 PER_PACKET = 12
