@@ -20,7 +20,8 @@ sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
 
 from benchkit import ask, cli, write  # noqa: E402
 from skill_bench.engine import replay  # noqa: E402
-from skill_bench.engine.approval import approve, skill_arms  # noqa: E402
+from skill_bench.engine.approval import approve  # noqa: E402
+from skill_bench.engine.arms import skill_arms  # noqa: E402
 from skill_bench.grading.jobs import PendingPacket, group_into_jobs, packet_size  # noqa: E402
 from skill_bench.lint.review import review  # noqa: E402
 from skill_bench.skills.footprint import tokens  # noqa: E402
