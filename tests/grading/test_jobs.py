@@ -9,6 +9,11 @@ def test_a_usual_bench_needs_one_grader_and_two_if_figures_are_left():
     assert [len(group_into_jobs(packets)) for packets in ([], graded, graded + figures)] == [0, 1, 2]
 
 
+def test_a_case_that_was_split_costs_no_third_grader():
+    sizes = [(1, 71), (2, 68), (2, 39), (3, 16), (4, 15), (5, 69), (6, 10)]
+    assert len(group_into_jobs(PendingPacket(str(n), size * 1000, case) for n, (case, size) in enumerate(sizes))) == 2
+
+
 def test_every_packet_is_in_one_job_within_the_caps_and_apart_from_its_case():
     rng = random.Random(3)
     for _ in range(100):

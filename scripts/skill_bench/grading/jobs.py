@@ -1,5 +1,6 @@
 """Groups pending packets into jobs, one for each grader to start. `status` imports it, so it imports little."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Optional, Union
@@ -18,13 +19,15 @@ class PendingPacket(NamedTuple):
 
 
 def group_into_jobs(packets: Iterable[PendingPacket]) -> list[list[str]]:
-    """The packet ids of each job. Each packet, largest first, joins the first job that can take it.
+    """The packet ids of each job. Each packet joins the first job that can take it, those hardest to place first.
 
     A job is for one model, and has at most one packet of any case. Otherwise a second grader or lens would be no
     second opinion, and the reader of a case's figures would see their true values in its other packet.
     """
     jobs: list[list[PendingPacket]] = []
-    for packet in sorted(packets, key=lambda each: -each.size):
+    waiting = list(packets)
+    per_case = Counter(each.case for each in waiting)
+    for packet in sorted(waiting, key=lambda each: (-per_case[each.case], -each.size)):
         job = next((job for job in jobs[-_OPEN_JOBS:] if _can_take(job, packet)), None)
         if job is None:
             jobs.append([packet])
