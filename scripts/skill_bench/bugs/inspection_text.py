@@ -125,11 +125,11 @@ def render(causes: Causes, part: Part, blocks: Sequence[Block], dismissed: Colle
 
 
 def _bug_blocks(causes: Causes, dismissed: Collection[str]) -> Iterator[Block]:
-    earlier = [bug for bug in causes.placed if bug.id in causes.seen and causes.seen[bug.id].bug.is_open]
+    earlier = causes.seen.keys() - set(dismissed)
     groups = {
-        "Listed bugs": [bug for bug in causes.placed if bug not in earlier or bug.id in dismissed],
+        "Listed bugs": [bug for bug in causes.placed if bug.id not in earlier],
         "Listed bugs from earlier benches: answer for each under `earlier`": [
-            bug for bug in earlier if bug.id not in dismissed
+            bug for bug in causes.placed if bug.id in earlier
         ],
     }
     for heading, bugs in groups.items():

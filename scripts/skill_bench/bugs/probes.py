@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import checks
 from ..formats.secrets import mask
@@ -12,12 +13,12 @@ from ..model import PASSING, WITH_SKILL, Answer, Case, Outcome
 from ..processes.execute import execute
 from ..processes.temporary import temporary_folder
 from ..views.text import one_line
-from ..workspace import codec
-from ..workspace.folders import gather, lay_out
+from ..workspace import codec, installs
+from ..workspace.folders import gather, install, lay_out
 from ..workspace.iteration import Iteration
 from ..workspace.layout import SKILLS_FOLDER
 from .records import ProbeResult
-from .subject import Subject, has_subject, secret_values
+from .subject import has_subject, secret_values
 
 DEFAULT_SECONDS = 60.0
 KEPT_CHARACTERS = 8_000  # of each stream; the checks see all of it
@@ -69,28 +70,41 @@ def _stored(iteration: Iteration) -> list[ProbeResult]:
     return codec.load(path, list[ProbeResult], "Remove it, and the probes will run again") if path.exists() else []
 
 
+class _Place(NamedTuple):
+    """Where a probe runs, and with what."""
+
+    folder: Path
+    skill: Path
+    env: Mapping[str, str]
+    secrets: Collection[str]
+
+
 def _run(iteration: Iteration, probe: Case) -> ProbeResult:
+    """The skill lies beside the probe's folder, so a script that scans that folder meets only the planted files."""
     with temporary_folder() as top:
-        folder = top / "work"
-        lay_out(folder, probe, iteration.skill_files(WITH_SKILL))
-        skill = (folder / SKILLS_FOLDER).rename(top / "skills") / Subject(iteration).folder_name
-        secrets = secret_values(iteration)
+        env = {name: value for name, value in os.environ.items() if mask(value) == value}
+        env["PYTHONIOENCODING"] = "utf-8"
+        around = installs.frozen(iteration, WITH_SKILL).surroundings
+        if around.plugin:
+            env["CLAUDE_PLUGIN_ROOT"] = str(top / SKILLS_FOLDER / around.plugin_folder)
+        place = _Place(top / "work", install(iteration, WITH_SKILL, top), env, secret_values(iteration))
+        lay_out(place.folder, probe)
         for command in probe.setup:
-            step = _execute(probe, command, folder, skill, secrets)
+            step = _execute(probe, command, place)
             if step.exit_status != 0:
                 return _kept(replace(step, reason=f"Its setup failed. {step.reason or _ending(step)}"))
-        result = _execute(probe, probe.command, folder, skill, secrets)
-        return _kept(result if result.exit_status is None else _judge(probe, result, folder))
+        result = _execute(probe, probe.command, place)
+        return _kept(result if result.exit_status is None else _judge(probe, result, place.folder))
 
 
-def _execute(probe: Case, command: Sequence[str], folder: Path, skill: Path, secrets: Collection[str]) -> ProbeResult:
-    """An `error` as yet, with no exit status unless the command ran to its end. It is given no secret variable."""
-    env = {name: value for name, value in os.environ.items() if mask(value) == value}
+def _execute(probe: Case, command: Sequence[str], place: _Place) -> ProbeResult:
+    """An `error` as yet, with no exit status unless the command ran to its end."""
+    folder, skill, env, secrets = place
     words = [word.replace(SKILL, str(skill)) for word in command]
     if os.path.dirname(words[0]):
         words[0] = str(folder / words[0])
     seconds = probe.timeout or DEFAULT_SECONDS
-    ended = execute(words, folder, seconds, env={**env, "PYTHONIOENCODING": "utf-8"})
+    ended = execute(words, folder, seconds, env=env)
     late = f'It did not end within {seconds:g} seconds; the probe\'s "timeout" sets that limit.'
     reason, stdout, stderr = (
         mask(text, secrets).replace(str(skill), SKILL)
@@ -125,7 +139,11 @@ def _may_be_at_fault_itself(probe: Case, result: ProbeResult) -> bool:
     if result.exit_status == 0:
         return False
     frames = re.findall(r'^ +File "(.*)", line \d', result.stderr, re.M)
-    in_own_code = bool(frames) and not any(SKILL in frame for frame in frames) and "AssertionError" not in result.stderr
+    in_own_code = (
+        bool(frames)
+        and not any(SKILL in frame or SKILLS_FOLDER in frame for frame in frames)
+        and "AssertionError" not in result.stderr
+    )
     badly_called = result.exit_status != probe.exit_status and _BADLY_CALLED.search(
         result.stderr + "\n" + result.stdout[:200]
     )

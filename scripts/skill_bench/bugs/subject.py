@@ -23,14 +23,16 @@ def secret_values(iteration: Iteration) -> frozenset[str]:
 
 
 class Subject:
-    """Its files are named from the skill's root, as suspects and findings name them."""
+    """Its files are named from the skill's root, as suspects name them. Installed packages are left out."""
 
     def __init__(self, iteration: Iteration) -> None:
         arm = iteration.arm(WITH_SKILL)
         self.digest = arm.digest
         self.folder_name = arm.skills[0] if len(arm.skills) == 1 else ""
         self.files: dict[str, Path] = {
-            name.removeprefix(f"{self.folder_name}/"): path for name, path in iteration.skill_files(WITH_SKILL).items()
+            name.removeprefix(f"{self.folder_name}/"): path
+            for name, path in iteration.skill_files(WITH_SKILL).items()
+            if "node_modules" not in name.split("/")
         }
         self._texts: dict[str, Optional[str]] = {}
 
