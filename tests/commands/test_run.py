@@ -52,18 +52,17 @@ def is_alive(pid):
         return False
 
 
-def test_runs_are_interleaved_in_their_folders_then_graded_and_never_repeated(tmp_path, log):
+def test_runs_are_interleaved_far_from_the_key_then_graded_and_never_repeated(tmp_path, log):
     files = [{"path": "data/in.csv", "content": "1"}]
     iteration = approve(make_skill(tmp_path, cases(2, expectations=[LATE], files=files)), "--runs", 2)
-    folders = [run["folder"] for run in ask("status", iteration)["runs"]]
     words = ("run", iteration, "--agent-command", agent.command(log), "--grader-command", agent.command(log))
 
     assert scores(ask(*words, "--jobs", 1)) == [1, pytest.approx(1 / 3, abs=0.001)]
     runs, graders = agent.starts(log)[:8], agent.starts(log)[8:]
-    assert [run["folder"] for run in runs] == folders
+    assert not any(Path(run["folder"]).is_relative_to(tmp_path) for run in runs)
     assert [bool(run["skill"]) for run in runs] == [True, False] * 4
     assert [run["prompt"] for run in runs[:2]] == ["How did depot 1 do?"] * 2
-    assert (Path(runs[0]["skill"], "SKILL.md").is_file(), runs[1]["found"]) == (True, ["data"])
+    assert (Path(runs[0]["skill"]).name, runs[1]["found"]) == ("parcel-notes", ["data"])
     assert [grader["found"] for grader in graders] == [[], []]
 
     assert "Next:" in cli(*words).out
@@ -80,11 +79,11 @@ def test_a_fault_is_retried_once_in_a_clean_folder_and_the_first_try_is_kept(tmp
     iteration = approve(make_skill(tmp_path, cases(1)), "--runs", 1)
     crash = "if number == 1: open('half.txt', 'w'); print('Half an'); sys.exit('out of memory')"
     done = cli("run", iteration, "--agent-command", agent.command(log, crash), "--jobs", 1, "--json")
-    first, _, again = agent.starts(log)
+    _, _, again = agent.starts(log)
     assert scores(done.data) == [1, 0.5]
     assert "with_skill, run 1, try 1: the command exited with status 1: out of memory" in done.err
     assert "half.txt" not in again["found"]
-    assert (iteration / "faults" / Path(first["folder"]).name / "answer.md").read_text("utf-8").strip() == "Half an"
+    assert [path.read_text("utf-8").strip() for path in iteration.glob("faults/*/answer.md")] == ["Half an"]
 
 
 def test_an_arm_that_always_crashes_has_no_score(tmp_path, log):
@@ -123,7 +122,7 @@ def test_a_stopped_bench_resumes_and_pays_for_no_finished_run(tmp_path, log, sto
     command = agent.command(log, f"if number in (3, 4): {stubborn}; Path('answer.md').write_text('Half'); hold()")
     words = ("run", iteration, "--agent-command", command, "--jobs", 2)
     with start(*words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as first:
-        agent.wait_for(lambda: len(list(iteration.parent.glob("runs/*/answer.md"))) == 2)
+        agent.wait_for(lambda: sum(Path(run["folder"], "answer.md").exists() for run in agent.starts(log)) == 2)
         first.send_signal(getattr(signal, stop))
     assert first.returncode == (-signal.SIGKILL if stop == "SIGKILL" else 130)
     agent.wait_for(lambda: not any(is_alive(run["pid"]) for run in agent.starts(log)[2:]), seconds=30)
@@ -177,7 +176,7 @@ def test_refused_grades_go_back_with_the_reason(tmp_path, log):
     invent = "if number == 1: print(grades(prompt, 'words that nobody said')); sys.exit()"
     done = cli("run", iteration, "--grader-command", agent.command(log, invent), "--json")
     assert scores(done.data)[0] == 1
-    assert done.err.count("Grades for case 1 were refused") == 1
+    assert done.err.count("Grading case 1: the grades were refused") == 1
     assert ["were refused" in grader["prompt"] for grader in agent.starts(log)] == [False, True]
 
 

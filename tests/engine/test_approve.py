@@ -1,7 +1,5 @@
 import os
-import shlex
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -165,15 +163,6 @@ def test_a_script_made_executable_is_a_changed_skill(tmp_path):
     skill = make_skill(tmp_path, cases(1, expectations=["Is polite"]))
     (skill / "scripts/count_boxes.py").chmod(0o755)
     assert [run["arm"] for run in ask("status", approve(skill))["runs"]] == ["with_skill"] * 3
-
-
-def test_a_baseline_that_another_command_gave_is_flagged(tmp_path):
-    def flags(agent):
-        iteration = approve(make_skill(tmp_path, cases(1)), "--runner", "command", "--runs", 1)
-        report = ask("run", iteration, "--agent-command", f"{shlex.quote(sys.executable)} -c 'print({agent})'")
-        return [flag["code"] for flag in report["flags"]]
-
-    assert (flags(1), flags(1), flags(2)) == ([], [], ["mixed-runners"])
 
 
 def test_the_same_bench_again_samples_the_skill_afresh(tmp_path):

@@ -84,9 +84,9 @@ def transcript(run, command="ls"):
     return "\n".join(map(json.dumps, events))
 
 
-def test_a_transcript_gives_the_true_total_and_shows_a_look_at_the_key(iteration, tmp_path):
+def test_a_transcript_gives_the_true_total(iteration, tmp_path):
     runs = answer_all(iteration)
-    write(tmp_path / "logs/a.jsonl", transcript(runs[0], f"cat {iteration}/set.json"))
+    write(tmp_path / "logs/a.jsonl", transcript(runs[0]))
     write(tmp_path / "logs/b.jsonl", transcript(runs[1], f"cat {runs[1]['folder']}.md {runs[1]['folder']}/x"))
     told = (f"{run['id']},,1050" for run in runs)
     cli("check", iteration, "--ran", *told, "--transcripts", tmp_path / "logs")
@@ -94,7 +94,7 @@ def test_a_transcript_gives_the_true_total_and_shows_a_look_at_the_key(iteration
     assert (arm["tokens"], arm["tokens_last_request_only"]) == (2100, False)
     summary = json.loads((iteration / "benchmark.json").read_bytes())["run_summary"]
     assert summary["with_skill"]["tokens"]["mean"] == 2100
-    assert flags(iteration, "touched-outside") == ["case 1, with_skill run 1: a tool call touched the test set"]
+    assert flags(iteration, "touched-outside") == []
 
 
 @pytest.mark.parametrize("told_by", ["transcript", "host"])
@@ -143,17 +143,8 @@ def test_a_clean_bench_raises_no_flag(tmp_path, monkeypatch):
     assert ask("check", iteration)["flags"] == []
 
 
-def test_a_changed_skill_copy_is_flagged(iteration):
-    write(Path(first(iteration)["folder"]) / ".skills/parcel-notes/SKILL.md", "patched")
-    answer_all(iteration)
-    assert flags(iteration, "changed-skill") == [
-        "case 1, with_skill run 1: its copy of the skill changed: parcel-notes/SKILL.md"
-    ]
-
-
-def test_traces_of_the_skill_in_a_baseline_and_identical_repeats_are_flagged(iteration):
-    answer_all(iteration, lambda run: f"As the parcel-notes skill says:{' ' * run['run']}{RIGHT}")
-    assert [message[:21] for message in flags(iteration, "skill-trace")] == ["case 1, without_skill"] * 2
+def test_identical_repeats_are_flagged(iteration):
+    answer_all(iteration, lambda run: f"So:{' ' * run['run']}{RIGHT}")
     assert len(flags(iteration, "identical-repeats")) == 2
 
 

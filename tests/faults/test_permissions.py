@@ -11,7 +11,7 @@ import pytest
 import scripted_agent as agent
 from benchkit import COUNT, TONE, ask, cli, make_skill, write
 from fault_kit import FIX, OVERRULE, Child, Host, apply_fix, approval, latest, needs_fork, small_skill, written_path
-from skill_bench.runners.child import _GUARD
+from skill_bench.processes.child import _GUARD
 
 pytestmark = needs_fork
 _STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.startfile")

@@ -23,6 +23,7 @@ VERBS = {
     "status": "list the runs and packets that are pending",
     "check": "take in finished runs and run the code checks",
     "blind": "build the packets for blind grading",
+    "inspect": "have the skill and its runs read for bugs",
     "report": "take in grades and write the reports",
     "overrule": "replace a verdict or dismiss a bug, on the record",
     "brief": "draft, verify and render a fix brief",

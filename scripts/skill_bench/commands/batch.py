@@ -35,11 +35,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> Reply:
     iteration, say = Iteration(args.iteration), ProgressLine(sys.stderr).say
+    tasks.model_for(iteration, args.model)
     sender = _Sender(iteration, args, say)
     while True:
         with tasks.run_lock(iteration, say):  # not held between polls, so that --cancel can get in
             if not _collect(iteration, say, cancel=args.cancel):
                 drive(iteration, sender, args.grader_model or (None,))
+                if sender.unsent and sender.unsent.noun == "inspection":  # the report does not wait for it
+                    step = f"to have it inspected, {_estimated(iteration, sender.unsent, args).data['next']}"
+                    return report.reply(iteration, step=step)
                 if sender.unsent:
                     return _estimated(iteration, sender.unsent, args)
                 if not batches.out(iteration):
@@ -94,7 +98,7 @@ def _estimated(iteration: Iteration, draft: batches.Draft, args: argparse.Namesp
     given.append(("--max-tokens", args.max_tokens != batch.DEFAULT_MAX_TOKENS and args.max_tokens))
     given.append((draft.missing_option, draft.missing_option and "MODEL_ID"))
     step = command("batch", iteration.path, *(word for pair in given if pair[1] for word in pair), "--yes")
-    later = " Grading comes after, as a batch of its own." if draft.noun == "run" else ""
+    later = " Grading and the inspection come after, as batches of their own." if draft.noun == "run" else ""
     estimate = {
         "requests": len(draft.requests),
         "input_tokens": draft.input_tokens,

@@ -2,31 +2,38 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Optional
 
 from ..engine import prompts
 from ..engine.state import state
-from ..report import report_text, reporting
+from ..report import gates, report_text, reporting
 from ..report.record import Report
 from ..views.text import command, plural
 from ..workspace.iteration import Iteration
-from ..workspace.layout import CONFIRM
 from . import DONE, PENDING, REFUSED, Reply
+from .options import add_gates
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("iteration", type=Path, metavar="ITER")
+    add_gates(parser)
 
 
 def execute(args: Namespace) -> Reply:
-    return reply(Iteration(args.iteration))
+    return reply(Iteration(args.iteration), args)
 
 
-def reply(iteration: Iteration) -> Reply:
+def reply(iteration: Iteration, asked: Optional[Namespace] = None, *, step: str = "") -> Reply:
+    """Writes the reports, and holds them to the gates that were `asked` for."""
     report = reporting.finish(iteration)
     if report is None:
         return unfinished(iteration)
-    text = f"{report_text.terminal(report)}\nReport: {iteration.view('report.html')}\nNext: {_next(iteration, report)}"
-    return Reply(text, reporting.data(iteration, report), REFUSED if report.arms_without_runs else DONE)
+    unmet = gates.unmet(report, min_score=asked.min_score, require_ready=asked.require_ready) if asked else []
+    step = step or _next(iteration, report)
+    lines = [report_text.terminal(report), *(f"GATE {reason}" for reason in unmet)]
+    text = "\n".join([*lines, f"Report: {iteration.view('report.html')}", f"Next: {step}"])
+    data = {**reporting.data(iteration, report), "unmet": unmet, "next": step}
+    return Reply(text, data, REFUSED if unmet or report.arms_without_runs else DONE)
 
 
 def unfinished(iteration: Iteration) -> Reply:
@@ -43,16 +50,19 @@ def _next(iteration: Iteration, report: Report) -> str:
         return regrade(iteration, report)
     if report.is_board:
         return command("board", iteration.path)
+    if (now := state(iteration)).step != "report":
+        return command("status", iteration.path) if now.jobs else now.next_step
     if report.earlier:
         from ..regression.caveats import standard_for  # slow to import, and a first bench has no use for it
 
         if old := standard_for(iteration):
-            confirming = any(run.stage == CONFIRM for run in iteration.plan())
-            return command("rebench", old, iteration.path, *["--confirm"] * confirming)
-    if report.summary.failures:
+            return command("rebench", old, iteration.path)
+    if report.summary.failures or any(bug.is_open for bug in report.assessment.bugs):
         return command("brief", iteration.path)
     if report.summary.unscored:
         return 'read "Not scored" in the report'
+    if report.quick or report.partial:
+        return "approve a full bench in the same workspace, to learn whether it is ready"
     return "read a few answers; nothing needs a fix"
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Union
 
 from ..engine import approval, prompts, unattended
-from ..engine.state import State
+from ..engine.state import State, noun_for
 from ..errors import BenchError
 from ..lint import validation
 from ..lint.cost import Plan
@@ -34,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("target", type=Path, metavar="SKILL_DIR|ITER", help="a skill (or its set) to approve, or an iteration")
     add("--agent-command", metavar="CMD", help="another agent: the prompt is its stdin, the answer its stdout")
     add("--grader-command", metavar="CMD", help="another grader: the packet is its stdin, the grades its stdout")
+    add("--inspector-command", metavar="CMD", help="another inspector: it reads stdin, and prints its findings")
     add("--model", metavar="M", help="the model for runs")
     add("--grader-model", action="append", metavar="M", help="the model for grading; repeat it for several graders")
     add("--jobs", type=positive(int), default=usual.jobs, metavar="N", help="tasks at once (%(default)s)")
@@ -60,29 +61,30 @@ def execute(args: argparse.Namespace) -> Reply:
             left = unattended.work(iteration, options, line, pool)
         finally:
             line.clear()
-    if left.jobs:
+    if not left.is_scored:
         reply = _stopped(left, pool.stopped)
     else:
         mark = iteration.view(approval.UNDELIVERED)  # after a kill from here on, a repeat buys no new iteration
         files.write(mark, "")
-        reply = report.reply(iteration)._replace(once_printed=lambda: mark.unlink(missing_ok=True))
+        reply = report.reply(iteration, args)._replace(once_printed=lambda: mark.unlink(missing_ok=True))
     return reply._replace(data={**reply.data, "spent": pool.spent})
 
 
 def _stopped(left: State, why: str) -> Reply:
     why, step = why or "a grader failed twice", "put that right, then repeat the command to resume"
-    count = plural(len(left.jobs), type(left.jobs[0]).__name__.lower())
+    count = plural(len(left.runs or left.packets), noun_for(left.jobs[0]))
     text = f"Stopped with {count} pending in {left.iteration.path}: {why}.\nNext: {step}"
     return Reply(text, {**prompts.as_data(left), "next": step, "stopped": why}, PENDING)
 
 
 def _options(args: argparse.Namespace) -> unattended.Options:
-    agent, grader = args.agent_command, args.grader_command
+    agent, grader, inspector = args.agent_command, args.grader_command, args.inspector_command
     if agent is not None and (args.budget or args.max_turns):
         raise BenchError("A command reports no cost or turns, so --budget and --max-turns cannot hold. Use --timeout.")
     return unattended.Options(
         agent=None if agent is None else command.parse(agent, "--agent-command"),
         grader=None if grader is None else command.parse(grader, "--grader-command"),
+        inspector=None if inspector is None else command.parse(inspector, "--inspector-command"),
         model=args.model,
         grader_models=args.grader_model or (None,),
         jobs=args.jobs,
@@ -110,7 +112,7 @@ def _approved_now(args: argparse.Namespace, options: unattended.Options) -> Unio
     settings = replace(settings, quick=args.quick, cases=args.case, against=args.against)
     found = _reviewed(args, settings, run_code=args.yes)
     if not found.errors:
-        plan = approval.forecast(found, settings, resume=True)
+        plan = replace(approval.forecast(found, settings, resume=True), inspectors=int(options.inspects))
         _tell(f"{validation.as_text(found, plan, 'agent session')}\n{_terms(options)}")
         if not args.yes and not _asked():
             return Reply("Nothing was run.", {"approved": False}, REFUSED)

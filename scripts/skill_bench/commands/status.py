@@ -6,6 +6,7 @@ from pathlib import Path
 from ..engine import prompts
 from ..engine.state import state
 from ..workspace import files
+from ..workspace.folders import isolate_from_git
 from ..workspace.iteration import Iteration
 from . import Reply
 
@@ -17,6 +18,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> Reply:
     now = state(Iteration(args.iteration))
+    if now.runs and now.iteration.uses_folders:
+        isolate_from_git(now.iteration.root)
     if not (args.workflow and prompts.prompts(now)):
         return Reply(prompts.as_text(now), prompts.as_data(now) | ({"workflow": None} if args.workflow else {}))
     script = now.iteration.view("workflow.js")

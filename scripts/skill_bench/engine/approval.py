@@ -12,7 +12,7 @@ from ..errors import BenchError
 from ..lint.cost import Mode, Plan
 from ..lint.review import Review
 from ..model import DEFAULT_RUNS, OLD_SKILL, WITH_SKILL, Flag
-from ..runners import scratch
+from ..processes.temporary import temporary_folder
 from ..skills.installed import installed_copies
 from ..workspace import files, freezing
 from ..workspace.iteration import Iteration, Manifest, now
@@ -140,7 +140,7 @@ def _resumable_iteration(draft: Iteration, root: Path) -> Optional[Iteration]:
 @contextmanager
 def _draft(reviewed: Review, installs: Sequence[Install], settings: Settings, root: Path) -> Iterator[Iteration]:
     """The iteration that approval would make, in a temporary folder."""
-    with scratch.scratch() as folder:
+    with temporary_folder() as folder:
         yield _freeze(folder / "draft", reviewed, installs, settings, root)
 
 

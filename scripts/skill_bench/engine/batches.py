@@ -17,7 +17,7 @@ from ..workspace import codec
 from ..workspace.iteration import Iteration
 from ..workspace.layout import Run, new_id
 from . import tasks
-from .state import Job, state
+from .state import Job, noun_for, state
 from .submit import submit
 
 SETTLE_SECONDS = 1800  # a batch that is not listed this long after it was sent was never made
@@ -35,7 +35,7 @@ class Sent:
 
 @dataclass(frozen=True)
 class Draft:
-    """What would be sent next: every open run or, once there are none, every pending packet."""
+    """What would be sent next: the open runs, or else the pending packets, or else the inspections."""
 
     noun: str
     model: Optional[str]  # of the runs
@@ -72,7 +72,7 @@ def draft(
     stamp = new_id()
     requests = [batch.request(f"{stamp}_{key}", task, max_tokens) for key, task in work.items()]
     missing = "" if all(task.model for task in work.values()) else "--model" if runs else "--grader-model"
-    return Draft(type(jobs[0]).__name__.lower(), model, list(work), requests, missing)
+    return Draft(noun_for(jobs[0]), model, list(work), requests, missing)
 
 
 def send(iteration: Iteration, client: Client, drafted: Draft) -> None:

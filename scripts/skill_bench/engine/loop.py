@@ -10,6 +10,7 @@ A host agent goes round the same loop one command at a time, with its sub-agents
 from collections.abc import Callable, Sequence
 from typing import Optional
 
+from ..bugs import inspection, probes
 from ..workspace.iteration import Iteration
 from . import packing, subagents, submit
 from .state import Job, State, state
@@ -19,21 +20,27 @@ Adapter = Callable[[Sequence[Job]], bool]
 
 
 def advance(iteration: Iteration) -> State:
-    """Takes in what graders have written, and says where that leaves the iteration."""
+    """Runs any probes, takes in what graders and inspectors have written, and says where that leaves the iteration."""
+    probes.run_pending(iteration)
     with iteration.locked():
         submit.submit_written(iteration)
         return state(iteration)
 
 
-def drive(iteration: Iteration, adapter: Adapter, grader_models: Sequence[Optional[str]] = (None,)) -> State:
+def drive(
+    iteration: Iteration, adapter: Adapter, grader_models: Sequence[Optional[str]] = (None,), *, inspect: bool = True
+) -> State:
     """Goes round the loop until only the report is left, or the adapter stops."""
     while True:
         subagents.take_in(iteration, {})
         now = advance(iteration)
-        if now.step != "run":
+        if not now.runs:
             packing.blind(iteration, packing.Options(models=grader_models))
             now = state(iteration)
-        jobs = now.runs or now.packets
+        if inspect and now.is_scored and now.is_inspection_due:
+            inspection.start(iteration)
+            now = state(iteration)
+        jobs = now.runs or now.packets or (now.inspections if inspect else ())
         if not jobs:
             return now
         if not adapter(jobs):

@@ -1,6 +1,7 @@
 """Pending jobs as a host agent receives them: one line for each sub-agent, as text, JSON or a workflow script."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Optional
 
@@ -8,7 +9,7 @@ from ..grading.jobs import PendingPacket, group_into_jobs, packet_size
 from ..views.text import one_line, plural
 from ..workspace.iteration import Iteration
 from ..workspace.layout import Packet, Run
-from .state import State
+from .state import State, noun_for
 
 ISOLATED = "isolated-subagents"  # the route whose sub-agents are the plugin's own agent types
 
@@ -32,11 +33,11 @@ def prompts(now: State) -> list[Prompt]:
     iteration = now.iteration
     runs = [Prompt("runner", _run_prompt(iteration, run)) for run in now.runs if iteration.uses_folders]
     graders = [Prompt("grader", _grading_prompt(iteration, share), share[0].model) for share in _shares(now)]
-    return runs + graders
+    return [*runs, *graders, *(Prompt("inspector", job.prompt) for job in now.inspections)]
 
 
 def as_text(now: State) -> str:
-    counts = [plural(len(jobs), noun) for jobs, noun in ((now.runs, "run"), (now.packets, "packet")) if jobs]
+    counts = [plural(count, noun) for noun, count in Counter(map(noun_for, now.jobs)).items()]
     lines = [(f"[{prompt.model}] " if prompt.model else "") + prompt.text for prompt in prompts(now)]
     heading = [f"{' and '.join(counts)} pending{':' if lines else '.'}"] if counts else []
     return "\n".join([*heading, *lines, f"Next: {now.next_step}"])
@@ -48,6 +49,7 @@ def as_data(now: State) -> dict[str, object]:
         "iteration": str(iteration.path),
         "runs": [_run_data(iteration, run) for run in now.runs],
         "packets": [_packet_data(iteration, packet) for packet in now.packets],
+        "inspections": [job.data() for job in now.inspections],
         "jobs": [{"prompt": prompt.text, "agent": prompt.agent, "model": prompt.model} for prompt in prompts(now)],
         "next": now.next_step,
     }

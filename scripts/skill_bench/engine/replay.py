@@ -36,9 +36,11 @@ class Recording:
     seed: int
     runs: Mapping[str, RecordedRun]
     grades: Mapping[str, tuple[str, ...]]
+    findings: tuple[str, ...] = ()  # each submission of its one inspector, in order
+    quick: bool = False
 
     def settings(self, workspace: Path) -> Settings:
-        return Settings(workspace, self.repeats, self.runner, self.model, seed=self.seed)
+        return Settings(workspace, self.repeats, self.runner, self.model, seed=self.seed, quick=self.quick)
 
 
 def load(path: Path) -> Recording:
@@ -59,7 +61,7 @@ def replay(iteration: Iteration, recording: Recording) -> None:
             submit(iteration, job, _result(job, recording))
         return True
 
-    drive(iteration, adapter)
+    drive(iteration, adapter, inspect=bool(recording.findings))
 
 
 def _result(job: Job, recording: Recording) -> Result:
@@ -71,7 +73,8 @@ def _result(job: Job, recording: Recording) -> Result:
             )
         trace = Trace(recording.runner, recording.model, run.seconds, run.tokens, last_request_only=bool(run.tokens))
         return Result("answered", trace, run.answer, files={name: text.encode() for name, text in run.files.items()})
-    submissions = recording.grades.get(packet_key(job), ())[len(job.refusals) :]
-    if not submissions:
-        raise BenchError(f"The recording has no acceptable grades for case {job.case}: record it again.")
-    return Result("answered", Trace(), submissions[0])
+    submissions = recording.grades.get(packet_key(job), ()) if isinstance(job, Packet) else recording.findings
+    if len(submissions) <= len(job.refusals):
+        what = f"grades for case {job.case}" if isinstance(job, Packet) else "findings"
+        raise BenchError(f"The recording has no acceptable {what}: record it again.")
+    return Result("answered", Trace(), submissions[len(job.refusals)])

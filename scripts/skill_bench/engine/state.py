@@ -3,15 +3,23 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, Union
 
+from ..bugs import inspection_state, probes
+from ..bugs.inspection_state import Job as InspectionJob
+from ..bugs.subject import has_subject
 from ..views.text import command
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, Packet, Run
 from ..workspace.results import left_to_a_reader
+from .verdicts import missing_attachments
 
-Job = Union[Run, Packet]  # work that waits for an agent
+Job = Union[Run, Packet, InspectionJob]  # work that waits for an agent
 
-# In the loop's order. `run` and `grade` wait for agents; each of the others is a command.
-Step = Literal["run", "check", "blind", "grade", "report"]
+# In the loop's order. `run`, `grade` and `read` wait for agents; each of the others is a command.
+Step = Literal["run", "check", "blind", "grade", "read", "inspect", "report"]
+
+
+def noun_for(job: Job) -> str:
+    return "run" if isinstance(job, Run) else "packet" if isinstance(job, Packet) else "inspection"
 
 
 class State(NamedTuple):
@@ -19,11 +27,13 @@ class State(NamedTuple):
     step: Step
     runs: Sequence[Run]  # still to be answered
     packets: Sequence[Packet]  # still to be graded
+    inspections: Sequence[InspectionJob]  # still to be read
+    is_inspection_due: bool  # it has not been started, or is not finished
     unscored: frozenset[str]  # the stages that still lack an answer or a grade
 
     @property
     def jobs(self) -> list[Job]:
-        return [*self.runs, *self.packets]
+        return [*self.runs, *self.packets, *self.inspections]
 
     @property
     def is_scored(self) -> bool:
@@ -47,14 +57,15 @@ class State(NamedTuple):
         if self.step == "run":
             serve = f"keep {command('serve', path)} running in the background; " * iteration.site_dir.is_dir()
             return f"{serve}start one fresh sub-agent on each line; when they have returned, {self.afterwards}"
-        if self.step == "grade":
-            return f"start one fresh grader on each line; when they have returned, {self.afterwards}"
+        if self.step in ("grade", "read"):
+            agent = "grader" if self.step == "grade" else "inspector"
+            return f"start one fresh {agent} on each line; when they have returned, {self.afterwards}"
         return command(self.step, path)
 
     @property
     def afterwards(self) -> str:
         """The command that takes in the pending jobs' results."""
-        return command("check" if self.runs else "report", self.iteration.path)
+        return command("check" if self.runs else "inspect" if self.is_inspection_due else "report", self.iteration.path)
 
 
 def state(iteration: Iteration) -> State:
@@ -65,15 +76,21 @@ def state(iteration: Iteration) -> State:
     packets = [packet for packet in open_packets if not iteration.grades_file(packet).exists()]
     unscored = {run.stage for run in open_runs} | {packet.stage for packet in open_packets}
     unpacked = _stages_with_unpacked_items(iteration, skip={run.stage for run in open_runs})
+    inspections = inspection_state.pending(iteration)
+    is_inspection_due = (
+        has_subject(iteration) and not iteration.manifest.smoke and not inspection_state.is_done(iteration)
+    )
     due: dict[Step, object] = {
         "run": runs,
-        "check": open_runs,
-        "blind": unpacked or not all(map(iteration.is_whole, packets)),
+        "check": open_runs or probes.pending(iteration),
+        "blind": unpacked or any(_is_damaged(iteration, packet) for packet in packets),
         "grade": packets,
+        "read": inspections,
+        "inspect": is_inspection_due,
         "report": True,
     }
     step = next(step for step in due if due[step])
-    return State(iteration, step, runs, packets, frozenset(unscored | unpacked))
+    return State(iteration, step, runs, packets, inspections, is_inspection_due, frozenset(unscored | unpacked))
 
 
 def _awaits_an_agent(iteration: Iteration, run: Run, packed: set[str]) -> bool:
@@ -81,6 +98,10 @@ def _awaits_an_agent(iteration: Iteration, run: Run, packed: set[str]) -> bool:
     if iteration.has_answer(run) or iteration.has_stored_answer(run) or run.result_dir in packed:
         return False
     return iteration.is_laid_out(run) or not iteration.uses_folders
+
+
+def _is_damaged(iteration: Iteration, packet: Packet) -> bool:
+    return not iteration.is_whole(packet) or bool(missing_attachments(iteration, packet))
 
 
 def _stages_with_unpacked_items(iteration: Iteration, skip: set[str]) -> set[str]:
@@ -103,7 +124,7 @@ def pending(iteration: Iteration) -> "_Old":
         list(now.runs),
         now.step == "check",
         list(now.packets),
-        now.step == "report" and not now.is_scored,
+        not now.jobs and not now.is_scored,
         lambda: now.next_step,
     )
 

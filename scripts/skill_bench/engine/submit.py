@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..bugs import inspection, inspection_state
+from ..bugs.inspection_state import Job as InspectionJob
 from ..formats.documents import decode
 from ..formats.secrets import mask
 from ..model import Flag, Trace
@@ -36,14 +38,17 @@ def submit(iteration: Iteration, job: Job, result: Result, *, amend: bool = Fals
     with iteration.locked():
         if isinstance(job, Packet):
             return _submit_grades(iteration, job, result)
+        if isinstance(job, InspectionJob):
+            return _submit_findings(iteration, job, result)
         if iteration.is_recorded(job) and not amend:
             return Receipt(job)
         return _submit_answer(iteration, job, result)
 
 
 def submit_written(iteration: Iteration) -> None:
-    """Takes in what graders have written to their own files."""
+    """Takes in what graders and inspectors have written to their own files."""
     take_in_grades(iteration)
+    inspection.take_in(iteration)
 
 
 def _submit_answer(iteration: Iteration, run: Run, result: Result) -> Receipt:
@@ -100,6 +105,18 @@ def _submit_grades(iteration: Iteration, packet: Packet, result: Result) -> Rece
     now = next((each for each in take_in_grades(iteration) if each.id == packet.id), packet)
     refusal = f"the grades were refused: {now.refusals[-1]}" if now.refusals != packet.refusals else ""
     return Receipt(now, now.state == "pending", refusal)
+
+
+def _submit_findings(iteration: Iteration, job: InspectionJob, result: Result) -> Receipt:
+    _keep_log(iteration.view("inspection") / f"{job.id}.transcript-{len(job.refusals) + 1}.jsonl", result)
+    if job not in inspection_state.pending(iteration):
+        return Receipt(job)
+    if result.status != "answered":
+        return Receipt(job, True, result.problem)
+    files.write(job.findings, result.files.get(job.findings.name) or result.text, sync=True)
+    refusals = inspection.take_in(iteration)
+    again = next((each for each in inspection_state.pending(iteration) if each.id == job.id), None)
+    return Receipt(again or job, again is not None, f"findings were refused: {refusals[0]}" if refusals else "")
 
 
 def _masked(result: Result) -> Result:

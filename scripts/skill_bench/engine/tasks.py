@@ -6,23 +6,26 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Optional
 
+from ..bugs import inspection_state
+from ..bugs.inspection_text import SYSTEM_PROMPT
 from ..errors import BenchError
 from ..formats.documents import decode
-from ..runners.protocol import Task
-from ..workspace import files
+from ..processes.temporary import try_lock
+from ..runners.protocol import GRADER_BRIEF, Task
 from ..workspace.iteration import Iteration
-from ..workspace.layout import Run
+from ..workspace.layout import Packet, Run
 from .run_setup import run_task
 from .state import Job
+from .verdicts import attachments
 
 
 @contextmanager
 def run_lock(iteration: Iteration, say: Callable[[str], None]) -> Iterator[None]:
     """Lets one command at a time pay for an iteration's work. Commands that spend nothing stay usable."""
     with open(iteration.view(".spending"), "ab") as file:
-        if not files.try_lock(file):
+        if not try_lock(file):
             say("Another command is doing this iteration's work. Waiting for it to end.")
-            while not files.try_lock(file):
+            while not try_lock(file):
                 time.sleep(0.2)
         yield
 
@@ -43,17 +46,24 @@ def record_model(iteration: Iteration, model: Optional[str]) -> None:
 
 
 def task_for(iteration: Iteration, job: Job, grader_model: Optional[str]) -> Task:
+    """Graders and inspectors get no tools: all that they may read is in their prompt."""
     if isinstance(job, Run):
         return run_task(iteration, job)
-    return Task(decode(iteration.packet_file(job).read_bytes()), model=job.model or grader_model, grading=True)
+    if isinstance(job, Packet):
+        attached = {name: path.read_bytes() for name, path in attachments(iteration, job).items()}
+        text = decode(iteration.packet_file(job).read_bytes())
+        return Task(text, model=job.model or grader_model, system=GRADER_BRIEF, attachments=attached)
+    return Task(decode(job.file.read_bytes()), model=grader_model, system=SYSTEM_PROMPT)
 
 
 def is_open(iteration: Iteration, job: Job) -> bool:
     """Whether a job still needs doing, as another command may have taken it in or withdrawn it."""
-    return not iteration.is_recorded(job) if isinstance(job, Run) else job in iteration.packets()
+    if isinstance(job, Run):
+        return not iteration.is_recorded(job)
+    return job in (iteration.packets() if isinstance(job, Packet) else inspection_state.pending(iteration))
 
 
 def name_of(job: Job) -> str:
     if isinstance(job, Run):
         return f"Case {job.case}, {job.arm}, run {job.run}, try {len(job.faults)}"
-    return f"Grading case {job.case}"
+    return f"Grading case {job.case}" if isinstance(job, Packet) else "Inspecting"

@@ -8,16 +8,17 @@ from typing import Optional, Protocol
 from ..errors import BenchError
 from ..lint.route import agent_settings
 from ..model import Flag
+from ..processes.temporary import clear_abandoned, temporary_folder
 from ..runners import claude, command, scratch
 from ..runners.pool import Pool, Progress, open_executor
 from ..runners.protocol import DEFAULT_TIMEOUT, Files, Result, Runner, Task
 from ..runners.site import serving
 from ..workspace import watch
 from ..workspace.iteration import Iteration
-from ..workspace.layout import RUN_TRIES, Run
+from ..workspace.layout import RUN_TRIES, Packet, Run
 from . import batches, run_setup, tasks
 from .loop import drive
-from .state import Job, State
+from .state import Job, State, noun_for
 from .submit import submit
 
 
@@ -25,6 +26,7 @@ from .submit import submit
 class Options:
     agent: Optional[command.Command] = None  # None is Claude Code
     grader: Optional[command.Command] = None
+    inspector: Optional[command.Command] = None
     model: Optional[str] = None
     grader_models: Sequence[Optional[str]] = (None,)
     jobs: int = 4
@@ -32,6 +34,11 @@ class Options:
     max_turns: Optional[int] = None
     budget: Optional[float] = None
     executor: Optional[str] = None
+
+    @property
+    def inspects(self) -> bool:
+        """Whoever benches another agent may have no Claude Code, so it is not started for this unasked."""
+        return self.agent is None or self.inspector is not None
 
 
 class Watcher(Protocol):
@@ -44,20 +51,18 @@ def work(iteration: Iteration, options: Options, watcher: Watcher, pool: Pool) -
     """Does all that an iteration has pending. `pool.stopped` says why anything is left."""
 
     def adapter(jobs: Sequence[Job]) -> bool:
-        with (
-            _running(iteration, options)
-            if isinstance(jobs[0], Run)
-            else nullcontext(options.grader or claude.run) as runner
-        ):
+        reader = (options.grader if isinstance(jobs[0], Packet) else options.inspector) or claude.run
+        with _running(iteration, options) if isinstance(jobs[0], Run) else nullcontext(reader) as runner:
             # First tries go first, so that a lasting outage takes no run's last.
             ordered = sorted(jobs, key=lambda job: len(job.faults) if isinstance(job, Run) else 0)
             queued = [_PoolJob(iteration, job, runner, options, watcher.say) for job in ordered]
-            pool.work(queued, lambda progress: watcher.show(type(jobs[0]).__name__.lower(), progress))
+            pool.work(queued, lambda progress: watcher.show(noun_for(jobs[0]), progress))
         return not pool.stopped and not any(each.is_stuck for each in queued)
 
     with tasks.run_lock(iteration, watcher.say):
+        clear_abandoned()
         batches.refuse_if_any_is_out(iteration)
-        return drive(iteration, adapter, options.grader_models)
+        return drive(iteration, adapter, options.grader_models, inspect=options.inspects)
 
 
 @contextmanager
@@ -80,7 +85,7 @@ class _PoolJob:
 
     @property
     def is_stuck(self) -> bool:
-        """A grader's faults are not stored, so its job stays pending, and must not be tried for ever."""
+        """A reader's faults are not stored, so its job stays pending, and must not be tried for ever."""
         return not isinstance(self.job, Run) and self.faults >= RUN_TRIES
 
     def task(self) -> Optional[Task]:
@@ -131,7 +136,7 @@ class _AtSite:
         with ExitStack() as stack:
             url = self.url
             if self.site:
-                folder = stack.enter_context(scratch.scratch())
+                folder = stack.enter_context(temporary_folder())
                 scratch.unpack(self.site, folder)
                 url = stack.enter_context(serving(folder))
             prompt, *replies = (text.replace(run_setup.SITE_URL, url) for text in (task.prompt, *task.replies))

@@ -11,6 +11,7 @@ from typing import BinaryIO, Union
 
 from ..errors import BenchError
 from ..formats.ignored_paths import IGNORED_NAMES
+from ..processes.temporary import try_lock
 
 Location = Union[str, Path]  # what is done once for each run uses strings: pathlib is slow
 TEMPORARY = ".tmp-"
@@ -92,19 +93,3 @@ def locked(path: Path) -> Iterator[None]:
                 yield
             finally:
                 _held.discard(path)
-
-
-def try_lock(file: BinaryIO) -> bool:
-    """Locks an open file until it is closed, unless another process has it."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True

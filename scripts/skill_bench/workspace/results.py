@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..model import BY_CODE, Flag, Outcome, RunResult
+from ..scoring.flags import run_flags
 from ..scoring.scores import run_score, settle
-from ..scoring.summary import run_flags
 from . import watch
 from .iteration import Iteration, RunRecord
 from .layout import BENCH, Run
