@@ -94,3 +94,10 @@ def test_the_official_sdk_accepts_the_scripted_batch_routes(api):
     results = {line.custom_id: line.result for line in batches.results(first.id)}
     assert results["ok"].message.content[0].text == "Fine."
     assert (results["bad"].error.error.type, results["gone"].type) == ("api_error", "expired")
+
+
+def test_a_request_holds_pictures_and_no_secret():
+    inputs = {"shop/.env": File(b"PAY_KEY=made-up-111222"), "app.py": File(b"key = 'made-up-111222'")}
+    skills = {"a": {"SKILL.md": File(b"Go."), "node_modules/x/README.md": File(b"PACKAGE")}}
+    sent = batch.request("a", Task("Go", inputs, skills, attachments={"A-1.png": b"x"}), 10).encoded
+    assert [word in sent for word in (b"111222", b"PACKAGE", b"[withheld]", b"image/png")] == [False, False, True, True]

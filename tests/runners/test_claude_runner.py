@@ -1,11 +1,13 @@
 """The real Claude Code, against a scripted API."""
 
+import base64
 import json
 import os
 import re
 import sys
 import tempfile
 import threading
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -95,6 +97,55 @@ def test_a_grader_has_no_tools_and_attaches_no_file(claude_api, tmp_path):
     [request] = claude_api.requests
     assert (result.text, request.tools) == ("Done.", [])
     assert "THE-KEY" not in request.text
+
+
+def test_a_grader_is_sent_pictures_and_pdfs_which_stay_out_of_the_log(claude_api):
+    picture = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
+    attached = {"A-1.png": base64.b64decode(picture), "B-1.pdf": b"%PDF-1.4\n"}
+    result = claude.run(Task("Grade this", system="Grade.", attachments=attached))
+    assert all(text in claude_api.requests[0].text for text in ("A-1.png", picture, "B-1.pdf", "application/pdf"))
+    assert (result.status, picture in result.log) == ("answered", False)
+
+
+def test_the_users_model_overrides_reach_a_run(claude_api):
+    settings = {"model": "claude-sonnet-4-6", "modelOverrides": {"claude-sonnet-4-6": "our-own-sonnet"}}
+    write(Path.home() / ".claude/settings.json", json.dumps(settings))
+    claude.run(Task("Go"))
+    assert claude_api.requests[0].body["model"] == "our-own-sonnet"
+
+
+def test_what_a_run_asked_for_and_lacked_is_named(claude_api):
+    helper = use("Agent", subagent_type="auditor", prompt="Go", description="Go")
+    claude_api.script = in_order(use("Skill", skill="rates"), use("WebFetch", url="x"), helper, say("No."))
+    flags = claude.run(Task("Go", tools=("Agent",))).flags
+    lacked = [re.search("for the (.*),", flag.message)[1] for flag in flags if flag.code == "lacked"]
+    assert lacked == ["skill rates", "tool WebFetch", "agent auditor"]
+
+
+def test_a_run_may_write_a_skill_in_its_project_but_no_settings(claude_api):
+    writes = (
+        use("Write", file_path=f".claude/{name}", content="{}") for name in ("skills/a/SKILL.md", "settings.json")
+    )
+    claude_api.script = in_order(*writes, say("Made."))
+    result = claude.run(Task("Make a skill", skills=GREET))
+    assert (result.status, list(result.files)) == ("answered", [".claude/skills/a/SKILL.md"])
+
+
+def test_the_answer_before_a_sign_off_and_each_calls_result_are_kept(claude_api):
+    answer = replace(
+        use("Bash", command="seq 5000"), blocks=say("Total: 7.").blocks + use("Bash", command="seq 5000").blocks
+    )
+    claude_api.script = in_order(answer, say("That is all."))
+    result = claude.run(Task("Go"))
+    [call] = result.trace.tool_calls
+    assert result.text == "Total: 7.\n\nThat is all."
+    assert (call.result[:4], call.result[-4:], len(call.result) < 4100) == ("1\n2\n", "5000", True)
+
+
+def test_an_old_claude_code_halts(claude_api, monkeypatch):
+    monkeypatch.setattr(claude, "LEAST_VERSION", "99.0.0")
+    result = claude.run(Task("Go"))
+    assert (result.status, "claude update" in result.problem) == ("halt", True)
 
 
 def test_each_reply_waits_for_the_answer_before_it(claude_api):
@@ -251,7 +302,7 @@ def test_a_hang_is_a_fault(claude_api):
     claude_api.script = lambda request: release.wait() and say("Late.")
     result = claude.run(Task("Go", timeout=1))
     release.set()
-    assert result.status == "fault"
+    assert (result.status, result.trace.ending) == ("fault", "timeout")
     assert "within 1 seconds" in result.problem
 
 

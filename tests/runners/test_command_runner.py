@@ -117,6 +117,16 @@ def test_lines_are_whole_however_they_arrive(tmp_path, monkeypatch):
         assert list(process.lines()) == [b"first line\n", b"\n", b"a\n", b"b\n", b"last"]
 
 
+def test_a_hang_is_a_timeout():
+    result = python("time.sleep(99)")(Task("Go", timeout=0.2))
+    assert (result.status, result.trace.ending) == ("fault", "timeout")
+
+
+def test_a_grader_finds_the_pictures_in_its_folder():
+    result = python("print(os.listdir(), end='')")(Task("Grade", system="Grade.", attachments={"A-1.png": b"x"}))
+    assert (result.text, result.files) == ("['A-1.png']", {})
+
+
 def test_a_missing_program_halts():
     assert command.parse("no-such-agent --go", "--agent-command")(Task("Go")).status == "halt"
 

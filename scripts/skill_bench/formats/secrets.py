@@ -35,7 +35,9 @@ _WORDS = re.compile(r"[A-Z]?[a-z]{1,14}|[A-Z]{1,14}|\d{1,9}|<.*>|\$\{.*\}|\$[A-Z
 _PATH = re.compile(r"(~|\.{1,2})?(/[\w.@ -]+)+\.\w{1,5}|[A-Za-z]:\\.*")
 _URL_PASSWORD = re.compile(r"://([^\s/:@]*:([^\s/]+)|[^\s/:@]{20,})@")
 _PARAMETER = re.compile(r"(?:^|[?&;,\n])\s*([\w-]{1,60})\s*[=:]\s*([^&;,\n]+)")
-_ASSIGNMENT = re.compile(r"""(?<![\w.-])([\w.-]{1,80})["']?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,]+))""")
+_ASSIGNMENT = re.compile(
+    r"""(?<![\w.-])([\w.-]{1,80})["']?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,{[][^\s,]*))"""
+)
 _NETRC_PASSWORD = re.compile(r"\bpassword[ \t]+(\S+)")
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY-----([^-]+)-----END")
 

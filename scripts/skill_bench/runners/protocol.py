@@ -5,7 +5,6 @@ Both carry their files and can be pickled, as can the runners, so a task can be 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, Optional, Protocol
 
 from ..model import Flag, Trace
@@ -51,8 +50,6 @@ class Task:
     budget: Optional[float] = None
     system: str = ""
     attachments: Mapping[str, bytes] = field(default_factory=dict)  # pictures and PDFs, as the prompt names them
-    grading: bool = False
-    folder: Optional[Path] = None
 
     def tree(self) -> Files:
         """The skills' files and the shared ones, by where they lie beneath a run's skills folder."""
@@ -61,10 +58,6 @@ class Task:
             f"{folder_of(skill)}/{name}": file for skill, files in self.skills.items() for name, file in files.items()
         }
         return {**self.shared, **own}
-
-    def __post_init__(self) -> None:
-        if self.grading:
-            object.__setattr__(self, "system", GRADER_BRIEF)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model import Case, Input
-from ..processes.temporary import temporary_folder
 from ..workspace.folders import Gathered, gather
 from ..workspace.iteration import sha
 from ..workspace.layout import SKILLS_FOLDER
@@ -20,9 +19,6 @@ class _Carried(Input):
 
     def read(self) -> bytes:
         return self.data
-
-
-scratch = temporary_folder
 
 
 def load(paths: Mapping[str, Path]) -> Files:
