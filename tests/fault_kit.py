@@ -172,23 +172,33 @@ class Host:
         write(Path(packet["grades"]), {"grades": grades_for(packet)})
         self.packets += 1
 
+    def do_jobs(self, step, iteration):
+        kinds = {
+            "sub-agent": ("runs", self.do_run),
+            "grader": ("packets", self.do_packet),
+            "inspector": ("inspections", self.do_inspection),
+        }
+        for agent, (key, do) in kinds.items():
+            for job in ask("status", iteration)[key] if f"fresh {agent}" in step else ():
+                do(job)
+
+    def do_inspection(self, job):
+        write(Path(job["findings"]), {"bugs": []})
+
     def finish(self, iteration):
         """Returns the reply of `report`, or of the first command that stops with an error."""
         done = cli("status", iteration, "--json", expect=None)
-        for _ in range(12):
+        for _ in range(16):
             if done.code == 2 or "arms" in done.data:
                 return done
             step = done.data.get("next")
             if step is None:
                 done = cli("status", iteration, "--json", expect=None)
                 continue
-            if "on each run's line" in step:
-                for run in done.data["runs"]:
-                    self.do_run(run)
-            if "on each packet's line" in step:
-                for packet in done.data["packets"]:
-                    self.do_packet(packet)
-            verb = next(verb for verb in ("check", "blind", "report") if f" {verb} " in step.rpartition(";")[2])
+            self.do_jobs(step, iteration)
+            verb = next(
+                verb for verb in ("check", "blind", "inspect", "report") if f" {verb} " in step.rpartition(";")[2]
+            )
             done = cli(verb, iteration, "--json", expect=None)
         raise AssertionError(f"the commands go round in a circle: {done.out}")
 

@@ -3,6 +3,7 @@ import pytest
 import scripted_agent as agent
 from benchkit import LATE, approve, ask, cases, cli, make_skill, write
 from scripted_api import EXPIRE, KEY, fail, in_order, say
+from skill_bench.bugs.inspection_text import SYSTEM_PROMPT
 from skill_bench.commands import batch as batch_command
 from skill_bench.engine import batches
 from skill_bench.runners import batch, batch_api
@@ -10,6 +11,8 @@ from skill_bench.workspace.iteration import Iteration
 
 
 def model(request):
+    if request.body.get("system") == SYSTEM_PROMPT:
+        return say('{"bugs": []}')
     grading = "# Grading packet" in request.text
     return say(agent.grades(request.text) if grading else agent.answer("Count the parcels" in request.text))
 
@@ -55,7 +58,7 @@ def test_errored_expired_and_truncated_requests_across_split_batches(iteration, 
     api.script = lambda request: mishaps.pop() if mishaps else say(model(request).blocks[0]["text"], "max_tokens")
     assert ask("batch", iteration, "--yes", "--wait", expect=3)["estimate"]["requests"] == 2
     assert scores(ask("batch", iteration, "--yes", "--wait")) == [1, 0.5]
-    assert [len(made.requests) for made in api.batches.values()] == [4, 2, 2]
+    assert [len(made.requests) for made in api.batches.values()] == [4, 2, 2, 1]  # the last is the inspection
     stored = Iteration(iteration)
     assert sum(len(run.faults) for run in stored.plan()) == 1
     assert {stored.record(run.result_dir).trace.ending for run in stored.plan()} == {"truncated"}
@@ -66,7 +69,7 @@ def test_one_sitting_gives_each_run_two_tries_and_no_more(iteration, api):
     done = cli("batch", iteration, "--yes", "--wait", "--json", expect=1)
     assert scores(done.data) == [None, None]
     assert done.err.count("6 requests: the API answered api_error: scripted 500") == 2
-    assert api.creates == 2
+    assert [len(made.requests) for made in api.batches.values()] == [6, 6, 1]  # the last is the inspection
 
 
 def test_a_mistyped_model_uses_up_no_try_and_can_be_corrected(iteration, api):
@@ -107,7 +110,7 @@ def test_a_batch_whose_reply_was_lost_is_found_among_others_and_not_sent_again(i
     api.hold_batches = False
     for made in api.batches.values():
         made.advance()
-    assert (scores(ask("batch", iteration, "--yes")), api.creates) == ([1, 0.5], 2)
+    assert (scores(ask("batch", iteration)), api.creates) == ([1, 0.5], 2)
 
 
 @pytest.mark.parametrize("fault", ["request lost", 500])
@@ -117,7 +120,7 @@ def test_an_unanswered_create_is_repeated_only_once_it_is_known_to_have_failed(i
     cli("batch", iteration, "--yes", expect=3)
     assert api.creates == 1
     monkeypatch.setattr(batches, "SETTLE_SECONDS", 0)
-    assert (scores(ask("batch", iteration, "--yes", "--wait")), api.creates) == ([1, 0.5], 2)
+    assert (scores(ask("batch", iteration, "--yes", "--wait")), api.creates) == ([1, 0.5], 3)  # with the inspection
 
 
 def test_a_refused_create_can_be_repeated_at_once(iteration, api):

@@ -110,7 +110,7 @@ def test_a_smoke_test_has_one_arm_no_grader_and_no_lift(tmp_path):
     report = ask("report", iteration)
     assert report["lift"] is None and list(report["arms"]) == ["with_skill"]
     assert (report["arms"]["with_skill"]["ungraded"], report["grading"]["packets"]) == (2, 0)
-    assert report["summary"].endswith("No item failed, but 2 items went unscored.")
+    assert report["summary"].endswith("what was scored passed, but it has 2 items ungraded.")
     for name in ("report.md", "report.html", "report.xml", "report.json", "benchmark.json"):
         assert "saw the key" in (iteration / name).read_text("utf-8")
 

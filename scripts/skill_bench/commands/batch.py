@@ -11,6 +11,7 @@ from typing import Optional
 from ..engine import batches, tasks
 from ..engine.loop import drive
 from ..engine.state import Job
+from ..report.report_text import flag_lines
 from ..runners import batch, batch_api
 from ..runners.progress import ProgressLine
 from ..views.text import command, plural
@@ -36,6 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> Reply:
     iteration, say = Iteration(args.iteration), ProgressLine(sys.stderr).say
     tasks.model_for(iteration, args.model)
+    for line in flag_lines(tasks.route_notes(iteration, batch.NAME)):
+        say(line)
     sender = _Sender(iteration, args, say)
     while True:
         with tasks.run_lock(iteration, say):  # not held between polls, so that --cancel can get in

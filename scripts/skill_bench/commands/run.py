@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Union
 
-from ..engine import approval, prompts, unattended
+from ..engine import approval, prompts, tasks, unattended
+from ..engine.arm_notes import notes
 from ..engine.state import State, noun_for
 from ..errors import BenchError
 from ..lint import validation
@@ -16,6 +17,7 @@ from ..lint.cost import Plan
 from ..lint.review import Review, review
 from ..lint.route import agent_settings
 from ..model import Problem
+from ..report.report_text import flag_lines
 from ..runners import claude, command
 from ..runners.progress import ProgressLine
 from ..views.text import plural, printable
@@ -101,6 +103,8 @@ def _approved_earlier(args: argparse.Namespace) -> Iteration:
         raise BenchError(
             f"{args.target} is approved already. Drop the options that say what to bench, or name the skill."
         )
+    for line in flag_lines(tasks.route_notes(iteration, command.NAME if args.agent_command else claude.NAME)):
+        _tell(line)
     return iteration
 
 
@@ -112,8 +116,9 @@ def _approved_now(args: argparse.Namespace, options: unattended.Options) -> Unio
     settings = replace(settings, quick=args.quick, cases=args.case, against=args.against)
     found = _reviewed(args, settings, run_code=args.yes)
     if not found.errors:
-        plan = replace(approval.forecast(found, settings, resume=True), inspectors=int(options.inspects))
-        _tell(f"{validation.as_text(found, plan, 'agent session')}\n{_terms(options)}")
+        plan = replace(approval.forecast(found, settings, resume=True), inspectors=int(options.inspects), grouped=False)
+        remarks = flag_lines(notes(approval.installs_for(found, settings), runner))
+        _tell("\n".join([validation.as_text(found, plan, "agent session"), *remarks, _terms(options)]))
         if not args.yes and not _asked():
             return Reply("Nothing was run.", {"approved": False}, REFUSED)
         found = found if args.yes else _reviewed(args, settings, run_code=True)

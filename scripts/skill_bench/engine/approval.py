@@ -11,14 +11,17 @@ from typing import Optional
 from ..errors import BenchError
 from ..lint.cost import Mode, Plan
 from ..lint.review import Review
-from ..model import DEFAULT_RUNS, OLD_SKILL, WITH_SKILL, Flag
+from ..model import DEFAULT_RUNS, OLD_SKILL, WITH_SKILL, Arm, Flag
 from ..processes.temporary import temporary_folder
 from ..skills.installed import installed_copies
 from ..workspace import files, freezing
+from ..workspace.installs import disk_bytes
 from ..workspace.iteration import Iteration, Manifest, now
-from ..workspace.layout import BENCH, Run, iterations
+from ..workspace.layout import BENCH, UNATTENDED, Run, iterations
 from . import reuse, schedule
-from .arms import Install, skill_arms
+from .arm_notes import notes
+from .arms import Install, other_version, skill_arms
+from .subagent_access import rules_in_reach
 
 UNDELIVERED = ".undelivered"  # marks an iteration whose report `run` has yet to print
 MAX_RUNS = 1_000  # of one case in one arm
@@ -59,10 +62,8 @@ def installs_for(reviewed: Review, settings: Settings) -> list[Install]:
         return skill_arms(reviewed, smoke=alone)
     if alone:
         raise BenchError("A quick bench or a smoke test has one arm, so it cannot compare versions. Drop --against.")
-    (new,), (old,) = (
-        skill_arms(replace(reviewed, skill=skill), smoke=True) for skill in (reviewed.skill, settings.against)
-    )
-    return [new, replace(old, arm=replace(old.arm, name=OLD_SKILL, role="baseline"))]
+    (new,) = skill_arms(reviewed, smoke=True)
+    return [new, other_version(new, Arm(OLD_SKILL, "baseline"), settings.against, reviewed)]
 
 
 def narrowed(reviewed: Review, names: Sequence[str]) -> Review:
@@ -145,10 +146,13 @@ def _draft(reviewed: Review, installs: Sequence[Install], settings: Settings, ro
 
 
 def _freeze(folder: Path, reviewed: Review, installs: Sequence[Install], settings: Settings, root: Path) -> Iteration:
-    manifest = _manifest(reviewed, installs, settings, _title(reviewed, installs))
-    if any(not install.files for install in installs):  # only a baseline can be helped
-        manifest = replace(manifest, warnings=tuple(_leaks(_skill_names(installs), root)))
-    return freezing.freeze(folder, manifest, reviewed.suite, {each.arm.name: each.files for each in installs})
+    warnings = notes(installs, settings.runner)
+    if settings.runner not in UNATTENDED and not settings.smoke:
+        warnings += rules_in_reach(root)
+        if any(not install.files for install in installs):  # only a baseline can be helped
+            warnings += _leaks(_skill_names(installs), root)
+    manifest = replace(_manifest(reviewed, installs, settings, _title(reviewed, installs)), warnings=tuple(warnings))
+    return freezing.freeze(folder, manifest, reviewed.suite, installs)
 
 
 def _planned(iteration: Iteration) -> list[Run]:
@@ -160,10 +164,9 @@ def _planned(iteration: Iteration) -> list[Run]:
 
 def _disk_bytes(iteration: Iteration, runs: Sequence[Run]) -> int:
     """The frozen files, and a copy of its skill and inputs for each run that needs a folder."""
-    skills = {arm.name: _size(iteration.skill_files(arm.name).values()) for arm in iteration.manifest.arms}
     inputs = {case.id: _size(each.path for each in case.inputs if each.path) for case in iteration.suite.cases}
-    copies = sum(skills[run.arm] + inputs[run.case] for run in runs) if iteration.uses_folders else 0
-    return _size(iteration.path / name for name in iteration.manifest.frozen) + copies
+    copies = disk_bytes(iteration, [run.arm for run in runs]) + sum(inputs[run.case] for run in runs)
+    return _size(iteration.path / name for name in iteration.manifest.frozen) + copies * iteration.uses_folders
 
 
 def _size(paths: Iterable[Path]) -> int:

@@ -179,7 +179,7 @@ def _refuse_what_needs_an_agent(iteration: Iteration, cases: Sequence[Case]) -> 
 
 
 def _needs(case: Case) -> list[str]:
-    settings = {"tools": case.tools, "mcp servers": case.mcp, "replies": case.replies}
+    settings = {"tools": case.tools, "mcp servers": case.mcp, "replies": case.replies, "a user to play": case.user}
     needs = [name for name, is_set in settings.items() if is_set]
     for item in case.items:
         if item.type == "tool" or (item.type == "file" and not item.spec.get("absent")) or "in" in item.spec:

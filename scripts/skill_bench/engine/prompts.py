@@ -10,6 +10,7 @@ from ..views.text import one_line, plural
 from ..workspace.iteration import Iteration
 from ..workspace.layout import Packet, Run
 from .state import State, noun_for
+from .subagent_access import access_step
 
 ISOLATED = "isolated-subagents"  # the route whose sub-agents are the plugin's own agent types
 
@@ -40,7 +41,8 @@ def as_text(now: State) -> str:
     counts = [plural(count, noun) for noun, count in Counter(map(noun_for, now.jobs)).items()]
     lines = [(f"[{prompt.model}] " if prompt.model else "") + prompt.text for prompt in prompts(now)]
     heading = [f"{' and '.join(counts)} pending{':' if lines else '.'}"] if counts else []
-    return "\n".join([*heading, *lines, f"Next: {now.next_step}"])
+    access = [step] if (step := _access_step(now)) else []
+    return "\n".join([*heading, *lines, *access, f"Next: {now.next_step}"])
 
 
 def as_data(now: State) -> dict[str, object]:
@@ -51,6 +53,7 @@ def as_data(now: State) -> dict[str, object]:
         "packets": [_packet_data(iteration, packet) for packet in now.packets],
         "inspections": [job.data() for job in now.inspections],
         "jobs": [{"prompt": prompt.text, "agent": prompt.agent, "model": prompt.model} for prompt in prompts(now)],
+        "access": _access_step(now) or None,
         "next": now.next_step,
     }
 
@@ -63,6 +66,10 @@ def as_workflow(now: State) -> str:
         options = {"agentType": f"skill-bench:{prompt.agent}" if isolated else None, "model": prompt.model}
         jobs.append({"prompt": prompt.text, "options": {key: value for key, value in options.items() if value}})
     return _WORKFLOW.format(count=plural(len(jobs), "job"), jobs=json.dumps(jobs, indent=1))
+
+
+def _access_step(now: State) -> str:
+    return access_step(now.iteration.root) if now.runs and now.iteration.uses_folders else ""
 
 
 def _shares(now: State) -> list[list[Packet]]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BenchError
-from ..model import OLD_SKILL, Case, CaseId, Trace
-from ..workspace.iteration import Iteration, relocated
+from ..model import Case, CaseId, Trace
+from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, Packet, Run, iterations
 from . import schedule
 from .recording import adopt
@@ -97,7 +97,8 @@ def drop_mismatched(iteration: Iteration) -> int:
 
 def is_same_bench(new: Iteration, old: Iteration) -> bool:
     """Whether two iterations approve the same files, tests and number of runs."""
-    return _approved(new) == _approved(old)
+    known = _truths(old)  # a draft lacks those that the set's Python computes
+    return _approved(new) == _approved(old) and all(known.get(key) == value for key, value in _truths(new).items())
 
 
 def _answerer(trace: Trace) -> tuple[object, ...]:
@@ -181,16 +182,30 @@ def _tests(iteration: Iteration, case_id: CaseId) -> object:
 
 
 def _approved(iteration: Iteration) -> object:
-    """What was approved, less what is added later: true values, and the old version that confirming runs use."""
-    manifest, suite = iteration.manifest, relocated(iteration.suite, lambda path: path.relative_to(iteration.path))
-    arms = {run.arm for run in iteration.plan() if run.stage == BENCH} or {arm.name for arm in manifest.arms}
-    added = "set.json" if OLD_SKILL in arms else ("set.json", f"skill/{OLD_SKILL}/")
-    frozen = {name: digest for name, digest in manifest.frozen.items() if not name.startswith(added)}
+    """What was approved, less what running the set's code adds, and less the old version that confirming adds."""
+    manifest, suite = iteration.manifest, iteration.suite
+    benched = {run.arm for run in iteration.plan() if run.stage == BENCH}
+    arms = {arm.name: arm.digest for arm in manifest.arms if arm.name in benched or not benched}
     cases = [
-        replace(case, items=tuple(replace(item, truth=None) for item in case.items))
+        (
+            [replace(item, truth=None) for item in case.items],
+            (case.id, case.name, case.ground_truth, case.examples, case.render),
+            (
+                case.command,
+                case.exit_status,
+                case.timeout,
+                [(each.name, each.read()) for each in case.inputs if case.command],
+            ),
+        )
         for case in (*suite.cases, *suite.probes)
     ]
-    return frozen, cases, replace(suite, cases=(), probes=()), manifest.runs, manifest.quick
+    code = {name: digest for name, digest in manifest.frozen.items() if name.startswith("inputs/code-")}
+    return manifest.tasks, arms, cases, code, suite.rubric, suite.suspects, manifest.runs, manifest.quick
+
+
+def _truths(iteration: Iteration) -> dict[tuple[CaseId, str], float]:
+    cases = (*iteration.suite.cases, *iteration.suite.probes)
+    return {(case.id, item.id): item.truth.value for case in cases for item in case.items if item.truth}
 
 
 def _answered(iteration: Iteration) -> list[Run]:

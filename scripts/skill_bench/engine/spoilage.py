@@ -18,6 +18,7 @@ from ..runners.protocol import Result
 from ..views.text import one_line
 from ..workspace.iteration import Iteration
 from ..workspace.layout import Run
+from .run_setup import given_text
 
 SKILL_TRACE, TOUCHED_OUTSIDE = "skill-trace", "touched-outside"
 VOIDING = (TOUCHED_OUTSIDE, "touched-another-run", "changed-skill")  # the flags that always void a run
@@ -73,6 +74,7 @@ def _outside_access(iteration: Iteration, run: Run, calls: Sequence[ToolCall]) -
     named = named.replace("\\", "/")
     # A path that the prompt or the skill's own text gives was not the run's idea.
     told = f"{case.prompt}\n{_skill_signs(iteration).text if iteration.arm(run.arm).skills else ''}"
+    told += given_text(iteration, run.arm)
     sources = [Path(arm.source) for arm in manifest.arms if os.path.isabs(arm.source)]
     runs = iteration.folder(run).parent
     paths = {
@@ -133,7 +135,7 @@ def _signs_of_the_skill(
         said = _plain("\n".join([result.text, *(call.result for call in calls)]))
         signs += [line for line in known.lines if line in said]
     if signs:
-        given = _plain(" ".join([case_wording(case), _inputs(case), *result.files]))
+        given = _plain(" ".join([case_wording(case), _inputs(case), given_text(iteration, run.arm), *result.files]))
         signs = [sign for sign in signs if sign.lower() not in given]
     is_sure = len({sign.lower() for sign in signs}) > 1 or any(
         len(sign.split()) >= _SURE_LINE_WORDS if sign in known.lines else "skill" in sign.lower() or "/" in sign

@@ -11,6 +11,7 @@ from ..formats.documents import decode
 from ..formats.secrets import mask
 from ..model import Trace
 from ..runners import transcript
+from ..runners.lacked import lacked
 from ..runners.own_calls import own_calls
 from ..runners.protocol import Result, Status
 from ..workspace import files, folders, watch
@@ -95,17 +96,23 @@ def _result(iteration: Iteration, run: Run, known: Returned) -> Result:
     folder = iteration.folder(run)
     if not folder.is_dir():
         return Result("fault", trace, problem="its folder is gone", log=log)
-    skill_hashes = iteration.skill_hashes(run.arm) if iteration.uses_folders else {}
-    gathered = folders.gather(folder, iteration.case(run.case), skill_hashes)
+    gathered = (
+        run_setup.gather(iteration, run)
+        if iteration.uses_folders
+        else folders.gather(folder, iteration.case(run.case), {})
+    )
     for name, content in gathered.produced.items():
-        if (masked := mask(content)) != content:  # the folder stays in the workspace too
+        if (
+            masked := mask(content, run_setup.secret_values(iteration))
+        ) != content:  # the folder stays in the workspace too
             files.write(folder / name, masked)
     produced, trace = dict(gathered.produced), replace(trace, deleted=gathered.deleted)
     answer = produced.pop(ANSWER, None)
     text = decode(answer or b"")
     # An empty answer is no fault: it is the model's doing, and leaving it out would flatter its arm.
     problem = _denial(known, denied, text) or (f"it left no readable {ANSWER}" if answer is None else "")
-    return Result("fault" if problem else "answered", trace, text, problem, produced, log, gathered.flags, str(folder))
+    flags = (*gathered.flags, *lacked(trace, iteration.manifest.name))
+    return Result("fault" if problem else "answered", trace, text, problem, produced, log, flags, str(folder))
 
 
 def _amended(iteration: Iteration, run: Run, known: Returned) -> Optional[Result]:

@@ -1,9 +1,9 @@
 """The one intake for results, whichever route they came by: verify, store, and judge faults."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..bugs import inspection, inspection_state
 from ..bugs.inspection_state import Job as InspectionJob
@@ -18,6 +18,7 @@ from ..workspace.layout import ANSWER, RUN_TRIES, Packet, Run
 from . import schedule, spoilage
 from .recording import record_answer, record_timeout
 from .recover import withdraw
+from .run_setup import secret_values
 from .state import Job
 from .verdicts import take_in_grades
 
@@ -34,7 +35,7 @@ class Receipt(NamedTuple):
 
 def submit(iteration: Iteration, job: Job, result: Result, *, amend: bool = False) -> Receipt:
     """Takes in one job's result. A run that is recorded already keeps its record, unless this is to `amend` it."""
-    result = _masked(result)
+    result = _masked(result, secret_values(iteration))
     with iteration.locked():
         if isinstance(job, Packet):
             return _submit_grades(iteration, job, result)
@@ -119,27 +120,19 @@ def _submit_findings(iteration: Iteration, job: InspectionJob, result: Result) -
     return Receipt(again or job, again is not None, f"findings were refused: {refusals[0]}" if refusals else "")
 
 
-def _masked(result: Result) -> Result:
-    """The result with the environment's secrets masked, before any of it is stored or checked."""
-    trace = result.trace
-    if trace.tool_calls:
-        trace = codec.decode(_masked_strings(codec.plain(trace)), Trace)
-    return replace(
-        result,
-        trace=trace,
-        text=mask(result.text),
-        problem=mask(result.problem),
-        files={mask(name): mask(content) for name, content in result.files.items()},
-        log=mask(result.log),
-    )
+def _masked(result: Result, own: Collection[str]) -> Result:
+    """The result with the environment's secrets and the skill's `own` masked, before any of it is stored."""
 
+    def masked(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {mask(key, own): masked(member) for key, member in value.items()}
+        if isinstance(value, list):
+            return [masked(member) for member in value]
+        return mask(cast(Any, value), own) if isinstance(value, (str, bytes)) else value
 
-def _masked_strings(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _masked_strings(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [_masked_strings(member) for member in value]
-    return mask(value) if isinstance(value, str) else value
+    trace = codec.decode(masked(codec.plain(result.trace)), Trace) if result.trace.tool_calls else result.trace
+    text, problem, produced, log = masked([result.text, result.problem, dict(result.files), result.log])
+    return replace(result, trace=trace, text=text, problem=problem, files=produced, log=log)
 
 
 def _beside_the_answer(name: str) -> str:

@@ -10,10 +10,13 @@ from ..bugs import inspection_state
 from ..bugs.inspection_text import SYSTEM_PROMPT
 from ..errors import BenchError
 from ..formats.documents import decode
+from ..model import Flag
 from ..processes.temporary import try_lock
 from ..runners.protocol import GRADER_BRIEF, Task
+from ..workspace import installs
 from ..workspace.iteration import Iteration
 from ..workspace.layout import Packet, Run
+from .arm_notes import notes
 from .run_setup import run_task
 from .state import Job
 from .verdicts import attachments
@@ -67,3 +70,9 @@ def name_of(job: Job) -> str:
     if isinstance(job, Run):
         return f"Case {job.case}, {job.arm}, run {job.run}, try {len(job.faults)}"
     return f"Grading case {job.case}" if isinstance(job, Packet) else "Inspecting"
+
+
+def route_notes(iteration: Iteration, route: str) -> list[Flag]:
+    """What a route will do differently with the arms of an iteration that was approved for another."""
+    found = notes([installs.frozen(iteration, arm.name) for arm in iteration.manifest.arms], route)
+    return [flag for flag in found if flag not in iteration.manifest.warnings and iteration.open_runs()]

@@ -62,7 +62,14 @@ def work(iteration: Iteration, options: Options, watcher: Watcher, pool: Pool) -
     with tasks.run_lock(iteration, watcher.say):
         clear_abandoned()
         batches.refuse_if_any_is_out(iteration)
-        return drive(iteration, adapter, options.grader_models, inspect=options.inspects)
+        left = drive(iteration, adapter, options.grader_models, inspect=False)
+        if not (left.is_scored and left.is_inspection_due and options.inspects):
+            return left
+        try:
+            return drive(iteration, adapter, options.grader_models)
+        except BenchError as error:  # the bench is paid for, and its report says that it was not inspected
+            watcher.say(f"No inspection: {error}")
+            return left
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from .iteration import Iteration
 MAX_ENTRIES = 10_000  # watched beneath each folder, nearest first: the host's may be a whole home
 _OURS = {  # what Skill Bench itself keeps in the workspace, in runs/ and in an iteration
     "root": re.compile(r"workspace\.json|runs|packets|inspections|dismissed\.json|boards|fixtures|iteration-\d+|\..*"),
-    "runs": re.compile(r"[0-9a-f]{10}(\.md)?"),
+    "runs": re.compile(r"[0-9a-f]{10}((-\d+)?\.md)?"),
     "iteration": re.compile(
         r"(iteration|set|plan|packets|watch|overrules|blinding|benchmark|report|brief|rebench|board|batch|workflow|probes|bugs|inspection)([.-].*)?"
         r"|inputs|skill|grading|faults|confirm|badges|eval-\d+-.*|\..*"
