@@ -38,6 +38,9 @@ _CAUTION_MARKS = re.compile(
 # A field under such a name, as in "Final: 45,900", may be the same quantity again.
 _RESTATING = frozenset({"final", "after", "before", "my", "new", "real", "true", "adjusted", "net", "result", "answer"})
 _TELLING = frozenset({*_CAUTION_WORDS, *NUMBER_WORDS, "half"})
+# Where the stated figure has a thousands mark, "Batch 1003" has none because it is a name.
+_ID = re.compile(r"\b(?!About|Around|Roughly|Only|Just|Maybe|So)[A-Z][a-z]+ (\d{4,})(?![.,]?\d)")
+_GROUPED = re.compile(r"\d,\d{3}")
 _DIGIT = re.compile(r"\d")
 
 Words = frozenset[str]
@@ -106,10 +109,12 @@ def in_reply(text: str, label: Label) -> Optional[Statement]:
         mentions_label = label.is_in(f"{part.row} {part.column} {part.value}")
         if not mentions_label and _is_other_field(part, decimal_comma):
             continue
-        for figure in figures(f"{part.row}: {part.value}" if part.is_sentence else part.value, decimal_comma):
+        prose = f"{part.row}: {part.value}" if part.is_sentence else part.value
+        ids = {match.start(1) for match in _ID.finditer(prose)} if _GROUPED.search(statement.quote) else set()
+        for figure in figures(prose, decimal_comma):
             if gives(figure, statement.figure.value, None):
                 continue
-            if mentions_label or not _is_unlike(figure, statement.figure):
+            if mentions_label or not (figure.start in ids or _is_unlike(figure, statement.figure)):
                 return None
             asides.append(figure)
     return Statement(statement.figure, statement.quote, statement.hedged, statement.has_unit, asides)
