@@ -17,8 +17,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
 from skill_bench.model import Case, Item, Outcome, Suite
 from skill_bench.regression.bar import compare
-from skill_bench.regression.comparison import Evidence, Results
-from skill_bench.regression.set_changes import Tests
+from skill_bench.regression.comparison import BarInput, OutcomeIndex
+from skill_bench.regression.set_changes import SetSnapshot
 from skill_bench.scoring.statistics import CaseScores, lift, lift_on_similar_tasks
 
 CASES, ITEMS, RUNS = 10, 4, 3
@@ -63,11 +63,11 @@ class Rebench:
 
     def play(self, case):
         """One case's strict comparison, its confirmed one, and the runs that confirming cost."""
-        tests = Tests(Suite("simulated", (Case(case, "Go.", items=CHECKS),)), graded=self.graded)
+        tests = SetSnapshot(Suite("simulated", (Case(case, "Go.", items=CHECKS),)), graded=self.graded)
         runs = [(case, run, item.id) for item in CHECKS for run in range(RUNS)]
-        old = Results([self.outcome("old", *run, first_iteration=True) for run in runs])
-        new = Results([self.outcome("new", *run) for run in runs])
-        evidence = Evidence(tests, tests, old, new, RUNS, same_setup=not self.change.new_model)
+        old = OutcomeIndex([self.outcome("old", *run, first_iteration=True) for run in runs])
+        new = OutcomeIndex([self.outcome("new", *run) for run in runs])
+        evidence = BarInput(tests, tests, old, new, RUNS, same_setup=not self.change.new_model)
         strict = compare(evidence)
         if all(outcome.verdict == "pass" for outcome in new.outcomes):
             return strict, strict, 0
@@ -77,7 +77,7 @@ class Rebench:
                 for version, total in (("old", request.old_runs), ("new", request.new_runs)):
                     for run in ((request.case, n, item) for n in range(total) for item in request.items):
                         again[version][run] = self.outcome(version, *run)
-            old_again, new_again = (Results(list(again[version].values())) for version in ("old", "new"))
+            old_again, new_again = (OutcomeIndex(list(again[version].values())) for version in ("old", "new"))
             evidence = replace(evidence, confirming_old=old_again, confirming_new=new_again)
         stored = {"old": 0 if self.change.new_model else RUNS, "new": RUNS}
         made = {(version, case, n) for version in again for case, n, _ in again[version] if n >= stored[version]}

@@ -1,6 +1,6 @@
 import pytest
 
-from skill_bench.brief.drafting import Record, draft
+from skill_bench.brief.drafting import ItemRecord, draft
 from skill_bench.model import Case, Item, Outcome
 
 FILES = {"SKILL.md": b"---\ndescription: Sums up a ledger.\n---\nBe polite.\nIgnore refunded orders.\n", "a.bin": b"\0"}
@@ -12,7 +12,7 @@ def record(skill, baseline="fff", item=REFUNDS, case=1, by="code", **fields):
     def outcomes(letters):
         return [Outcome(case, "", n, item.id, "pass" if x == "p" else "fail", by=by) for n, x in enumerate(letters, 1)]
 
-    return Record(Case(case, "Go."), item, outcomes(skill), outcomes(baseline), **fields)
+    return ItemRecord(Case(case, "Go."), item, outcomes(skill), outcomes(baseline), **fields)
 
 
 @pytest.mark.parametrize(

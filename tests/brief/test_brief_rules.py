@@ -1,12 +1,12 @@
 import pytest
 
 from skill_bench.brief.fixes import read_brief
-from skill_bench.brief.requirements import Facts, cautions, verify
+from skill_bench.brief.verification import BriefFacts, cautions, verify
 from skill_bench.errors import BenchError
 
 ITEMS = [("1", "total"), ("1", "tone"), ("2", "total")]
 FILES = {"SKILL.md": b"Add it up.\r\nKeep it short.\r\n", "logo.png": b"\x89PNG\0"}
-FACTS = Facts(FILES, ITEMS, [("1", "total")], [*ITEMS, ("3", "added")])
+FACTS = BriefFacts(FILES, ITEMS, [("1", "total")], [*ITEMS, ("3", "added")])
 TOTAL, TONE = {"case": 1, "item": "total"}, {"case": "1", "item": "tone", "risk": "Invites promises"}
 FIX = {"id": "F1", "class": "skill_defect", "failures": [TOTAL], "file": "SKILL.md", "old": "Keep it short.",
        "new": "Keep it exact.", "acceptance": [TOTAL], "guard": [TONE]}  # fmt: skip
@@ -65,13 +65,13 @@ def test_faults_between_fixes():
 
 def test_a_failure_with_no_acceptance_line_is_shown():
     brief = read_brief({"fixes": [{**FIX, "failures": [TOTAL, {"case": 2, "item": "total"}]}]}, "")
-    [caution] = cautions(brief, Facts(FILES, ITEMS, ITEMS, ITEMS))
+    [caution] = cautions(brief, BriefFacts(FILES, ITEMS, ITEMS, ITEMS))
     assert "case 2, total" in caution
 
 
 def test_wording_that_holds_the_answer_is_shown():
     brief = read_brief({"fixes": [{**FIX, "new": "The total is $7,315."}]}, "")
-    [caution] = cautions(brief, Facts(FILES, ITEMS, ITEMS[:1], ITEMS, {("1", "total"): 7315}))
+    [caution] = cautions(brief, BriefFacts(FILES, ITEMS, ITEMS[:1], ITEMS, {("1", "total"): 7315}))
     assert "true value" in caution
 
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from skill_bench.brief.fixes import Fix
-from skill_bench.brief.patch import applied, make_patch, places
+from skill_bench.brief.patch import applied, make_patch, find_wording
 
 
 def edit(old, new, file="SKILL.md"):
@@ -70,7 +70,7 @@ def test_random_edits(tmp_path):
 
 
 def test_overlapping_places_both_count():
-    assert places("aa", "aaa") == [(0, 2), (1, 3)]
+    assert find_wording("aa", "aaa") == [(0, 2), (1, 3)]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ DATES = Item("e1", "expectation", "Says that two rows have no date")
 def frozen(*items, rubric=None, inputs="a", code="x", graded=(), **fields):
     case = Case(**{"id": 1, "prompt": "Sum it up.", "items": items, **fields})
     suite = Suite("s", (case,), rubric or Rubric())
-    return set_changes.Tests(suite, {str(case.id): inputs}, {(str(case.id), "py"): code}, graded)
+    return set_changes.SetSnapshot(suite, {str(case.id): inputs}, {(str(case.id), "py"): code}, graded)
 
 
 def only_pair(old, new):

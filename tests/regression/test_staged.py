@@ -1,19 +1,19 @@
 import pytest
 
-from skill_bench.regression.staged import MOST_RUNS, Wanted, chance_of_luck, newly_fails, runs_to_trust_fix, weigh
+from skill_bench.regression.staged import MOST_RUNS, RunsNeeded, chance_of_luck, newly_fails, runs_to_trust_fix, weigh
 from skill_bench.scoring.summary import Tally
 
 
 @pytest.mark.parametrize(
     ("old", "new", "step"),
     [
-        ((3, 3), (2, 3), Wanted(3, 5)),
+        ((3, 3), (2, 3), RunsNeeded(3, 5)),
         ((3, 3), (4, 5), "cleared"),
-        ((3, 3), (0, 3), Wanted(5, 5)),
+        ((3, 3), (0, 3), RunsNeeded(5, 5)),
         ((5, 5), (0, 5), "confirmed"),
-        ((3, 3), (3, 5), Wanted(7, 7)),
+        ((3, 3), (3, 5), RunsNeeded(7, 7)),
         ((0, 5), (0, 5), "cleared"),
-        ((0, 0), (2, 3), Wanted(5, 5)),
+        ((0, 0), (2, 3), RunsNeeded(5, 5)),
         ((19, 20), (14, 20), "watch"),
         ((100, 100), (85, 100), "confirmed"),
     ],
@@ -27,7 +27,7 @@ def test_every_request_adds_a_run_and_none_passes_the_cap():
     for old in tallies:
         for new in tallies:
             step = weigh(old, new)
-            if isinstance(step, Wanted):
+            if isinstance(step, RunsNeeded):
                 assert step.old > old.of or step.new > new.of
                 assert step.new <= MOST_RUNS and step.old <= max(old.of, MOST_RUNS)
 

@@ -1,4 +1,4 @@
-"""Drafts a brief: failures grouped by item, each with a guess at its class and at the lines behind it."""
+"""Groups the failures that no bug explains, each with a guess at its class and at the lines behind it."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..model import Case, Item, Outcome
 from ..scoring.summary import tally
 from .fixes import GREY_AREA, HARNESS_ARTIFACT, SKILL_DEFECT, TEST_SET_ISSUE
-from .patch import Files, text_of
+from .patch import SkillFiles, text_of
 
 LINES_SHOWN = 3
 _LARGEST_SEARCHED = 200_000  # bytes: a larger file is data, not instructions
@@ -22,7 +22,7 @@ _COMMON = re.compile(
 
 
 @dataclass(frozen=True)
-class Record:
+class ItemRecord:
     """All that is known of one item of one case. Outcomes are settled: one a run."""
 
     case: Case
@@ -44,25 +44,27 @@ class Record:
 
 @dataclass(frozen=True)
 class SkillLine:
+    """A line of one of the skill's files."""
+
     file: str
     number: int
     text: str
 
 
 @dataclass(frozen=True)
-class Group:
+class FailureGroup:
     """Failures that probably share a cause."""
 
-    records: Sequence[Record]
+    records: Sequence[ItemRecord]
     suggested: str
     reason: str
     lines: Sequence[SkillLine]
 
 
-def draft(records: Iterable[Record], files: Files) -> list[Group]:
+def group_failures(records: Iterable[ItemRecord], files: SkillFiles) -> list[FailureGroup]:
     """Groups one item's failures across cases, unless they suggest different classes. The gravest comes first."""
     index = _index(files)
-    grouped: dict[tuple[str, str, str], list[Record]] = defaultdict(list)
+    grouped: dict[tuple[str, str, str], list[ItemRecord]] = defaultdict(list)
     reasons: dict[tuple[str, str, str], str] = {}
     for record in records:
         if record.failed:
@@ -72,17 +74,17 @@ def draft(records: Iterable[Record], files: Files) -> list[Group]:
             grouped[kind].append(record)
             reasons.setdefault(kind, reason)
     groups = [
-        Group(members, kind[0], reasons[kind], _likely_lines(members, index)) for kind, members in grouped.items()
+        FailureGroup(members, kind[0], reasons[kind], _likely_lines(members, index)) for kind, members in grouped.items()
     ]
     return sorted(groups, key=_gravity, reverse=True)
 
 
-def _gravity(group: Group) -> tuple[bool, float]:
+def _gravity(group: FailureGroup) -> tuple[bool, float]:
     critical = any(record.item.critical for record in group.records)
     return critical, sum(record.item.weight * len(record.failed) for record in group.records)
 
 
-def _suggest(record: Record, skill_speaks_of_it: bool) -> tuple[str, str]:
+def _suggest(record: ItemRecord, skill_speaks_of_it: bool) -> tuple[str, str]:
     skill, baseline = tally(record.with_skill), tally(record.without_skill)
     failed_runs = {outcome.run for outcome in record.failed}
     if failed_runs <= record.cut_short:
@@ -102,7 +104,7 @@ def _suggest(record: Record, skill_speaks_of_it: bool) -> tuple[str, str]:
     return TEST_SET_ISSUE, "No run passes, and the skill says nothing of it. If the item is fair, the skill has a gap."
 
 
-def _index(files: Files) -> dict[SkillLine, set[str]]:
+def _index(files: SkillFiles) -> dict[SkillLine, set[str]]:
     texts = {name: text_of(data) or "" for name, data in files.items() if len(data) <= _LARGEST_SEARCHED}
     return {
         SkillLine(name, number, line.strip()): words
@@ -112,7 +114,7 @@ def _index(files: Files) -> dict[SkillLine, set[str]]:
     }
 
 
-def _likely_lines(records: Sequence[Record], index: Mapping[SkillLine, set[str]]) -> list[SkillLine]:
+def _likely_lines(records: Sequence[ItemRecord], index: Mapping[SkillLine, set[str]]) -> list[SkillLine]:
     """The lines that share the rarest words with the item and its evidence. It is a lead, not a diagnosis."""
     if all(outcome.run in record.unloaded for record in records for outcome in record.failed):
         return [line for line in index if line.file == "SKILL.md" and line.text.startswith("description:")][:1]
@@ -130,6 +132,6 @@ def _likely_lines(records: Sequence[Record], index: Mapping[SkillLine, set[str]]
 
 
 def _words(text: str) -> set[str]:
-    """Crude stems, so that "refunds" meets "refunded"."""
+    """A text's words as crude stems, so that "refunds" meets "refunded"."""
     words = (word for word in _WORD.findall(text.lower()) if not _COMMON.fullmatch(word))
     return {re.sub(r"(?<=...)(ing|ed|es|e|s)$", "", word) for word in words}

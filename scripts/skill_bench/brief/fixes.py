@@ -11,47 +11,74 @@ SKILL_DEFECT, TEST_SET_ISSUE = "skill_defect", "test_set_issue"
 HARNESS_ARTIFACT, GREY_AREA = "harness_artifact", "grey_area"
 CLASSES = (SKILL_DEFECT, TEST_SET_ISSUE, HARNESS_ARTIFACT, GREY_AREA)
 
-Key = tuple[str, str]
+ItemKey = tuple[str, str]
 
 
-def key(case: CaseId, item: str) -> Key:
+def key(case: CaseId, item: str) -> ItemKey:
     """Names an item of a case. Whoever types a brief may write case 1 as 1 or as "1"."""
     return str(case), item
 
 
-@dataclass(frozen=True)
-class Line:
-    """An item that a brief names. With no `item`, a test-set issue covers the whole case."""
+class CaseItem(NamedTuple):
+    """An item, with the case that it belongs to."""
 
-    case: CaseId
-    item: str = ""
-    risk: str = ""
+    case: Case
+    item: Item
 
     @property
-    def key(self) -> Key:
-        return key(self.case, self.item)
+    def key(self) -> ItemKey:
+        return key(self.case.id, self.item.id)
+
+
+@dataclass(frozen=True)
+class BriefLine:
+    """What a brief names: an item of a case, a whole case, a bug or a probe."""
+
+    case: CaseId = ""
+    item: str = ""
+    risk: str = ""
+    bug: str = ""
+    probe: str = ""
+
+    @property
+    def is_item(self) -> bool:
+        return not self.bug and not self.probe
+
+    @property
+    def key(self) -> ItemKey:
+        return key(self.case, self.item) if self.is_item else key("", str(self))
 
     def __str__(self) -> str:
+        if not self.is_item:
+            return f"bug {self.bug}" if self.bug else f"probe {self.probe}"
         return f"case {self.case}, {self.item}" if self.item else f"case {self.case}"
 
 
 @dataclass(frozen=True)
 class Fix:
-    """Failures with one cause. Only a skill defect has an edit, acceptance lines and guards."""
+    """Failures and bugs with one cause. Only a skill defect has an edit, acceptance lines and guards."""
 
     id: str
     kind: str  # "class" in the file; empty until settled
-    failures: tuple[Line, ...]
+    failures: tuple[BriefLine, ...]
     cause: str = ""
     file: str = ""
     old: str = ""
     new: str = ""
-    acceptance: tuple[Line, ...] = ()
-    guard: tuple[Line, ...] = ()
+    acceptance: tuple[BriefLine, ...] = ()
+    guard: tuple[BriefLine, ...] = ()
+    bugs: tuple[str, ...] = ()
+
+    @property
+    def untouched(self) -> bool:
+        """Whether it is still as drafted, with no class and no new wording."""
+        return not self.kind and not self.new
 
 
 @dataclass(frozen=True)
 class Brief:
+    """The entries of a brief.json."""
+
     fixes: tuple[Fix, ...] = ()
 
     @property
@@ -60,18 +87,24 @@ class Brief:
 
     @property
     def untouched(self) -> bool:
-        """Still the draft: nothing is classed and no wording is written."""
-        return bool(self.fixes) and not any(fix.kind or fix.old or fix.new for fix in self.fixes)
+        """Whether every entry is still as drafted."""
+        return bool(self.fixes) and all(fix.untouched for fix in self.fixes)
 
-    def excuse(self, case: CaseId, item: str) -> Optional[Fix]:
+    def test_set_issue(self, case: CaseId, item: str) -> Optional[Fix]:
         """The entry that classes this item as a test-set issue, which frees it to change."""
-        names = {key(case, item), key(case, "")}
+        return self._issue_for({key(case, item), key(case, "")})
+
+    def probe_issue(self, probe: str) -> Optional[Fix]:
+        """The entry that classes this probe as a test-set issue."""
+        return self._issue_for({BriefLine(probe=probe).key})
+
+    def _issue_for(self, names: set[ItemKey]) -> Optional[Fix]:
         issues = (fix for fix in self.fixes if fix.kind == TEST_SET_ISSUE)
         return next((fix for fix in issues if any(line.key in names for line in fix.failures)), None)
 
 
 def read_brief(data: object, where: str) -> Brief:
-    """Refuses only a wrong shape. What is missing or untrue is for `verify` to list, all at once."""
+    """Reads parsed JSON as a brief. Only a wrong shape is refused: `verify` lists what is missing or untrue."""
     fixes = data.get("fixes") if isinstance(data, dict) else None
     if not isinstance(fixes, list):
         raise BenchError(f'{where}: expected {{"fixes": [...]}}. Correct it, or delete the file for a new draft.')
@@ -91,17 +124,32 @@ def _fix(entry: object, default_id: str, where: str) -> Fix:
         new=_text(entry, "new", where).replace("\r\n", "\n"),
         acceptance=_lines(entry, "acceptance", where),
         guard=_lines(entry, "guard", where),
+        bugs=tuple(_id(name, "bugs", where) for name in _listed(entry, "bugs")),
     )
 
 
-def _lines(entry: Mapping[str, object], name: str, where: str) -> tuple[Line, ...]:
+def _listed(entry: Mapping[str, object], name: str) -> list[object]:
     given = entry.get(name) or []
+    return given if isinstance(given, list) else [given]
+
+
+def _lines(entry: Mapping[str, object], name: str, where: str) -> tuple[BriefLine, ...]:
     lines = []
-    for row in given if isinstance(given, list) else [given]:
-        if not isinstance(row, dict) or type(row.get("case")) not in (int, str):
-            raise BenchError(f'{where}: each entry of "{name}" must look like {{"case": 1, "item": "total"}}.')
-        lines.append(Line(row["case"], _text(row, "item", where).strip(), _text(row, "risk", where).strip()))
+    for row in _listed(entry, name):
+        kinds = [kind for kind in ("case", "bug", "probe") if isinstance(row, dict) and kind in row]
+        if not isinstance(row, dict) or len(kinds) != 1 or type(row[kinds[0]]) not in (int, str):
+            shapes = '{"case": 1, "item": "total"}, {"bug": "ID"} or {"probe": "ID"}'
+            raise BenchError(f'{where}: each entry of "{name}" must look like {shapes}.')
+        bug, probe = (_id(row[kind], kind, where) if kind in row else "" for kind in ("bug", "probe"))
+        item, risk = (_text(row, part, where).strip() for part in ("item", "risk"))
+        lines.append(BriefLine(row.get("case", ""), item, risk, bug, probe))
     return tuple(lines)
+
+
+def _id(value: object, name: str, where: str) -> str:
+    if type(value) not in (int, str) or not str(value).strip():
+        raise BenchError(f'{where}: "{name}" takes ids in double quotes, as the report gives them.')
+    return str(value).strip()
 
 
 def _text(entry: Mapping[str, object], name: str, where: str) -> str:
@@ -113,12 +161,3 @@ def _text(entry: Mapping[str, object], name: str, where: str) -> str:
     if any("\ud800" <= char <= "\udfff" for char in value):
         raise BenchError(f'{where}: "{name}" holds half of a \\u escape pair. Write the character itself.')
     return value
-
-
-class Test(NamedTuple):
-    case: Case
-    item: Item
-
-    @property
-    def key(self) -> Key:
-        return key(self.case.id, self.item.id)

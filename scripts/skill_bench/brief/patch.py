@@ -1,4 +1,4 @@
-"""A brief's wording against a skill's files: where it stands, the patch that it makes, and whether it was applied."""
+"""Finds a brief's wording in a skill's files, makes its patch, and tells whether it was applied."""
 
 import difflib
 import re
@@ -7,20 +7,20 @@ from typing import Literal, Optional
 
 from .fixes import Fix
 
-Files = Mapping[str, bytes]  # a skill, by the posix names of its files
+SkillFiles = Mapping[str, bytes]  # a skill, by the posix names of its files
 Applied = Literal["applied", "reworded", "not applied"]
 Span = tuple[int, int]
 
 
 def text_of(data: bytes) -> Optional[str]:
-    """None for what a text patch cannot carry. A byte-order mark is kept, since the patch must match every byte."""
+    """A file's UTF-8 text, or None if a patch cannot carry it. A byte-order mark is kept: a patch matches bytes."""
     try:
         return None if b"\0" in data else data.decode("utf-8")
     except UnicodeDecodeError:
         return None
 
 
-def places(wording: str, text: str) -> list[Span]:
+def find_wording(wording: str, text: str) -> list[Span]:
     """Every place where the wording stands, overlapping ones too, whatever the file's line ends."""
     pattern = r"\r?\n".join(re.escape(line) for line in wording.split("\n"))
     return [match.span(1) for match in re.finditer(rf"(?!(?<=\r)\n)(?=({pattern}))", text)]
@@ -30,7 +30,7 @@ def line_number(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def make_patch(fixes: Sequence[Fix], files: Files) -> str:
+def make_patch(fixes: Sequence[Fix], files: SkillFiles) -> str:
     """A unified diff of verified fixes, to apply from the skill's folder.
 
     It has no `diff --git` line. With one, git reads paths from the top of the repository, and silently skips
@@ -45,19 +45,20 @@ def make_patch(fixes: Sequence[Fix], files: Files) -> str:
     return "".join(chunks)
 
 
-def applied(fix: Fix, before: Files, after: Files) -> Applied:
-    """`reworded`: the old wording is gone, but the brief's is not what replaced it."""
+def applied(fix: Fix, before: SkillFiles, after: SkillFiles) -> Applied:
+    """Whether a fix was made. `reworded` means that the old wording is gone, but other words replaced it."""
     was, now = (text_of(files.get(fix.file, b"")) or "" for files in (before, after))
-    old_remains = bool(places(fix.old, now)) if fix.old else fix.file not in after
-    copies = len(places(fix.new, now))
-    if copies > len(places(fix.new, was)) or (copies and not old_remains):
+    old_remains = bool(find_wording(fix.old, now)) if fix.old else fix.file not in after
+    copies = len(find_wording(fix.new, now))
+    if copies > len(find_wording(fix.new, was)) or (copies and not old_remains):
         return "applied"
     return "not applied" if old_remains else "reworded"
 
 
 def edited(text: str, fixes: Sequence[Fix]) -> str:
+    """A file's text with verified fixes made, in the file's own line ends."""
     newline = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
-    for (start, end), new in sorted(((places(fix.old, text)[0], fix.new) for fix in fixes), reverse=True):
+    for (start, end), new in sorted(((find_wording(fix.old, text)[0], fix.new) for fix in fixes), reverse=True):
         text = text[:start] + new.replace("\n", newline) + text[end:]
     return text
 
@@ -70,5 +71,5 @@ def _hunks(before: str, after: str) -> Iterator[str]:
 
 
 def _label(side: str, name: str) -> str:
-    """A tab ends a name with spaces in it, for git and for patch."""
+    """A file's name in the patch's header. git and patch need a tab after a name that holds spaces."""
     return f"{side}/{name}\t" if " " in name else f"{side}/{name}"

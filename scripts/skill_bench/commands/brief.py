@@ -11,7 +11,7 @@ from . import DONE, PENDING, REFUSED, Reply, approve
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("iteration", type=Path, metavar="ITER", help="the iteration whose failures are to be fixed")
+    parser.add_argument("iteration", type=Path, metavar="ITER", help="the iteration whose bugs and failures are to be fixed")
 
 
 def execute(args: argparse.Namespace) -> Reply:
@@ -40,8 +40,10 @@ def _unfinished(iteration: Iteration, briefing: brief.Briefing) -> tuple[list[st
     if briefing.faults:
         heading = f"{source} has {plural(len(briefing.faults), 'fault')}:"
         return [heading, *(f"  {fault}" for fault in briefing.faults)], f"correct the file, then {again}"
-    groups = plural(len(briefing.brief.fixes), "group")
-    heading = f"Drafted {source}: {groups} of failures, {plural(briefing.notes, 'note')}."
+    bugs = sum(bool(fix.bugs) for fix in briefing.brief.fixes)
+    groups = plural(len(briefing.brief.fixes) - bugs, "group")
+    found = f"{plural(bugs, 'bug')}, {groups} of other failures" if bugs else f"{groups} of failures"
+    heading = f"Drafted {source}: {found}, {plural(briefing.notes, 'note')}."
     return [heading], f'fill it in as its "how" says, then {again}'
 
 
@@ -49,9 +51,15 @@ def _verified(iteration: Iteration, briefing: brief.Briefing) -> tuple[list[str]
     page, fixes, defects = iteration.view(brief.PAGE), briefing.brief.fixes, briefing.brief.defects
     if not fixes:
         notes = f" Its {plural(briefing.notes, 'note')} can be read in {page}" if briefing.notes else ""
-        return [f"No run with the skill failed an item.{notes}"], "nothing; there is no failure to fix"
+        if briefing.unscored:
+            gap = f"{plural(briefing.unscored, 'item')} went unscored in some run, so a failure may be hidden."
+            return [f"{gap}{notes}"], f"read why in {iteration.view(brief.SOURCE)}, put it right, and approve again"
+        look = f"there is no failure to fix; to look for bugs that runs hide, {command('inspect', iteration.path)}"
+        step = "nothing; there is no failure or bug to fix" if briefing.inspected else look
+        return [f"No run with the skill failed an item.{notes}"], step
+    others = sum(bool(fix.kind) for fix in fixes) - len(defects)
     lines = [
-        f"Verified: {plural(len(defects), 'skill defect')}, {len(fixes) - len(defects)} of other classes.",
+        f"Verified: {plural(len(defects), 'skill defect')}, {others} of other classes.",
         f"Brief: {page}",
     ]
     if defects:

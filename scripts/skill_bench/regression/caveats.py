@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Optional
 
-from ..brief.briefing import SOURCE, Stamp
+from ..brief.briefing import SOURCE, VerifiedBrief
 from ..errors import BenchError
 from ..model import BY_USER, WITH_SKILL, RunResult
 from ..scoring.scores import item_means
@@ -21,7 +21,7 @@ NOTABLE_FALL = 0.2
 
 
 @dataclass(frozen=True)
-class Bench:
+class FinishedBench:
     """An iteration whose bench is finished, and the results of its skill."""
 
     iteration: Iteration
@@ -32,7 +32,7 @@ class _Recorded(NamedTuple):
     verdict: str
 
 
-def gaps(before: Bench, after: Bench, confirming: Sequence[RunResult]) -> Iterator[str]:
+def gaps(before: FinishedBench, after: FinishedBench, confirming: Sequence[RunResult]) -> Iterator[str]:
     """What rules out a pass."""
     for bench in (before, after):
         if bench.iteration.manifest.smoke:
@@ -43,7 +43,7 @@ def gaps(before: Bench, after: Bench, confirming: Sequence[RunResult]) -> Iterat
         yield f"Confirming runs used {', '.join(sorted(others))}, which the bench did not"
 
 
-def setup_change(before: Bench, after: Bench) -> str:
+def setup_change(before: FinishedBench, after: FinishedBench) -> str:
     """What was named at approval counts, and so does what the runs reported, where both sides did."""
     for part in ("model", "runner"):
         was, now = (getattr(bench.iteration.manifest, part) or "the default" for bench in (before, after))
@@ -54,7 +54,7 @@ def setup_change(before: Bench, after: Bench) -> str:
     return ""
 
 
-def of_runs(before: Bench, after: Bench, confirming: Sequence[RunResult]) -> Iterator[str]:
+def of_runs(before: FinishedBench, after: FinishedBench, confirming: Sequence[RunResult]) -> Iterator[str]:
     if change := setup_change(before, after):
         yield f"{change}, so a difference may not be the skill's doing"
     for bench, extra in ((before, ()), (after, confirming)):
@@ -68,7 +68,7 @@ def of_runs(before: Bench, after: Bench, confirming: Sequence[RunResult]) -> Ite
         yield f"{first} (and {len(rest)} more like it)" if rest else first
 
 
-def of_history(old: Iteration, new: Iteration, stamp: Optional[Stamp]) -> Iterator[str]:
+def of_history(old: Iteration, new: Iteration, stamp: Optional[VerifiedBrief]) -> Iterator[str]:
     """Ways in which the choice of iterations could flatter the result. Each has honest uses, so none blocks."""
     digest = new.arm(WITH_SKILL).digest
     if old.manifest.name != new.manifest.name:
@@ -98,7 +98,7 @@ def standard_for(new: Iteration) -> Optional[Path]:
     return None
 
 
-def _fallen_values(before: Bench, after: Bench) -> Iterator[str]:
+def _fallen_values(before: FinishedBench, after: FinishedBench) -> Iterator[str]:
     """The bar counts verdicts, and a value can fall a long way without changing one."""
     was, now = (
         item_means(each for result in bench.results for each in result.outcomes if each.value is not None)

@@ -1,4 +1,4 @@
-"""What goes into the regression bar, and what comes out."""
+"""The records that go into the regression bar, and those that come out."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -6,33 +6,34 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, Optional
 
-from ..brief.fixes import Brief, Fix, Key, Line, Test, key
-from ..brief.patch import Applied
+from ..brief.fixes import Brief, BriefLine, CaseItem, Fix, ItemKey, key
+from ..brief.patch import Applied, SkillFiles
+from ..bugs.records import Assessment, Bug, ProbeResult
 from ..model import CaseId, Outcome
-from ..scoring.summary import ArmSummary, Tally
+from ..scoring.summary import Summary, Tally
 from ..skills.footprint import Footprint
-from .set_changes import Tests
-from .staged import Wanted
+from .set_changes import SetSnapshot
+from .staged import RunsNeeded
 
 Standing = Literal[
     "newly failing", "removed", "changed", "unmeasured", "suspect",
     "watch", "flaky", "fixed", "still failing", "new", "holding",
 ]  # fmt: skip
-Effect = Literal["blocks", "open", "none"]  # open: it neither blocks nor lets the bar be met
+Effect = Literal["blocks", "open", "none"]  # open: it does not fail the bar, but rules out a pass
 Decision = Literal["pass", "fail", "undecided"]
 
 
 @dataclass(frozen=True)
-class Results:
-    """One version's settled outcomes, one for each run and item."""
+class OutcomeIndex:
+    """One version's outcomes, one for each run and item, looked up by item."""
 
     outcomes: Sequence[Outcome] = ()
 
-    def of(self, test: Optional[Test]) -> Sequence[Outcome]:
+    def of(self, test: Optional[CaseItem]) -> Sequence[Outcome]:
         return self._by_item.get(test.key, ()) if test else ()
 
     @cached_property
-    def _by_item(self) -> Mapping[Key, Sequence[Outcome]]:
+    def _by_item(self) -> Mapping[ItemKey, Sequence[Outcome]]:
         found = defaultdict(list)
         for outcome in self.outcomes:
             found[key(outcome.case, outcome.item)].append(outcome)
@@ -40,85 +41,123 @@ class Results:
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """All that the bar weighs. Confirming results go by the new set's ids, and hold the stored answers judged anew."""
+class SkillVersion:
+    """One iteration's skill: its files, its bugs, its runs' scores and its size."""
 
-    old_tests: Tests
-    new_tests: Tests
-    old: Results
-    new: Results
-    runs: int  # that each item needs on the new version: as many as either iteration made
-    confirming_old: Results = Results()
-    confirming_new: Results = Results()
-    same_setup: bool = True  # runs on another model or runner are not evidence about this one
-    brief: Brief = field(default_factory=Brief)
+    iteration: str
+    files: SkillFiles = field(default_factory=dict)
+    assessment: Assessment = Assessment("review", "not assessed")
+    summary: Optional[Summary] = None
+    footprint: Optional[Footprint] = None
+
+    def bug(self, name: str) -> Optional[Bug]:
+        return next((bug for bug in self.assessment.bugs if bug.id == name), None)
+
+    def probe(self, name: str) -> Optional[ProbeResult]:
+        return next((probe for probe in self.assessment.probes if probe.id == name), None)
 
 
 @dataclass(frozen=True)
-class Row:
-    """Where one item stands."""
+class BarInput:
+    """All that the bar weighs. Confirming outcomes go by the new set's ids, and include stored answers judged again."""
 
-    test: Test
+    old_tests: SetSnapshot
+    new_tests: SetSnapshot
+    old: OutcomeIndex
+    new: OutcomeIndex
+    runs: int  # that each item needs on the new version: as many as either iteration made
+    confirming_old: OutcomeIndex = OutcomeIndex()
+    confirming_new: OutcomeIndex = OutcomeIndex()
+    same_setup: bool = True  # runs on another model or runner are not evidence about this one
+    brief: Brief = field(default_factory=Brief)
+    old_skill: SkillVersion = SkillVersion("")
+    new_skill: SkillVersion = SkillVersion("")
+    strict: bool = False  # the plain rule: no suspect is rerun or cleared
+    confirm: bool = False  # acceptance lines are rerun, and a break that rests on graders is graded again
+
+
+@dataclass(frozen=True)
+class ItemChange:
+    """How one item fared in the two versions."""
+
+    test: CaseItem
     standing: Standing
     before: Sequence[Outcome]
     after: Sequence[Outcome]
-    later: Sequence[Outcome] = ()  # the new version's confirming runs
+    confirming_old: Sequence[Outcome] = ()
+    confirming_new: Sequence[Outcome] = ()
+    tightened: bool = False  # its test is stricter than the one that the old answers were held to
     effect: Effect = "none"
     note: str = ""
     may_be_noise: bool = False
-    confirming: Optional[tuple[Tally, Tally]] = None  # the old version's and the new one's
-    wanted: Optional[Wanted] = None
+    confirming: Optional[tuple[Tally, Tally]] = None  # the counts that settled it: the old version's, the new one's
+    wanted: Optional[RunsNeeded] = None
 
 
 @dataclass(frozen=True)
-class Promise:
-    """An acceptance or guard line, and whether it was kept."""
+class ProbeChange:
+    """How one probe fared in the two versions."""
+
+    id: str
+    standing: Standing
+    effect: Effect = "none"
+    note: str = ""
+    before: Optional[ProbeResult] = None
+    after: Optional[ProbeResult] = None
+
+
+@dataclass(frozen=True)
+class BugChange:
+    """An open bug of the new version, and whether the edit is to blame for it."""
+
+    bug: Bug
+    standing: Literal["in edited wording", "newly noticed", "still open"]
+    effect: Effect = "none"
+
+
+@dataclass(frozen=True)
+class LineResult:
+    """Whether an acceptance or guard line of the brief holds, and why."""
 
     fix: Fix
     kind: Literal["acceptance", "guard"]
-    line: Line
+    line: BriefLine
     effect: Effect
     account: str
-    test: Optional[Test] = None
-    wanted: Optional[Wanted] = None
+    test: Optional[CaseItem] = None
+    wanted: Optional[RunsNeeded] = None
+    needs_inspection: bool = False
 
 
 @dataclass(frozen=True)
-class Request:
-    """More runs of one case, to be judged on these items only. The counts are totals, stored answers included."""
+class RunRequest:
+    """Further runs of one case, to be judged on these items only."""
 
     case: CaseId
     items: tuple[str, ...]
     old_runs: int
     new_runs: int
+    rejudge_old: bool = False  # the old version's stored answers are judged again beside them
 
 
 @dataclass(frozen=True)
 class Comparison:
-    rows: Sequence[Row] = ()
-    promises: Sequence[Promise] = ()
-    requests: Sequence[Request] = ()
+    """What the bar found."""
+
+    rows: Sequence[ItemChange] = ()
+    lines: Sequence[LineResult] = ()
+    probes: Sequence[ProbeChange] = ()
+    bugs: Sequence[BugChange] = ()
+    requests: Sequence[RunRequest] = ()
 
     @property
-    def regressions(self) -> list[Row]:
-        return [row for row in self.rows if row.standing == "newly failing" and row.effect == "blocks"]
+    def regressions(self) -> list[ItemChange]:
+        return [row for row in self.rows if row.standing == "newly failing"]
 
     @property
     def decision(self) -> Decision:
-        effects = {row.effect for row in self.rows} | {promise.effect for promise in self.promises}
-        if self.requests:
-            return "undecided"
+        effects = {each.effect for part in (self.rows, self.lines, self.probes, self.bugs) for each in part}
         return "fail" if "blocks" in effects else "undecided" if "open" in effects else "pass"
-
-
-@dataclass(frozen=True)
-class Version:
-    """One iteration's skill: how it scored, and what it costs."""
-
-    iteration: str
-    summary: Optional[ArmSummary] = None
-    footprint: Optional[Footprint] = None
-    answers: Mapping[tuple[CaseId, int], str] = field(default_factory=dict)  # by case and run, as seen from NEW
 
 
 @dataclass(frozen=True)
@@ -126,15 +165,16 @@ class Rebench:
     """All that a re-bench reports."""
 
     name: str
-    old: Version
-    new: Version
+    old: SkillVersion
+    new: SkillVersion
     comparison: Comparison = Comparison()
+    brief: Brief = field(default_factory=Brief)
     wording: Mapping[str, Applied] = field(default_factory=dict)  # by fix
     gaps: Sequence[str] = ()  # each rules out a pass
     caveats: Sequence[str] = ()  # shown, and change no verdict
     waits_for: str = ""  # the command that moves pending work on
     confirming_runs: int = 0
-    can_confirm: bool = False
+    can_confirm: bool = False  # --confirm would make more runs
 
     @property
     def verdict(self) -> Decision:

@@ -24,10 +24,10 @@ from ..workspace.layout import ANSWER, CONFIRM, iterations
 from ..workspace.results import awaits_grader, collect
 from . import caveats, rebench_page, rebench_text
 from .bar import compare
-from .caveats import RECORD, Bench
-from .comparison import Comparison, Evidence, Rebench, Results, Version
+from .caveats import RECORD, FinishedBench
+from .comparison import Comparison, BarInput, Rebench, OutcomeIndex, SkillVersion
 from .confirming import holds_another_version, queue_requests
-from .set_changes import Tests
+from .set_changes import SetSnapshot
 
 PAGE = "rebench.html"
 
@@ -44,7 +44,7 @@ def rebench(old: Iteration, new: Iteration, *, confirm: bool) -> Rebench:
         else:
             waiting = new if before else old
             gap = f"Runs or grades are pending in {waiting.path.name}"
-            result = Rebench(new.manifest.name, Version(old.path.name), Version(new.path.name), gaps=(gap,))
+            result = Rebench(new.manifest.name, SkillVersion(old.path.name), SkillVersion(new.path.name), gaps=(gap,))
             result = replace(result, waits_for=briefing.next_step(waiting))
         _write(new, result)
         return result
@@ -66,18 +66,18 @@ def _check_pair(old: Iteration, new: Iteration) -> None:
         briefing.require_one_skill(iteration)
 
 
-def _finished(iteration: Iteration) -> Optional[Bench]:
+def _finished(iteration: Iteration) -> Optional[FinishedBench]:
     results = briefing.finished_bench(iteration)
-    return None if results is None else Bench(iteration, [each for each in results if each.arm == WITH_SKILL])
+    return None if results is None else FinishedBench(iteration, [each for each in results if each.arm == WITH_SKILL])
 
 
 def _is_waiting(iteration: Iteration) -> bool:
     return bool(iteration.open_runs()) or awaits_grader(iteration)
 
 
-def _judge(before: Bench, after: Bench, confirm: bool) -> Rebench:
+def _judge(before: FinishedBench, after: FinishedBench, confirm: bool) -> Rebench:
     old, new = before.iteration, after.iteration
-    stamp = briefing.stamp_of(old)
+    stamp = briefing.verified_brief(old)
     confirming = collect(new, CONFIRM)
     evidence = _evidence(before, after, confirming, stamp.brief if stamp else Brief())
     unverified = _brief_is_unverified(old, stamp)
@@ -110,19 +110,19 @@ def _judge(before: Bench, after: Bench, confirm: bool) -> Rebench:
     )
 
 
-def _would_confirm(evidence: Evidence, strict: Comparison) -> bool:
+def _would_confirm(evidence: BarInput, strict: Comparison) -> bool:
     """Whether `--confirm` has anything to add."""
     settled = compare(evidence, confirm=True)
     return bool(settled.requests) or settled.decision != strict.decision
 
 
-def _evidence(before: Bench, after: Bench, confirming: Sequence[RunResult], brief: Brief) -> Evidence:
+def _evidence(before: FinishedBench, after: FinishedBench, confirming: Sequence[RunResult], brief: Brief) -> BarInput:
     old, new = before.iteration, after.iteration
 
-    def outcomes(results: Sequence[RunResult], arm: str = WITH_SKILL) -> Results:
-        return Results([outcome for result in results if result.arm == arm for outcome in result.outcomes])
+    def outcomes(results: Sequence[RunResult], arm: str = WITH_SKILL) -> OutcomeIndex:
+        return OutcomeIndex([outcome for result in results if result.arm == arm for outcome in result.outcomes])
 
-    return Evidence(
+    return BarInput(
         *(_tests(before), _tests(after), outcomes(before.results), outcomes(after.results)),
         runs=max(old.manifest.runs, new.manifest.runs),
         confirming_old=outcomes([] if holds_another_version(new, old) else confirming, OLD_SKILL),
@@ -132,7 +132,7 @@ def _evidence(before: Bench, after: Bench, confirming: Sequence[RunResult], brie
     )
 
 
-def _tests(bench: Bench) -> Tests:
+def _tests(bench: FinishedBench) -> SetSnapshot:
     suite = bench.iteration.suite
     site = _hashes(bench.iteration, suite.site)
     inputs = {str(case.id): digest_of([_hashes(bench.iteration, case.inputs), site]) for case in suite.cases}
@@ -140,7 +140,7 @@ def _tests(bench: Bench) -> Tests:
         key(case.id, item.id): _code(case, item) for case in suite.cases for item in case.items if item.type == "python"
     }
     votes = (vote for result in bench.results for vote in result.votes)
-    return Tests(suite, inputs, code, {key(vote.case, vote.item) for vote in votes if vote.by_grader})
+    return SetSnapshot(suite, inputs, code, {key(vote.case, vote.item) for vote in votes if vote.by_grader})
 
 
 def _hashes(iteration: Iteration, inputs: Sequence[Input]) -> dict[str, str]:
@@ -154,7 +154,7 @@ def _code(case: Case, item: Item) -> str:
     return digest_of([essence(module.read_bytes(), item.spec["function"]), helpers])
 
 
-def _version(bench: Bench, seen_from: Iteration, confirming: Sequence[RunResult] = ()) -> Version:
+def _version(bench: FinishedBench, seen_from: Iteration, confirming: Sequence[RunResult] = ()) -> SkillVersion:
     iteration = bench.iteration
     summary = summarise(iteration.suite.cases, [iteration.arm(WITH_SKILL)], bench.results).arms[WITH_SKILL]
     answers = {}
@@ -162,10 +162,10 @@ def _version(bench: Bench, seen_from: Iteration, confirming: Sequence[RunResult]
         top = Path(os.path.relpath(iteration.path, seen_from.path)).as_posix()
         runs = (run for run in (*confirming, *bench.results) if run.valid and run.arm == WITH_SKILL)
         answers = {(run.case, run.run): f"{top}/{run.result_dir}/outputs/{ANSWER}" for run in runs}
-    return Version(iteration.path.name, summary, footprint(iteration), answers)
+    return SkillVersion(iteration.path.name, summary, footprint(iteration), answers)
 
 
-def _brief_is_unverified(old: Iteration, stamp: Optional[briefing.Stamp]) -> bool:
+def _brief_is_unverified(old: Iteration, stamp: Optional[briefing.VerifiedBrief]) -> bool:
     """A draft that nobody filled in is no brief. One that was verified stands, even if its file is deleted."""
     if not old.view(briefing.SOURCE).exists():
         return False

@@ -11,7 +11,7 @@ from ..views.blocks import Block, Bullets, Card, Cell, Heading, Link, Paragraph,
 from ..views.html import Html, tag
 from ..views.text import one_line
 from . import rebench_wording
-from .comparison import Rebench, Row, Version
+from .comparison import Rebench, ItemChange, SkillVersion
 
 _GRID_ROWS = 400  # past this the grid leaves out what passed both times
 _VERDICT_TONES = {"pass": "pass", "fail": "fail", "undecided": "pass_with_note"}
@@ -45,7 +45,7 @@ def _body(result: Rebench) -> list[Block]:
         rows = rebench_wording.rows_of(result, standing)
         blocks = grave if any(row.effect != "none" for row in rows) else rest
         blocks += section(title, *(_card(row, result) for row in rows))
-    lines = [[rebench_wording.promise_name(each), each.account, each.line.risk] for each in result.comparison.promises]
+    lines = [[rebench_wording.line_name(each), each.account, each.line.risk] for each in result.comparison.lines]
     applied = Bullets([f"Wording of {fix}: {state}." for fix, state in result.wording.items()])
     return [
         *grave,
@@ -56,8 +56,8 @@ def _body(result: Rebench) -> list[Block]:
     ]
 
 
-def _card(row: Row, result: Rebench) -> Card:
-    before, after = rebench_wording.telling(row)
+def _card(row: ItemChange, result: Rebench) -> Card:
+    before, after = rebench_wording.examples(row)
     quotes = [*_quote("Before", before, result.old), *_quote("After", after, result.new)]
     if row.effect == "blocks":
         tone = "fail"
@@ -68,7 +68,7 @@ def _card(row: Row, result: Rebench) -> Card:
     return Card(title, f"{account[:1].upper()}{account[1:]}.", quotes, tone)
 
 
-def _quote(when: str, outcome: Optional[Outcome], version: Version) -> list[Quote]:
+def _quote(when: str, outcome: Optional[Outcome], version: SkillVersion) -> list[Quote]:
     if outcome is None:
         return []
     label, target = f"{when}, run {outcome.run}", version.answers.get((outcome.case, outcome.run))
@@ -84,7 +84,7 @@ def _grid(result: Rebench) -> list[Union[Block, Html]]:
     return [Heading("Run by run"), html.table(["Item", "Before", "After"], cells)] if cells else []
 
 
-def _chips(outcomes: Sequence[Outcome], version: Version) -> Html:
+def _chips(outcomes: Sequence[Outcome], version: SkillVersion) -> Html:
     def chip(outcome: Outcome) -> Html:
         mark, style = _MARKS.get(outcome.verdict, outcome.verdict), f"chip {outcome.verdict}"
         target = version.answers.get((outcome.case, outcome.run))

@@ -10,7 +10,7 @@ from ..scoring.summary import tally
 from ..views import junit
 from ..views.text import one_line
 from . import rebench_wording
-from .comparison import Effect, Rebench, Row, Version
+from .comparison import Effect, Rebench, ItemChange, SkillVersion
 
 _SHOWN = 6  # rows of each kind; the page has them all
 _STATES: dict[Effect, junit.State] = {"none": "passed", "blocks": "failure", "open": "error"}
@@ -26,8 +26,8 @@ def text(result: Rebench) -> str:
         rows = sorted(rebench_wording.rows_of(result, standing), key=lambda row: row.effect != "blocks")
         lines += _listed(title, [_row_line(row) for row in rows])
     rerun = [row.test for row in result.comparison.rows if row.later]
-    promises = sorted(result.comparison.promises, key=lambda each: (each.effect == "none", each.test not in rerun))
-    lines += _listed("Brief", [f"{rebench_wording.promise_name(each)}: {each.account}" for each in promises])
+    promises = sorted(result.comparison.lines, key=lambda each: (each.effect == "none", each.test not in rerun))
+    lines += _listed("Brief", [f"{rebench_wording.line_name(each)}: {each.account}" for each in promises])
     if result.wording:
         lines.append(f"Wording: {', '.join(f'{fix} {state}' for fix, state in result.wording.items())}")
     if moved := [f"{label} {was} to {now}" for label, was, now, _ in rebench_wording.costs(result).rows if was != now]:
@@ -40,8 +40,8 @@ def _listed(title: str, lines: list[str]) -> list[str]:
     return [f"{title}:", *(f"  {line}" for line in [*lines[:_SHOWN], *more])] if lines else []
 
 
-def _row_line(row: Row) -> str:
-    _, now = rebench_wording.telling(row)
+def _row_line(row: ItemChange) -> str:
+    _, now = rebench_wording.examples(row)
     quote = f". Run {now.run}: {one_line(_said(now), 140)}" if now and not now.verdict.startswith("pass") else ""
     return f"{rebench_wording.name(row)}: {rebench_wording.account(row)}{quote}"
 
@@ -59,7 +59,7 @@ def data(result: Rebench) -> dict[str, object]:
         "lines": [
             {"fix": each.fix.id, "kind": each.kind, "case": each.line.case, "item": each.line.item}
             | {"state": rebench_wording.STATES[each.effect], "account": each.account}
-            for each in comparison.promises
+            for each in comparison.lines
         ],
         "wording": dict(result.wording),
         "gaps": list(result.gaps),
@@ -70,8 +70,8 @@ def data(result: Rebench) -> dict[str, object]:
     }
 
 
-def _row_data(row: Row) -> dict[str, object]:
-    before, after = rebench_wording.telling(row)
+def _row_data(row: ItemChange) -> dict[str, object]:
+    before, after = rebench_wording.examples(row)
     return {
         "case": row.test.case.id,
         "item": row.test.item.id,
@@ -85,7 +85,7 @@ def _row_data(row: Row) -> dict[str, object]:
     }
 
 
-def _version_data(version: Version) -> dict[str, object]:
+def _version_data(version: SkillVersion) -> dict[str, object]:
     arm, size = version.summary, version.footprint
     return {
         "iteration": version.iteration,
@@ -111,6 +111,6 @@ def _tests(result: Rebench) -> Iterator[junit.Test]:
         state = "skipped" if excused else _STATES[row.effect]
         group = sentences.case_name(row.test.case.id, row.test.case.name)
         message = f"{row.standing}: {rebench_wording.account(row)}"
-        yield junit.Test(group, row.test.item.id, state, message, _said(rebench_wording.telling(row)[1]))
-    for promise in result.comparison.promises:
-        yield junit.Test("brief", rebench_wording.promise_name(promise), _STATES[promise.effect], promise.account)
+        yield junit.Test(group, row.test.item.id, state, message, _said(rebench_wording.examples(row)[1]))
+    for promise in result.comparison.lines:
+        yield junit.Test("brief", rebench_wording.line_name(promise), _STATES[promise.effect], promise.account)

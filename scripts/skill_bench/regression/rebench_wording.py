@@ -9,7 +9,7 @@ from ..report import sentences as wording
 from ..scoring.summary import tally, value_of
 from ..views.blocks import Table
 from ..views.text import plural
-from .comparison import Promise, Rebench, Row, Standing, Version
+from .comparison import LineResult, Rebench, ItemChange, Standing, SkillVersion
 
 TITLES: dict[Standing, str] = {
     "newly failing": "Newly failing",
@@ -34,9 +34,9 @@ def headline(result: Rebench) -> str:
     sentences = [result.verdict.capitalize(), *result.gaps]
     if parts:
         sentences.append(f"Items: {', '.join(parts)}")
-    if comparison.promises:
-        held = sum(promise.effect == "none" for promise in comparison.promises)
-        sentences.append(f"Lines of the brief that hold: {held} of {len(comparison.promises)}")
+    if comparison.lines:
+        held = sum(promise.effect == "none" for promise in comparison.lines)
+        sentences.append(f"Lines of the brief that hold: {held} of {len(comparison.lines)}")
     if comparison.requests:
         sentences.append(f"Queued to confirm: case {', '.join(str(request.case) for request in comparison.requests)}")
     return ". ".join(sentences) + "."
@@ -47,15 +47,15 @@ def scope(result: Rebench) -> str:
     return f"{result.old.iteration} before, {result.new.iteration} after.{extra if result.confirming_runs else ''}"
 
 
-def rows_of(result: Rebench, standing: Standing) -> list[Row]:
+def rows_of(result: Rebench, standing: Standing) -> list[ItemChange]:
     return [row for row in result.comparison.rows if row.standing == standing]
 
 
-def name(row: Row) -> str:
+def name(row: ItemChange) -> str:
     return f"{wording.case_name(row.test.case.id, row.test.case.name)}, {row.test.item.id}"
 
 
-def account(row: Row) -> str:
+def account(row: ItemChange) -> str:
     sides = ((tally(row.before), "before"), (tally(row.after), "now"))
     counts = ", ".join(f"{count} {when}" for count, when in sides if count.of)
     parts = [f"passed {counts}" if counts else "", row.note]
@@ -66,11 +66,11 @@ def account(row: Row) -> str:
     return "; ".join(filter(None, parts))
 
 
-def promise_name(promise: Promise) -> str:
+def line_name(promise: LineResult) -> str:
     return f"{promise.fix.id} {promise.kind}, {promise.line}"
 
 
-def telling(row: Row) -> tuple[Optional[Outcome], Optional[Outcome]]:
+def examples(row: ItemChange) -> tuple[Optional[Outcome], Optional[Outcome]]:
     """The outcome of each version that best shows what changed."""
 
     def first(outcomes: Sequence[Outcome], *verdicts: str) -> Optional[Outcome]:
@@ -88,14 +88,14 @@ def costs(result: Rebench) -> Table:
     rows = []
     for label in dict.fromkeys([*old, *new]):
         was, now = old.get(label), new.get(label)
-        places = 1 if label.startswith("Seconds") else 0
-        cells = ["unknown" if figure is None else f"{figure:,.{places}f}" for figure in (was, now)]
-        change = "" if was is None or now is None else f"{round(now, places) - round(was, places):+,.{places}f}"
+        find_wording = 1 if label.startswith("Seconds") else 0
+        cells = ["unknown" if figure is None else f"{figure:,.{find_wording}f}" for figure in (was, now)]
+        change = "" if was is None or now is None else f"{round(now, find_wording) - round(was, find_wording):+,.{find_wording}f}"
         rows.append([label, *cells, change])
     return Table(["Measure", "Before", "After", "Change"], rows)
 
 
-def _figures(version: Version) -> dict[str, float]:
+def _figures(version: SkillVersion) -> dict[str, float]:
     figures: dict[str, Optional[float]] = {}
     if arm := version.summary:
         figures["Score, %"] = None if arm.score is None else 100 * arm.score

@@ -5,47 +5,65 @@ Code can rarely tell a weaker test from a different one, so any change counts un
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Optional, TypeVar
 
-from ..brief.fixes import Key, Test
+from ..brief.fixes import ItemKey, CaseItem
 from ..model import EXPECTATION, QUESTION, Case, Item, Suite
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Tests:
+class SetSnapshot:
     """A frozen test set, with digests of what its records only point to."""
 
     suite: Suite
     inputs: Mapping[str, str] = field(default_factory=dict)  # by case id: its input files and the site
-    code: Mapping[Key, str] = field(default_factory=dict)  # the Python that a check runs
-    graded: Collection[Key] = ()  # items on which a grader ruled
+    code: Mapping[ItemKey, str] = field(default_factory=dict)  # the Python that a check runs
+    graded: Collection[ItemKey] = ()  # items on which a grader ruled
+    partial: bool = False  # only some of the set's cases were benched
+
+    def leaves_out(self, case: Case) -> bool:
+        """Whether this is a partial bench that does not hold the case."""
+        return self.partial and all(str(each.id) != str(case.id) for each in self.suite.cases)
 
 
 @dataclass(frozen=True)
-class Pair:
+class ItemPair:
     """One test in the old set, the new, or both."""
 
-    old: Optional[Test]
-    new: Optional[Test]
+    old: Optional[CaseItem]
+    new: Optional[CaseItem]
     changes: tuple[str, ...] = ()  # each may have lowered the bar
     tightened: bool = False  # the old answers were held to less
 
 
-def pair_tests(old: Tests, new: Tests) -> list[Pair]:
-    """Content is matched before ids, since inserting one expectation renumbers all that follow it."""
+def pair_tests(old: SetSnapshot, new: SetSnapshot) -> list[ItemPair]:
+    """Pairs each old item with its new counterpart, by content before id.
+
+    Inserting one expectation renumbers all that follow it, so an id alone would pair the wrong ones.
+    """
 
     def same_task(one: Case, other: Case) -> bool:
         return not _task_changes(one, other, old, new)
 
     pairs = []
     for was, now in _match(old.suite.cases, new.suite.cases, same_task, lambda a, b: str(a.id) == str(b.id)):
-        before, after = ([Test(case, item) for item in case.items] if case else [] for case in (was, now))
+        before, after = ([CaseItem(case, item) for item in case.items] if case else [] for case in (was, now))
         matched = _match(before, after, lambda a, b: _same_item(a, b, old, new), lambda a, b: a.item.id == b.item.id)
-        pairs += [_pair(one, other, old, new) if one and other else Pair(one, other) for one, other in matched]
+        pairs += [_pair(one, other, old, new) if one and other else ItemPair(one, other) for one, other in matched]
     return pairs
+
+
+def probe_changes(was: Case, now: Case, old: SetSnapshot, new: SetSnapshot) -> list[str]:
+    """Each change to a probe that may have made it easier to pass."""
+    before, after = (replace(tests, suite=Suite("", (probe,))) for tests, probe in ((old, was), (new, now)))
+    changes = _task_changes(was, now, old, new)
+    for pair in pair_tests(before, after):
+        if pair.old:
+            changes += pair.changes if pair.new else [f"its check {pair.old.item.id} is gone"]
+    return list(dict.fromkeys(changes))
 
 
 def _match(
@@ -63,11 +81,11 @@ def _match(
     return [*kept, *((None, other) for other in free.values())]
 
 
-def _same_item(was: Test, now: Test, old: Tests, new: Tests) -> bool:
+def _same_item(was: CaseItem, now: CaseItem, old: SetSnapshot, new: SetSnapshot) -> bool:
     return not _changed_fields(was.item, now.item) and not any(_item_changes(was, now, old, new))
 
 
-def _pair(was: Test, now: Test, old: Tests, new: Tests) -> Pair:
+def _pair(was: CaseItem, now: CaseItem, old: SetSnapshot, new: SetSnapshot) -> ItemPair:
     changes = [*_task_changes(was.case, now.case, old, new), *_item_changes(was, now, old, new)]
     if _is_graded(now, new) and was.case.ground_truth.split() != now.case.ground_truth.split():
         changes.append("the graders' ground truth changed")
@@ -75,21 +93,26 @@ def _pair(was: Test, now: Test, old: Tests, new: Tests) -> Pair:
         changes.append("it is no longer critical")
     if now.item.weight < was.item.weight or _group_share(now.item, new.suite) < _group_share(was.item, old.suite):
         changes.append("its weight was lowered")
-    return Pair(was, now, tuple(changes), tightened=not changes and bool(_changed_fields(was.item, now.item)))
+    return ItemPair(was, now, tuple(changes), tightened=not changes and bool(_changed_fields(was.item, now.item)))
 
 
-def _task_changes(was: Case, now: Case, old: Tests, new: Tests) -> list[str]:
+def _task_changes(was: Case, now: Case, old: SetSnapshot, new: SetSnapshot) -> list[str]:
     parts = {
         "the prompt": (was.prompt.strip(), now.prompt.strip()),
         "the input files": (old.inputs.get(str(was.id)), new.inputs.get(str(now.id))),
         "the user's replies": (was.replies, now.replies),
         "the tools": ((was.tools, was.mcp), (now.tools, now.mcp)),
+        "the simulated user": (was.user.split(), now.user.split()),
+        "the setup": (was.setup, now.setup),
+        "the rendering": (was.render, now.render),
+        "the command": (was.command, now.command),
+        "the expected exit status": (was.exit_status, now.exit_status),
         "the turn limit": (was.max_turns, now.max_turns),
     }
     return [f"{name} changed" for name, (before, after) in parts.items() if before != after]
 
 
-def _item_changes(was: Test, now: Test, old: Tests, new: Tests) -> Iterator[str]:
+def _item_changes(was: CaseItem, now: CaseItem, old: SetSnapshot, new: SetSnapshot) -> Iterator[str]:
     before, after = was.item, now.item
     if before.type != after.type:
         yield f"its type changed from {before.type} to {after.type}"
@@ -106,7 +129,7 @@ def _item_changes(was: Test, now: Test, old: Tests, new: Tests) -> Iterator[str]
 
 
 def _changed_fields(before: Item, after: Item) -> list[str]:
-    """`truth` and `module` only say where to look. What they lead to is compared instead."""
+    """The fields that differ, less `truth` and `module`: what those two lead to is compared instead."""
     names = {*before.spec, *after.spec} - {"truth", "module"}
     return sorted(name for name in names if _plain(name, before.spec) != _plain(name, after.spec))
 
@@ -133,7 +156,7 @@ def _same_truth(before: Item, after: Item) -> bool:
     return math.isclose(before.truth.value, after.truth.value, rel_tol=1e-12)
 
 
-def _is_graded(test: Test, tests: Tests) -> bool:
+def _is_graded(test: CaseItem, tests: SetSnapshot) -> bool:
     return test.item.type in (EXPECTATION, QUESTION) or test.key in tests.graded
 
 

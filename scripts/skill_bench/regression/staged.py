@@ -1,7 +1,11 @@
-"""The staged rule that tells a regression from noise, on counts alone.
+"""Tells a regression from noise, from an item's pass counts in two versions.
 
-It spends little on a failure that does not recur, and blocks only on evidence from both versions, since three
-lucky runs of the old one prove little. tests/benchmarks/regression_bar.py measures every number below.
+An item that fails now is a suspect. It is rerun in stages, and after each stage it is confirmed, cleared or rerun
+again. The first stage reruns only the new version, since most suspects are one-off slips. Confirming takes runs of
+both, since three lucky runs of the old version prove little.
+
+Example: 3 of 3 before and 2 of 3 now. Three more runs make it 5 of 6, which clears it. At 3 of 6 the next stage is
+run, and 6 of 6 against 3 of 10 confirms it. tests/benchmarks/regression_bar.py measures the error rates.
 """
 
 import math
@@ -12,49 +16,57 @@ from typing import Literal, Union
 from ..scoring.statistics import chance_of_lead
 from ..scoring.summary import Tally
 
-SUSPECT_RATE = Fraction(2, 3)  # an item that passed less often than this was already failing
-CLEAR_RATE = Fraction(4, 5)
-FIRST_LOOK = 5
-BLOCK_CHANCE = 0.01
-STAGES = ((7, 1), (9, 2), (14, 3), (20, 3))  # runs of each version, and the old one's largest lead that still clears
-MOST_RUNS = STAGES[-1][0]
-LUCK = 0.05  # a fix is rerun until its bug would stay away by luck no more often than this
+MOSTLY = Fraction(2, 3)  # an item that passed this often is a suspect after a single failure
+LARGE_FALL = Fraction(3, 10)  # a fall in the pass rate that makes a suspect wherever it starts
+CLEAR_RATE = Fraction(4, 5)  # a suspect is cleared if the new version passes this often,
+CLEAR_LEAD = Fraction(3, 20)  # or if the old version's rate is no further ahead than this
+BLOCK_CHANCE = 0.01  # it is confirmed if luck puts the old version so far ahead no more often than this
+BREAK_RUNS = 3  # always passing, then never passing, is a clear break from this many runs of each version
+STAGES = ((3, 6), (6, 10), (12, 15), (20, 20), (30, 30))  # runs in all, of the old version and of the new
+LUCK = 0.05  # a fix is rerun until its bug would stay away by luck no more often than this,
+MOST_FIX_RUNS = 20  # or this many times
 
 Ruling = Literal["confirmed", "cleared", "watch"]
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """The number of decided runs, in all, that each version needs before the next look."""
+class RunsNeeded:
+    """How many further runs each version needs before the next look."""
 
     old: int
     new: int
 
 
 def is_suspect(old: Tally, new: Tally) -> bool:
-    """Whether confirming should look at an item: it mostly passed, and now fails at least once."""
-    return old.of > 0 and old.rate >= SUSPECT_RATE and new.failures > 0
+    """Whether an item needs a closer look: it mostly passed and now fails once, or its rate fell a long way."""
+    return bool(old.of and new.failures) and (old.rate >= MOSTLY or _fell(old, new))
 
 
 def newly_fails(old: Tally, new: Tally) -> bool:
-    """The strict rule: it always passed and now fails once, or it mostly passed and now mostly fails."""
-    return is_suspect(old, new) and (old.failures == 0 or new.rate <= 1 - SUSPECT_RATE)
+    """The strict rule: it always passed and now fails once, or its rate fell a long way."""
+    return bool(old.of and new.failures) and (old.failures == 0 or _fell(old, new))
 
 
-def weigh(old: Tally, new: Tally) -> Union[Ruling, Wanted]:
-    """Rules on a suspect, or asks for more runs. `old` is empty where its stored runs are not evidence."""
-    if chance_of_lead(old.passed, old.of, new.passed, new.of) <= BLOCK_CHANCE:
+def is_clear_break(old: Tally, new: Tally) -> bool:
+    """Whether the bench's own runs show a regression: all passed and now none does, or the fall is beyond luck."""
+    return (min(old.of, new.of) >= BREAK_RUNS and not old.failures and not new.passed) or _beyond_luck(old, new)
+
+
+def weigh(old: Tally, new: Tally) -> Union[Ruling, RunsNeeded]:
+    """Rules on a suspect, or asks for the next stage. `old` is empty where the old version has no usable runs."""
+    if _beyond_luck(old, new):
         return "confirmed"
-    if new.of >= FIRST_LOOK and new.rate >= CLEAR_RATE:
+    (_, first_new), (second_old, _) = STAGES[:2]
+    if new.of >= first_new and new.rate >= CLEAR_RATE:
         return "cleared"
-    if new.of < FIRST_LOOK or old.of == 0:
-        may_clear_alone = old.of > 0 and new.failures <= 1
-        return Wanted(old.of if may_clear_alone else FIRST_LOOK, FIRST_LOOK)
-    runs = min(old.of, new.of)
-    allowed = next((Fraction(lead, size) for size, lead in reversed(STAGES) if size <= runs), Fraction(0))
-    if old.rate - new.rate <= allowed:
+    if new.of >= first_new and old.of >= second_old and old.rate - new.rate <= CLEAR_LEAD:
         return "cleared"
-    return next((Wanted(size, size) for size, _ in STAGES if size > runs), "watch")
+    if new.of < first_new and new.failures <= 1:
+        return RunsNeeded(0, first_new - new.of)
+    for old_runs, new_runs in STAGES[1:]:
+        if old.of < old_runs or new.of < new_runs:
+            return RunsNeeded(max(old_runs - old.of, 0), max(new_runs - new.of, 0))
+    return "watch"
 
 
 def chance_of_luck(old: Tally, runs: int) -> float:
@@ -63,7 +75,15 @@ def chance_of_luck(old: Tally, runs: int) -> float:
 
 
 def runs_to_trust_fix(old: Tally) -> int:
-    """The clean runs needed before luck stops being a fair explanation of a fix."""
+    """How many clean runs it takes before luck is no longer a fair explanation of a fix."""
     if old.passed == 0 or old.failures == 0:
-        return 1
-    return min(math.ceil(math.log(LUCK) / math.log(old.rate)), MOST_RUNS)
+        return BREAK_RUNS
+    return min(math.ceil(math.log(LUCK) / math.log(old.rate)), MOST_FIX_RUNS)
+
+
+def _fell(old: Tally, new: Tally) -> bool:
+    return old.rate - new.rate >= LARGE_FALL or _beyond_luck(old, new)
+
+
+def _beyond_luck(old: Tally, new: Tally) -> bool:
+    return chance_of_lead(old.passed, old.of, new.passed, new.of) <= BLOCK_CHANCE
