@@ -13,13 +13,16 @@ from . import DONE, PENDING, REFUSED, Reply
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", type=Path, metavar="OLD", help="the iteration before the change, with its brief if any")
     parser.add_argument("new", type=Path, metavar="NEW", help="the iteration after it")
-    parser.add_argument("--confirm", action="store_true", help="queue more runs of suspect cases, to settle each")
+    parser.add_argument("--strict", action="store_true", help="block on any new failure, and make no runs to clear it")
+    parser.add_argument("--confirm", action="store_true", help="also rerun acceptance lines, until luck is ruled out")
+    parser.add_argument("--renamed", action="store_true", help="OLD and NEW are one skill under two names")
 
 
 def execute(args: argparse.Namespace) -> Reply:
     old, new = Iteration(args.old), Iteration(args.new)
-    result = gate.rebench(old, new, confirm=args.confirm)
-    step = _next_step(result, command("rebench", old.path, new.path), confirm=args.confirm)
+    result = gate.rebench(old, new, confirm=args.confirm, strict=args.strict, renamed=args.renamed)
+    again = command("rebench", old.path, new.path, *["--renamed"] * args.renamed)
+    step = _next_step(result, again, " --strict" * args.strict + " --confirm" * args.confirm)
     text = f"{rebench_text.text(result)}\nPage: {new.view(gate.PAGE)}\nNext: {step}"
     code = (
         DONE if result.verdict == "pass" else PENDING if result.verdict == "undecided" and result.waits_for else REFUSED
@@ -27,18 +30,20 @@ def execute(args: argparse.Namespace) -> Reply:
     return Reply(text, {**gate.data(new, result), "next": step}, code)
 
 
-def _next_step(result: Rebench, again: str, *, confirm: bool) -> str:
+def _next_step(result: Rebench, again: str, flags: str) -> str:
     if result.waits_for:
-        return f"{result.waits_for}; when nothing is pending, {again}{' --confirm' if confirm else ''}"
+        return f"{result.waits_for}; when nothing is pending, {again}{flags}"
     if result.can_confirm:
-        return f"{'to rule out luck' if result.verdict == 'pass' else 'to settle what is in doubt'}, {again} --confirm"
+        why = {"pass": "to rule out luck", "fail": "fix the cause; or, to rule out noise and a stricter grader"}
+        return f"{why.get(result.verdict, 'to settle what is in doubt')}, {again} --confirm"
     if result.verdict == "pass":
         return "show the user the page"
     if result.verdict == "undecided":
         return (
             "close each gap: `blind --force` for refused grades, `overrule` for what else has no verdict, "
-            "or approve a full bench with OLD's runs and model"
+            "or approve a bench of every case, with OLD's runs and model"
         )
-    if any(row.effect == "blocks" and row.standing in ("removed", "changed") for row in result.comparison.rows):
+    tests = (result.comparison.rows, result.comparison.probes)
+    if any(each.effect == "blocks" and each.standing in ("removed", "changed") for part in tests for each in part):
         return "restore each test; if the user agrees that one was wrong, class it as a test_set_issue in OLD's brief"
     return "fix the cause, approve a new iteration, and re-bench it against the same OLD"

@@ -118,8 +118,8 @@ def _bug_line(
         if unmet := next((each for each in (*by_probe, *by_item) if each.effect == effect), None):
             where = f"{unmet.line}: " if unmet.line.is_item else ""
             return replace(result, effect=unmet.effect, account=where + unmet.account)
-    if now and any(each.kind == "masked" and not each.iteration for each in now.evidence):
-        return replace(result, account="a run of the new version still works round it")
+    if now and now.proven:
+        return replace(result, account=f"it is still {now.status} in the new version")
     old_files, new_files = given.old_skill.files, given.new_skill.files
     reworded = not wording_stands(bug, new_files) or applied(result.fix, old_files, new_files) == "applied"
     # A probe that passed with the bug in place shows nothing by passing again.

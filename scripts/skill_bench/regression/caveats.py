@@ -1,4 +1,4 @@
-"""Reasons to distrust a comparison of two iterations that lie outside their outcomes."""
+"""What bears on a re-bench besides its outcomes: gaps that rule out a pass, and warnings that change no verdict."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -7,44 +7,78 @@ from pathlib import Path
 from typing import NamedTuple, Optional
 
 from ..brief.briefing import SOURCE, VerifiedBrief
+from ..brief.fixes import BriefLine, key
 from ..errors import BenchError
-from ..model import BY_USER, WITH_SKILL, RunResult
-from ..scoring.scores import item_means
+from ..model import BY_USER, WITH_SKILL, CaseId, RunResult
+from ..report.record import Report
 from ..scoring.summary import run_flags
 from ..views.text import plural
 from ..workspace import codec
 from ..workspace.iteration import Iteration, Manifest
 from ..workspace.layout import iterations
+from .comparison import Comparison
 
 RECORD = "rebench.json"
-NOTABLE_FALL = 0.2
 
 
 @dataclass(frozen=True)
 class FinishedBench:
-    """An iteration whose bench is finished, and the results of its skill."""
+    """An iteration whose bench is finished, and its report."""
 
     iteration: Iteration
-    results: Sequence[RunResult]
+    report: Report
+
+    @property
+    def results(self) -> list[RunResult]:
+        """The runs with the skill."""
+        return [result for result in self.report.results if result.arm == WITH_SKILL]
+
+
+class _Regression(NamedTuple):
+    case: CaseId
+    item: str
 
 
 class _Recorded(NamedTuple):
+    """The parts of an earlier rebench.json that are read back."""
+
     verdict: str
+    regressions: tuple[_Regression, ...] = ()
 
 
-def gaps(before: FinishedBench, after: FinishedBench, confirming: Sequence[RunResult]) -> Iterator[str]:
-    """What rules out a pass."""
-    for bench in (before, after):
-        if bench.iteration.manifest.smoke:
-            yield f"A smoke test shows nothing about a fix, and {bench.iteration.path.name} is one"
+def gaps(
+    before: FinishedBench, after: FinishedBench, confirming: Sequence[RunResult], verified: Optional[VerifiedBrief]
+) -> Iterator[str]:
+    """What rules out a pass, whatever further runs would show."""
+    old, new = before.iteration, after.iteration
+    for iteration in (old, new):
+        if iteration.manifest.smoke:
+            yield f"A smoke test shows nothing about a fix, and {iteration.path.name} is one"
     benched = _reported(after.results, "model")
     others = _reported([result for result in confirming if not result.reused_from], "model") - benched
     if benched and others:
         yield f"Confirming runs used {', '.join(sorted(others))}, which the bench did not"
+    if after.results and all(result.trace.fired is False for result in after.results):
+        yield f"No run of {new.path.name} loaded the skill, so its answers show nothing about the edit"
+    for line in verified.altered_in(new.suite) if verified else ():
+        yield f"The test for {line} has changed since the brief was verified. If the user agrees, run `brief` again"
+    if verified and verified.brief.defects and old.arm(WITH_SKILL).digest == new.arm(WITH_SKILL).digest:
+        yield "The skill has not changed, so a line of the brief can hold only by luck. Make the brief's changes"
+
+
+def inherited_regressions(old: Iteration, comparison: Comparison) -> Iterator[str]:
+    """A gap, if what failed OLD's own re-bench still fails. Held against OLD, it would count as already failing."""
+    broken = {key(*each) for each in _last_rebench(old.path).regressions}
+    left = [row.test for row in comparison.rows if row.standing == "still failing" and row.test.key in broken]
+    if left:
+        yield (
+            f"{old.path.name} failed its own re-bench on {BriefLine(*left[0].key)}, which still fails. "
+            "Name the last good iteration as OLD"
+        )
 
 
 def setup_change(before: FinishedBench, after: FinishedBench) -> str:
-    """What was named at approval counts, and so does what the runs reported, where both sides did."""
+    """Says how the model or runner changed, if it did: as named at approval, or as both sides' runs reported it."""
     for part in ("model", "runner"):
         was, now = (getattr(bench.iteration.manifest, part) or "the default" for bench in (before, after))
         if was == now:
@@ -55,29 +89,31 @@ def setup_change(before: FinishedBench, after: FinishedBench) -> str:
 
 
 def of_runs(before: FinishedBench, after: FinishedBench, confirming: Sequence[RunResult]) -> Iterator[str]:
+    """Warnings about how the runs were made and judged."""
+    if after.iteration.manifest.quick and before.iteration.manifest.runs == 1:
+        yield "each case ran once, so a failure that comes and goes may have been missed"
     if change := setup_change(before, after):
         yield f"{change}, so a difference may not be the skill's doing"
     for bench, extra in ((before, ()), (after, confirming)):
         outcomes = (outcome for result in (*bench.results, *extra) for outcome in result.outcomes)
         if overruled := sum(outcome.by == BY_USER for outcome in outcomes):
             yield f"the user overruled {plural(overruled, 'verdict')} in {bench.iteration.path.name}"
-    yield from _fallen_values(before, after)
     flags = run_flags(after.results)
     for code in dict.fromkeys(flag.code for flag in flags):
         first, *rest = (flag.message for flag in flags if flag.code == code)
         yield f"{first} (and {len(rest)} more like it)" if rest else first
 
 
-def of_history(old: Iteration, new: Iteration, stamp: Optional[VerifiedBrief]) -> Iterator[str]:
-    """Ways in which the choice of iterations could flatter the result. Each has honest uses, so none blocks."""
+def of_history(old: Iteration, new: Iteration, verified: Optional[VerifiedBrief]) -> Iterator[str]:
+    """Warnings about ways in which the choice of iterations could flatter the result. Each has honest uses."""
     digest = new.arm(WITH_SKILL).digest
     if old.manifest.name != new.manifest.name:
         yield f"the skill's name changed from {old.manifest.name} to {new.manifest.name}"
     if old.arm(WITH_SKILL).digest == digest:
         yield "the skill is the same in both iterations, so no difference is its doing"
-    if stamp and stamp.when > new.manifest.created:
+    if verified and verified.when > new.manifest.created:
         yield f"the brief was last changed after {new.path.name} was approved"
-    if stamp is None and old.view(SOURCE).exists():
+    if verified is None and old.view(SOURCE).exists():
         yield "no brief has been verified, so no acceptance or guard line applies"
     if _failed_version(old.path):
         yield f"{old.path.name} failed its own re-bench, and what it broke counts here as already failing"
@@ -87,32 +123,27 @@ def of_history(old: Iteration, new: Iteration, stamp: Optional[VerifiedBrief]) -
 
 
 def standard_for(new: Iteration) -> Optional[Path]:
-    """The iteration to hold a bench to: the skill's latest that was no smoke test and did not fail its own re-bench."""
+    """The iteration to hold a bench to: the skill's latest of every case that did not fail its own re-bench."""
     paths = iterations(new.root)
     for path in reversed(paths[: paths.index(new.path)] if new.path in paths else []):
         with suppress(BenchError):
             old = Iteration(path)
-            is_bench = old.manifest.name == new.manifest.name and not old.manifest.smoke
+            is_bench = old.manifest.name == new.manifest.name and not (old.manifest.smoke or old.manifest.partial)
             if is_bench and old.view("report.json").exists() and not _failed_version(path):
                 return path
     return None
 
 
-def _fallen_values(before: FinishedBench, after: FinishedBench) -> Iterator[str]:
-    """The bar counts verdicts, and a value can fall a long way without changing one."""
-    was, now = (
-        item_means(each for result in bench.results for each in result.outcomes if each.value is not None)
-        for bench in (before, after)
-    )
-    for (case, item), value in now.items():
-        if was.get((case, item), 0) - value >= NOTABLE_FALL:
-            yield f"the mean value of case {case}, {item} fell from {was[case, item]:.2f} to {value:.2f}"
+def _last_rebench(path: Path) -> _Recorded:
+    with suppress(BenchError):  # it may never have had one
+        return codec.load(path / RECORD, _Recorded)
+    return _Recorded("")
 
 
 def _failed_version(path: Path) -> Optional[str]:
     """The digest of an iteration's skill, if its last re-bench failed."""
-    with suppress(BenchError):  # it may never have had one
-        if codec.load(path / RECORD, _Recorded).verdict == "fail":
+    if _last_rebench(path).verdict == "fail":
+        with suppress(BenchError):
             arms = codec.load(path / "iteration.json", Manifest).arms
             return next((arm.digest for arm in arms if arm.name == WITH_SKILL), None)
     return None

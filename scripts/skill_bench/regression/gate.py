@@ -1,4 +1,4 @@
-"""Gathering two iterations' evidence, holding it to the bar, and writing the result in every form."""
+"""Runs a re-bench: gathers two iterations' evidence, holds it to the bar, and writes the result in every form."""
 
 import json
 import os
@@ -11,10 +11,11 @@ from typing import Optional
 from ..brief import briefing
 from ..brief.fixes import Brief, key
 from ..brief.patch import applied
+from ..bugs import inspection_state
 from ..errors import BenchError
 from ..formats.python_code import essence
 from ..model import OLD_SKILL, WITH_SKILL, Case, Input, Item, RunResult
-from ..report.reporting import footprint
+from ..report import reporting
 from ..scoring.summary import summarise
 from ..testset.user_code import local_imports
 from ..views.text import command
@@ -27,26 +28,31 @@ from .bar import compare
 from .caveats import RECORD, FinishedBench
 from .comparison import Comparison, BarInput, Rebench, OutcomeIndex, SkillVersion
 from .confirming import holds_another_version, queue_requests
-from .set_changes import SetSnapshot
+from .set_changes import SetSnapshot, task_name
 
 PAGE = "rebench.html"
 
 
-def rebench(old: Iteration, new: Iteration, *, confirm: bool) -> Rebench:
-    """Always writes the views, so that an earlier pass is never left standing beside pending work."""
-    _check_pair(old, new)
+def rebench(
+    old: Iteration, new: Iteration, *, confirm: bool = False, strict: bool = False, renamed: bool = False
+) -> Rebench:
+    """Holds NEW against OLD, and queues in NEW any runs that the verdict waits for.
+
+    The views are written even while work is pending, so that an earlier pass is never left standing beside it.
+    """
+    _check_pair(old, new, renamed)
     with old.locked():
         before = _finished(old)
     with new.locked():
         after = _finished(new)
         if before and after and not _is_waiting(new):
-            result = _judge(before, after, confirm)
+            result = _judge(before, after, confirm, strict)
         else:
             waiting = new if before else old
             gap = f"Runs or grades are pending in {waiting.path.name}"
             result = Rebench(new.manifest.name, SkillVersion(old.path.name), SkillVersion(new.path.name), gaps=(gap,))
             result = replace(result, waits_for=briefing.next_step(waiting))
-        _write(new, result)
+        _write(old, new, result)
         return result
 
 
@@ -55,7 +61,7 @@ def data(new: Iteration, result: Rebench) -> dict[str, object]:
     return {**rebench_text.data(result), "iteration": str(new.path), "html": str(new.view(PAGE))}
 
 
-def _check_pair(old: Iteration, new: Iteration) -> None:
+def _check_pair(old: Iteration, new: Iteration, renamed: bool) -> None:
     if old.path == new.path:
         raise BenchError(f"OLD and NEW are both {old.path}. Approve the changed skill, and name that iteration as NEW.")
     order = iterations(new.root)
@@ -64,59 +70,80 @@ def _check_pair(old: Iteration, new: Iteration) -> None:
         raise BenchError(f"{old.path.name} is later than {new.path.name}. Name the older first: {swapped}")
     for iteration in (old, new):
         briefing.require_one_skill(iteration)
+    (was, now), names = (old.manifest.name, new.manifest.name), [old.arm(WITH_SKILL).skills, new.arm(WITH_SKILL).skills]
+    if was == now:  # two skills may share a test set, and so its name
+        was, now = (", ".join(each) for each in names)
+    if was != now and not renamed:
+        again = command("rebench", old.path, new.path, "--renamed")
+        raise BenchError(f"OLD benched the skill {was}, and NEW the skill {now}. If it is one skill, renamed: {again}")
 
 
 def _finished(iteration: Iteration) -> Optional[FinishedBench]:
     results = briefing.finished_bench(iteration)
-    return None if results is None else FinishedBench(iteration, [each for each in results if each.arm == WITH_SKILL])
+    if results is None:
+        return None
+    if not iteration.view(rebench_page.REPORT).exists():  # the page links to it
+        reporting.finish(iteration)
+    return FinishedBench(iteration, reporting.build(iteration, results))
 
 
 def _is_waiting(iteration: Iteration) -> bool:
     return bool(iteration.open_runs()) or awaits_grader(iteration)
 
 
-def _judge(before: FinishedBench, after: FinishedBench, confirm: bool) -> Rebench:
+def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: bool) -> Rebench:
     old, new = before.iteration, after.iteration
-    stamp = briefing.verified_brief(old)
-    confirming = collect(new, CONFIRM)
-    evidence = _evidence(before, after, confirming, stamp.brief if stamp else Brief())
-    unverified = _brief_is_unverified(old, stamp)
-    gaps = list(caveats.gaps(before, after, confirming))
-    if unverified:
+    verified, confirming = briefing.verified_brief(old), collect(new, CONFIRM)
+    given = _bar_input(before, after, confirming, verified.brief if verified else Brief())
+    given = replace(given, confirm=confirm, strict=strict)
+    comparison = compare(given)
+    gaps = [*caveats.gaps(before, after, confirming, verified), *caveats.inherited_regressions(old, comparison)]
+    warnings = [*caveats.of_history(old, new, verified), *caveats.of_runs(before, after, confirming)]
+    waits_for = ""
+    if _brief_is_unverified(old, verified):
         gaps.append(f"The {briefing.SOURCE} in {old.path.name} has not been verified as it now stands")
-    for line in stamp.altered_in(new.suite) if stamp else ():
-        gaps.append(
-            f"The test for {line} has changed since the brief was verified. If the user agrees, run `brief` again"
-        )
-    settling = confirm and not gaps  # runs are not spent on a bar that cannot be met
-    comparison = compare(evidence, confirm=settling)
-    if comparison.requests:
-        if not queue_requests(old, new, comparison.requests, same_setup=evidence.same_setup):
-            raise BenchError(f"{new.path}: its confirming runs do not match its plan. Approve a new iteration.")
-        if not _is_waiting(new):  # code alone judged the stored answers anew
-            return _judge(before, after, confirm)
-    old_skill, new_skill = briefing.skill_of(old), briefing.skill_of(new)
+        waits_for = command("brief", old.path)
+    if gaps:  # runs are not spent on a bar that cannot be met
+        comparison = replace(comparison, requests=())
+    elif comparison.requests:
+        queue_requests(old, new, comparison.requests, same_setup=given.same_setup)
+        if not _is_waiting(new):  # code alone judged the stored answers again
+            return _judge(before, after, confirm, strict)
+        waits_for = briefing.next_step(new)
+    elif _awaits_inspection(new, comparison):
+        gaps.append(f"The inspection of {new.path.name} is still to be finished")
+        waits_for = command("inspect", new.path)
+    elif given.old_skill.assessment.inspected and not given.new_skill.assessment.inspected:
+        warnings.append(f"{new.path.name} was not inspected, so a bug that its runs work round would be missed")
     return Rebench(
         new.manifest.name,
-        _version(before, new),
-        _version(after, new, confirming),
+        given.old_skill,
+        given.new_skill,
         comparison,
-        wording={fix.id: applied(fix, old_skill, new_skill) for fix in evidence.brief.defects},
+        given.brief,
+        wording={fix.id: applied(fix, given.old_skill.files, given.new_skill.files) for fix in given.brief.defects},
         gaps=tuple(gaps),
-        caveats=(*caveats.of_history(old, new, stamp), *caveats.of_runs(before, after, confirming)),
-        waits_for=briefing.next_step(new) if comparison.requests else command("brief", old.path) if unverified else "",
+        caveats=tuple(warnings),
+        waits_for=waits_for,
         confirming_runs=sum(not result.reused_from for result in confirming),
-        can_confirm=not confirm and not gaps and _would_confirm(evidence, comparison),
+        can_confirm=not (confirm or gaps or waits_for) and _confirm_would_help(given, comparison),
     )
 
 
-def _would_confirm(evidence: BarInput, strict: Comparison) -> bool:
-    """Whether `--confirm` has anything to add."""
-    settled = compare(evidence, confirm=True)
-    return bool(settled.requests) or settled.decision != strict.decision
+def _awaits_inspection(new: Iteration, comparison: Comparison) -> bool:
+    """Whether an inspection has begun and is not finished, or a line of the brief needs one and none has begun."""
+    if comparison.decision == "fail" or inspection_state.is_done(new):
+        return False
+    return inspection_state.load(new) is not None or any(line.needs_inspection for line in comparison.lines)
 
 
-def _evidence(before: FinishedBench, after: FinishedBench, confirming: Sequence[RunResult], brief: Brief) -> BarInput:
+def _confirm_would_help(given: BarInput, found: Comparison) -> bool:
+    """Whether `--confirm`, without `--strict`, would make more runs or come to another verdict."""
+    confirmed = compare(replace(given, confirm=True, strict=False))
+    return bool(confirmed.requests) or confirmed.decision != found.decision
+
+
+def _bar_input(before: FinishedBench, after: FinishedBench, confirming: Sequence[RunResult], brief: Brief) -> BarInput:
     old, new = before.iteration, after.iteration
 
     def outcomes(results: Sequence[RunResult], arm: str = WITH_SKILL) -> OutcomeIndex:
@@ -129,18 +156,22 @@ def _evidence(before: FinishedBench, after: FinishedBench, confirming: Sequence[
         confirming_new=outcomes(confirming),
         same_setup=not caveats.setup_change(before, after),
         brief=brief,
+        old_skill=_version(before),
+        new_skill=_version(after),
     )
 
 
 def _tests(bench: FinishedBench) -> SetSnapshot:
-    suite = bench.iteration.suite
-    site = _hashes(bench.iteration, suite.site)
-    inputs = {str(case.id): digest_of([_hashes(bench.iteration, case.inputs), site]) for case in suite.cases}
+    iteration, benched = bench.iteration, {result.case for result in bench.results}
+    suite = replace(iteration.suite, cases=tuple(case for case in iteration.suite.cases if case.id in benched))
+    site, cases = _hashes(iteration, suite.site), (*suite.cases, *suite.probes)
+    inputs = {task_name(case): digest_of([_hashes(iteration, case.inputs), site]) for case in cases}
     code = {
-        key(case.id, item.id): _code(case, item) for case in suite.cases for item in case.items if item.type == "python"
+        (task_name(case), item.id): _code(case, item) for case in cases for item in case.items if item.type == "python"
     }
     votes = (vote for result in bench.results for vote in result.votes)
-    return SetSnapshot(suite, inputs, code, {key(vote.case, vote.item) for vote in votes if vote.by_grader})
+    graded = {key(vote.case, vote.item) for vote in votes if vote.by_grader}
+    return SetSnapshot(suite, inputs, code, graded, iteration.manifest.partial)
 
 
 def _hashes(iteration: Iteration, inputs: Sequence[Input]) -> dict[str, str]:
@@ -154,27 +185,22 @@ def _code(case: Case, item: Item) -> str:
     return digest_of([essence(module.read_bytes(), item.spec["function"]), helpers])
 
 
-def _version(bench: FinishedBench, seen_from: Iteration, confirming: Sequence[RunResult] = ()) -> SkillVersion:
-    iteration = bench.iteration
-    summary = summarise(iteration.suite.cases, [iteration.arm(WITH_SKILL)], bench.results).arms[WITH_SKILL]
-    answers = {}
-    with suppress(ValueError):  # no relative path leads to another drive
-        top = Path(os.path.relpath(iteration.path, seen_from.path)).as_posix()
-        runs = (run for run in (*confirming, *bench.results) if run.valid and run.arm == WITH_SKILL)
-        answers = {(run.case, run.run): f"{top}/{run.result_dir}/outputs/{ANSWER}" for run in runs}
-    return SkillVersion(iteration.path.name, summary, footprint(iteration), answers)
+def _version(bench: FinishedBench) -> SkillVersion:
+    iteration, report = bench.iteration, bench.report
+    skill = briefing.skill_of(iteration)
+    return SkillVersion(iteration.path.name, skill, report.assessment, report.summary, report.footprint)
 
 
-def _brief_is_unverified(old: Iteration, stamp: Optional[briefing.VerifiedBrief]) -> bool:
-    """A draft that nobody filled in is no brief. One that was verified stands, even if its file is deleted."""
+def _brief_is_unverified(old: Iteration, verified: Optional[briefing.VerifiedBrief]) -> bool:
+    """Whether brief.json was filled in or changed since `brief` last passed it. Deleting it withdraws nothing."""
     if not old.view(briefing.SOURCE).exists():
         return False
     written = briefing.written_brief(old)
-    return written != stamp.brief if stamp else not written.untouched
+    return written != verified.brief if verified else bool(written.fixes) and not written.untouched
 
 
-def _write(new: Iteration, result: Rebench) -> None:
+def _write(old: Iteration, new: Iteration, result: Rebench) -> None:
     files.write(new.view(RECORD), json.dumps(data(new, result)))
-    files.write(new.view("rebench.md"), rebench_page.as_markdown(result))
+    files.write(new.view("rebench.md"), rebench_page.as_markdown(result, old, new))
     files.write(new.view("rebench.xml"), rebench_text.as_junit(result))
-    files.write(new.view(PAGE), rebench_page.page(result))
+    files.write(new.view(PAGE), rebench_page.page(result, old, new))

@@ -1,93 +1,239 @@
-"""A re-bench for people: the before-and-after page, and the same in Markdown."""
+"""The before-and-after page of a re-bench, and a shorter form of it in Markdown."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Optional, Union
 
-from ..model import Outcome
+from ..brief.fixes import Fix
+from ..formats.secrets import is_secret_file, mask
+from ..model import OLD_SKILL, WITH_SKILL, Outcome
 from ..report import sentences
 from ..scoring.summary import tally
-from ..views import html, markdown
-from ..views.blocks import Block, Bullets, Card, Cell, Heading, Link, Paragraph, Quote, Table, section
+from ..views import diff, html, markdown
+from ..views.blocks import Block, Bullets, Card, Heading, Link, Paragraph, Quote, Table, section
 from ..views.html import Html, tag
 from ..views.text import one_line
+from ..workspace.iteration import Iteration
+from ..workspace.layout import BENCH, CONFIRM
 from . import rebench_wording
-from .comparison import Rebench, ItemChange, SkillVersion
+from .comparison import ItemChange, Rebench
 
+REPORT = "report.html"
+MAX_PAIRS = 200  # items whose answers are shown side by side
+MAX_ANSWER = 20_000  # characters of one answer
 _GRID_ROWS = 400  # past this the grid leaves out what passed both times
 _VERDICT_TONES = {"pass": "pass", "fail": "fail", "undecided": "pass_with_note"}
+_EFFECT_TONES = {"none": "pass", "blocks": "fail", "open": "pass_with_note"}
 _MARKS = {"pass": "pass", "pass_with_note": "note", "fail": "fail"}
 
+Part = Union[Block, Html]
 
-def page(result: Rebench) -> str:
-    blocks: list[Union[Block, Html]] = [
+
+class _Runs:
+    """One iteration's stored answers, and the links to them from the page."""
+
+    def __init__(self, iteration: Iteration, seen_from: Iteration) -> None:
+        self.iteration = iteration
+        recorded = filter(iteration.is_recorded, iteration.plan())
+        self.folders = {(run.stage, run.case, run.arm, run.run): run.result_dir for run in recorded}
+        self.report = ""
+        with suppress(ValueError):  # no relative path leads to another drive
+            path = Path(os.path.relpath(iteration.view(REPORT), seen_from.path))
+            if path.parts.count("..") <= 2 and len(path.parts) <= 5:  # a longer way round would name private folders
+                self.report = path.as_posix()
+
+    def folder(self, outcome: Outcome, stage: str = BENCH) -> Optional[str]:
+        return self.folders.get((stage, outcome.case, outcome.arm, outcome.run))
+
+    def link(self, text: str, outcome: Optional[Outcome] = None) -> Union[str, Link]:
+        """A link to the report, or to one of its runs. Plain text where there is none."""
+        folder = outcome and self.folder(outcome)
+        if not self.report or (outcome and not folder):
+            return text
+        return Link(text, f"{self.report}#{anchor(folder)}" if folder else self.report)
+
+    def answer(self, outcome: Outcome, stage: str) -> Html:
+        """A run's answer, with the grader's quote marked."""
+        folder = self.folder(outcome, stage)
+        if folder is None:
+            return tag("p", "The run left no answer.", class_="soft")
+        text = mask(self.iteration.answer(folder).text)
+        if len(text) > MAX_ANSWER:
+            start = max(text.find(outcome.evidence) - MAX_ANSWER // 2, 0)
+            cut = f"[{MAX_ANSWER:,} of its {len(text):,} characters, from number {start + 1:,}]"
+            text = f"{cut}\n{text[start : start + MAX_ANSWER]}"
+        before, quote, after = text.partition(outcome.evidence) if outcome.evidence else (text, "", "")
+        return tag("pre", before, tag("mark", quote) if quote else "", after, tabindex=0)
+
+
+def page(result: Rebench, old: Iteration, new: Iteration) -> str:
+    """The whole page: the verdict, what stands in its way, the fixes, the diff, and the answers."""
+    before, after = _Runs(old, new), _Runs(new, new)
+    shown = [row for row in result.comparison.rows if row.standing != "holding"]
+    paired = {row.test.key for row in sorted(shown, key=lambda row: row.effect == "none")[:MAX_PAIRS]}
+
+    def items(grave: bool) -> Iterator[Part]:
+        for title, rows in _groups(result, grave):
+            yield Heading(title)
+            for row in rows:
+                yield _card(row, before, after)
+                if row.test.key in paired:
+                    yield _answers(row, before, after, opened=row is rows[0] or row.effect == "blocks")
+
+    changes = list(diff.folder_diff(result.old.files, result.new.files))
+    unpaired = f"Answers are shown for {MAX_PAIRS} of these {len(shown):,} items. The two reports hold them all."
+    parts: list[Part] = [
+        diff.STYLE,
         tag("p", rebench_wording.scope(result), class_="soft"),
         tag("p", rebench_wording.headline(result), class_=f"lead {_VERDICT_TONES[result.verdict]}"),
-        *_body(result),
-        *_grid(result),
+        *_overview(result, before, after),
+        *items(grave=True),
+        *([Heading("The fixes")] if result.brief.defects else []),
+        *(_fix(fix, result) for fix in result.brief.defects),
+        *([Heading("The skill's whole diff"), *(changes or [Paragraph("No file differs.")])] if result.new.files else []),
+        *items(grave=False),
+        *([Paragraph(unpaired)] if len(shown) > MAX_PAIRS else []),
+        *_confirming_runs(result, after),
+        *section("Score and cost", rebench_wording.costs(result)),
+        *_grid(result, before, after),
     ]
-    return html.page(_title(result), blocks)
+    return without_paths(html.page(_title(result), parts), old, new)
 
 
-def as_markdown(result: Rebench) -> str:
-    opening = [Paragraph(rebench_wording.headline(result)), Paragraph(rebench_wording.scope(result))]
-    return markdown.document(_title(result), [*opening, *_body(result)])
+def as_markdown(result: Rebench, old: Iteration, new: Iteration) -> str:
+    """The page without its diff and answers, for a pull request or a CI summary."""
+    before, after = _Runs(old, new), _Runs(new, new)
+
+    def items(grave: bool) -> Iterator[Block]:
+        for title, rows in _groups(result, grave):
+            yield from section(title, *(_card(row, before, after) for row in rows))
+
+    lines = [[rebench_wording.line_name(each), each.account, each.line.risk] for each in result.comparison.lines]
+    applied = Bullets([f"Wording of {fix}: {state}." for fix, state in result.wording.items()])
+    blocks: list[Block] = [
+        Paragraph(rebench_wording.headline(result)),
+        Paragraph(rebench_wording.scope(result)),
+        *_overview(result, before, after),
+        *items(grave=True),
+        *section("The brief", applied, Table(["Line", "Result", "Risk"], lines)),
+        *items(grave=False),
+        *section("Score and cost", rebench_wording.costs(result)),
+    ]
+    return without_paths(markdown.document(_title(result), blocks), old, new)
 
 
 def _title(result: Rebench) -> str:
     return f"{result.name}: before and after"
 
 
-def _body(result: Rebench) -> list[Block]:
-    """What stands in the way of a pass comes first."""
-    grave: list[Block] = []
-    rest: list[Block] = []
-    for standing, title in rebench_wording.TITLES.items():
-        rows = rebench_wording.rows_of(result, standing)
-        blocks = grave if any(row.effect != "none" for row in rows) else rest
-        blocks += section(title, *(_card(row, result) for row in rows))
-    lines = [[rebench_wording.line_name(each), each.account, each.line.risk] for each in result.comparison.lines]
-    applied = Bullets([f"Wording of {fix}: {state}." for fix, state in result.wording.items()])
+def _overview(result: Rebench, before: _Runs, after: _Runs) -> list[Block]:
+    """Both versions' readiness and lift, the links to their reports, then the warnings, bugs and probes."""
+    if result.new.summary is None:
+        return []
+    versions = (result.old, result.new)
+    rows: list[Sequence[Union[str, Link]]] = [
+        ["Report", before.link(result.old.iteration), after.link(result.new.iteration)],
+        ["Readiness", *(version.assessment.headline for version in versions)],
+        ["Lift", *map(rebench_wording.lift, versions)],
+    ]
     return [
-        *grave,
-        *section("The brief", applied, Table(["Line", "Result", "Risk"], lines)),
+        Table(["", "Before", "After"], rows),
         *section("Warnings", Bullets(result.caveats)),
-        *rest,
-        *section("Score and cost", rebench_wording.costs(result)),
+        *section("Open bugs", Bullets(rebench_wording.bug_lines(result))),
+        *section("Probes", Bullets(rebench_wording.probe_lines(result))),
     ]
 
 
-def _card(row: ItemChange, result: Rebench) -> Card:
-    before, after = rebench_wording.examples(row)
-    quotes = [*_quote("Before", before, result.old), *_quote("After", after, result.new)]
-    if row.effect == "blocks":
-        tone = "fail"
-    else:
-        tone = "pass" if row.standing in ("fixed", "new") and not tally(row.after).failures else "pass_with_note"
+def _groups(result: Rebench, grave: bool) -> Iterator[tuple[str, list[ItemChange]]]:
+    """The items by standing: either the groups that stand in the way of a pass, or the others."""
+    for standing, title in rebench_wording.TITLES.items():
+        rows = rebench_wording.rows_of(result, standing)
+        if rows and any(row.effect != "none" for row in rows) == grave:
+            yield title, rows
+
+
+def _fix(fix: Fix, result: Rebench) -> Html:
+    """A fix with its bugs, its wording, and how each of its lines fared."""
+    lines = [each for each in result.comparison.lines if each.fix is fix]
+    effect = next((each for each in ("blocks", "open") if any(line.effect == each for line in lines)), "none")
+    names = dict.fromkeys([*fix.bugs, *(line.bug for line in fix.acceptance)])
+    bugs = [bug for name in names if (bug := result.old.bug(name))]
+    rows = [[each.kind, str(each.line), each.account, each.line.risk] for each in lines]
+    return tag(
+        "div",
+        tag("p", tag("b", f"{fix.id}: {rebench_wording.STATES[effect]}. "), fix.cause),
+        *(tag("p", f"Bug {rebench_wording.bug_name(bug)}. ", tag("span", bug.harm, class_="soft")) for bug in bugs),
+        tag("p", f"The brief's wording for {fix.file}: {result.wording[fix.id]}.", class_="soft"),
+        "" if is_secret_file(fix.file) else diff.replacement(mask(fix.old), mask(fix.new)),
+        html.table(["Line", "Test", "Result", "Risk"], rows),
+        class_=f"card {_EFFECT_TONES[effect]}",
+    )
+
+
+def _card(row: ItemChange, before: _Runs, after: _Runs) -> Card:
+    quotes = [
+        Quote(runs.link(f"{when}, run {each.run}", each), one_line(sentences.evidence(each), 400), one_line(each.reason, 400))
+        for when, runs, each in zip(("Before", "After"), (before, after), rebench_wording.examples(row))
+        if each
+    ]
+    is_good = row.standing in ("fixed", "new") and not tally(row.after).failures
+    tone = "fail" if row.effect == "blocks" else "pass" if is_good else "pass_with_note"
     account = rebench_wording.account(row)
-    title = f"{rebench_wording.name(row)}: {one_line(row.test.item.text, 300)}"
+    title = ": ".join(filter(None, [rebench_wording.name(row), one_line(row.test.item.text, 300)]))
     return Card(title, f"{account[:1].upper()}{account[1:]}.", quotes, tone)
 
 
-def _quote(when: str, outcome: Optional[Outcome], version: SkillVersion) -> list[Quote]:
-    if outcome is None:
-        return []
-    label, target = f"{when}, run {outcome.run}", version.answers.get((outcome.case, outcome.run))
-    source: Cell = Link(label, target) if target else label
-    return [Quote(source, one_line(sentences.evidence(outcome), 400), one_line(outcome.reason, 400))]
+def _answers(row: ItemChange, before: _Runs, after: _Runs, *, opened: bool) -> Html:
+    """The old and the new answer that best show what changed."""
+    columns = []
+    for when, runs, outcome in zip(("Before", "After"), (before, after), rebench_wording.examples(row)):
+        if outcome:
+            stage = BENCH if outcome in (*row.before, *row.after) else CONFIRM
+            label = tag("p", tag("b", f"{when}, run {outcome.run} "), _chip(outcome))
+            columns.append(html.join([label, runs.answer(outcome, stage)]))
+    prompt = tag("p", f"Prompt: {one_line(row.test.case.prompt, 600)}", class_="soft")
+    body = (tag("summary", "The answers, side by side"), prompt, diff.side_by_side(*columns))
+    return tag("details", *body, **({"open": ""} if opened else {}))
 
 
-def _grid(result: Rebench) -> list[Union[Block, Html]]:
-    rows = result.comparison.rows
+def _confirming_runs(result: Rebench, runs: _Runs) -> list[Part]:
+    """Each confirming run with its verdicts and its answer, stored answers that were judged again included."""
+    found: dict[tuple[str, str, int], list[Outcome]] = {}
+    for row in result.comparison.rows:
+        for outcome in (*row.confirming_old, *row.confirming_new):
+            found.setdefault((str(outcome.case), outcome.arm, outcome.run), []).append(outcome)
+    versions = {OLD_SKILL: "old version", WITH_SKILL: "new version"}
+    parts: list[Part] = [Heading("Confirming runs")] if found else []
+    for (case, arm, number), outcomes in sorted(found.items()):
+        folder = runs.folder(outcomes[0], CONFIRM)
+        again = ", judged again" if folder and runs.iteration.record(folder).reused_from else ""
+        verdicts = (html.join([" ", each.item, " ", _chip(each)]) for each in outcomes)
+        summary = tag("summary", f"Case {case}, {versions[arm]}, run {number}{again}:", *verdicts)
+        said = Bullets([f"{each.item}: {sentences.evidence(each)} {each.reason}" for each in outcomes])
+        parts.append(tag("details", summary, html.draw([said]), runs.answer(outcomes[0], CONFIRM)))
+    return parts
+
+
+def _grid(result: Rebench, before: _Runs, after: _Runs) -> list[Part]:
+    rows, left_out = result.comparison.rows, []
     if len(rows) > _GRID_ROWS:
         rows = [row for row in rows if row.standing != "holding"]
-    cells = [[rebench_wording.name(row), _chips(row.before, result.old), _chips(row.after, result.new)] for row in rows]
-    return [Heading("Run by run"), html.table(["Item", "Before", "After"], cells)] if cells else []
+        left_out = [Paragraph(f"{len(result.comparison.rows) - len(rows):,} items that passed as before are left out.")]
+    cells = [
+        [rebench_wording.name(row), _chips(row.before, before), _chips(row.after, after)]
+        for row in rows
+    ]
+    grid = [html.table(["Item", "Before", "After"], cells)] if cells else []
+    return [Heading("Run by run"), *grid, *left_out] if grid or left_out else []
 
 
-def _chips(outcomes: Sequence[Outcome], version: SkillVersion) -> Html:
-    def chip(outcome: Outcome) -> Html:
-        mark, style = _MARKS.get(outcome.verdict, outcome.verdict), f"chip {outcome.verdict}"
-        target = version.answers.get((outcome.case, outcome.run))
-        return html.link(Link(mark, target), class_=style) if target else tag("span", mark, class_=style)
+def _chips(outcomes: Sequence[Outcome], runs: _Runs) -> Html:
+    return html.join(_chip(outcome, runs) for outcome in outcomes)
 
-    return html.join(map(chip, outcomes))
+
+def _chip(outcome: Outcome, runs: Optional[_Runs] = None) -> Html:
+    mark = _MARKS.get(outcome.verdict, outcome.verdict) if outcome.value is None else f"{outcome.value:.2f}"
+    link, style = runs.link(mark, outcome) if runs else mark, f"chip {outcome.verdict}"
+    return html.link(link, class_=style) if isinstance(link, Link) else tag("span", mark, class_=style)

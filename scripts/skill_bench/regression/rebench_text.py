@@ -17,21 +17,26 @@ _STATES: dict[Effect, junit.State] = {"none": "passed", "blocks": "failure", "op
 
 
 def text(result: Rebench) -> str:
+    """The result for the terminal."""
     lines = [rebench_wording.headline(result)]
     if result.comparison.requests:  # the whole account follows once they are settled
         return "\n".join(
             lines + _listed("Suspects", [_row_line(row) for row in rebench_wording.rows_of(result, "suspect")])
         )
+    lines += _listed("Bugs", rebench_wording.bug_lines(result))
+    lines += _listed("Probes", rebench_wording.probe_lines(result))
     for standing, title in rebench_wording.TITLES.items():
         rows = sorted(rebench_wording.rows_of(result, standing), key=lambda row: row.effect != "blocks")
         lines += _listed(title, [_row_line(row) for row in rows])
-    rerun = [row.test for row in result.comparison.rows if row.later]
-    promises = sorted(result.comparison.lines, key=lambda each: (each.effect == "none", each.test not in rerun))
-    lines += _listed("Brief", [f"{rebench_wording.line_name(each)}: {each.account}" for each in promises])
+    rerun = [row.test for row in result.comparison.rows if row.confirming_new]
+    results = sorted(result.comparison.lines, key=lambda each: (each.effect == "none", each.test not in rerun))
+    lines += _listed("Brief", [f"{rebench_wording.line_name(each)}: {each.account}" for each in results])
     if result.wording:
         lines.append(f"Wording: {', '.join(f'{fix} {state}' for fix, state in result.wording.items())}")
     if moved := [f"{label} {was} to {now}" for label, was, now, _ in rebench_wording.costs(result).rows if was != now]:
         lines.append("; ".join(moved))
+    if result.new.summary:
+        lines.append(f"The new version's readiness: {result.new.assessment.headline}")
     return "\n".join([*lines, *(f"warning: {caveat}" for caveat in result.caveats)])
 
 
@@ -51,15 +56,28 @@ def _said(outcome: Optional[Outcome]) -> str:
 
 
 def data(result: Rebench) -> dict[str, object]:
+    """The result as JSON."""
     comparison = result.comparison
     return {
+        "skill": result.name,
         "verdict": result.verdict,
         "regressions": [_row_data(row) for row in comparison.regressions],
         "items": [_row_data(row) for row in comparison.rows],
         "lines": [
             {"fix": each.fix.id, "kind": each.kind, "case": each.line.case, "item": each.line.item}
+            | {"bug": each.line.bug or None, "probe": each.line.probe or None}
             | {"state": rebench_wording.STATES[each.effect], "account": each.account}
             for each in comparison.lines
+        ],
+        "probes": [
+            {"id": each.id, "standing": each.standing, "blocks": each.effect == "blocks", "note": each.note}
+            | {"before": each.before and each.before.verdict, "after": each.after and each.after.verdict}
+            for each in comparison.probes
+        ],
+        "bugs": [
+            {name: getattr(each.bug, name) for name in ("id", "title", "severity", "status", "file", "line")}
+            | {"standing": each.standing, "blocks": each.effect == "blocks"}
+            for each in comparison.bugs
         ],
         "wording": dict(result.wording),
         "gaps": list(result.gaps),
@@ -86,10 +104,13 @@ def _row_data(row: ItemChange) -> dict[str, object]:
 
 
 def _version_data(version: SkillVersion) -> dict[str, object]:
-    arm, size = version.summary, version.footprint
+    arm, size = rebench_wording.arm_of(version), version.footprint
+    lift = version.summary and version.summary.lift
     return {
         "iteration": version.iteration,
         "score": arm.score if arm else None,
+        "lift": asdict(lift) if lift else None,
+        "readiness": version.assessment.readiness if version.summary else None,
         "seconds": arm.seconds.value if arm and arm.seconds else None,
         "tokens": arm.tokens.value if arm and arm.tokens else None,
         "tokens_last_request_only": bool(arm and arm.tokens_last_request_only),
@@ -99,7 +120,7 @@ def _version_data(version: SkillVersion) -> dict[str, object]:
 
 
 def as_junit(result: Rebench) -> str:
-    """It has a failure or an error exactly when the bar is not met. A known failure that blocks nothing is skipped."""
+    """JUnit that has a failure or an error exactly when the bar is not met. What fails and blocks nothing is skipped."""
     return junit.document(f"{result.name} re-bench", _tests(result))
 
 
@@ -112,5 +133,12 @@ def _tests(result: Rebench) -> Iterator[junit.Test]:
         group = sentences.case_name(row.test.case.id, row.test.case.name)
         message = f"{row.standing}: {rebench_wording.account(row)}"
         yield junit.Test(group, row.test.item.id, state, message, _said(rebench_wording.examples(row)[1]))
-    for promise in result.comparison.lines:
-        yield junit.Test("brief", rebench_wording.line_name(promise), _STATES[promise.effect], promise.account)
+    for each in result.comparison.lines:
+        yield junit.Test("brief", rebench_wording.line_name(each), _STATES[each.effect], each.account)
+    for probe in result.comparison.probes:
+        passes = probe.after is not None and probe.after.verdict == "pass"
+        state = "skipped" if probe.effect == "none" and not passes else _STATES[probe.effect]
+        yield junit.Test("probes", probe.id, state, rebench_wording.probe_account(probe))
+    for change in result.comparison.bugs:
+        state = "failure" if change.effect == "blocks" else "skipped"
+        yield junit.Test("bugs", change.bug.id, state, f"{change.standing}: {rebench_wording.bug_name(change.bug)}")

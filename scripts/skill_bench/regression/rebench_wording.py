@@ -4,19 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Optional
 
-from ..model import Outcome
+from ..bugs.records import Bug
+from ..model import WITH_SKILL, Outcome
 from ..report import sentences as wording
-from ..scoring.summary import tally, value_of
+from ..scoring.summary import ArmSummary, tally, value_of
 from ..views.blocks import Table
-from ..views.text import plural
-from .comparison import LineResult, Rebench, ItemChange, Standing, SkillVersion
+from ..views.text import one_line, plural
+from .comparison import LineResult, ProbeChange, Rebench, ItemChange, Standing, SkillVersion
 
 TITLES: dict[Standing, str] = {
     "newly failing": "Newly failing",
     "removed": "Removed",
     "changed": "Changed",
     "unmeasured": "Not fully measured",
-    "suspect": "Being confirmed",
+    "suspect": "Suspect",
     "watch": "To watch",
     "flaky": "Flaky",
     "fixed": "Fixed",
@@ -27,19 +28,54 @@ STATES = {"none": "holds", "blocks": "broken", "open": "open"}
 
 
 def headline(result: Rebench) -> str:
+    """The skill's name and the verdict, then what stands in the way of a pass, then the counts."""
     comparison = result.comparison
-    counts = Counter(row.standing for row in comparison.rows)
+    sentences = [f"{result.name}: {result.verdict}", *result.gaps]
+    if blocking := sum(each.effect == "blocks" for each in comparison.bugs):
+        sentences.append(f"The edit touched the wording of {plural(blocking, 'proven bug')}")
     names = {**TITLES, "holding": "passing as before"}
-    parts = [f"{counts[standing]} {name.lower()}" for standing, name in names.items() if counts[standing]]
-    sentences = [result.verdict.capitalize(), *result.gaps]
-    if parts:
-        sentences.append(f"Items: {', '.join(parts)}")
+    for title, rows in (("Items", comparison.rows), ("Probes", comparison.probes)):
+        counts = Counter(row.standing for row in rows)
+        if parts := [f"{counts[standing]} {name.lower()}" for standing, name in names.items() if counts[standing]]:
+            sentences.append(f"{title}: {', '.join(parts)}")
     if comparison.lines:
-        held = sum(promise.effect == "none" for promise in comparison.lines)
+        held = sum(line.effect == "none" for line in comparison.lines)
         sentences.append(f"Lines of the brief that hold: {held} of {len(comparison.lines)}")
     if comparison.requests:
-        sentences.append(f"Queued to confirm: case {', '.join(str(request.case) for request in comparison.requests)}")
+        runs = plural(sum(request.old_runs + request.new_runs for request in comparison.requests), "run")
+        sentences.append(f"Queued to confirm: {runs} of case {', '.join(str(r.case) for r in comparison.requests)}")
     return ". ".join(sentences) + "."
+
+
+def probe_lines(result: Rebench) -> list[str]:
+    """A line for each probe that did not simply pass both times, the gravest first."""
+    probes = sorted(result.comparison.probes, key=lambda each: each.effect == "none")
+    return [f"{each.id}: {probe_account(each)}" for each in probes if each.standing != "holding"]
+
+
+def probe_account(probe: ProbeChange) -> str:
+    note = probe.note or (probe.after.reason if probe.after else "")
+    return f"{probe.standing}. {one_line(note, 200)}" if note else probe.standing
+
+
+def bug_lines(result: Rebench) -> list[str]:
+    """A line for each open bug of the new version, those that block first."""
+    changes = sorted(result.comparison.bugs, key=lambda each: each.effect == "none")
+    return [f"{bug_name(each.bug)}: {each.standing}{', which blocks' * (each.effect == 'blocks')}" for each in changes]
+
+
+def bug_name(bug: Bug) -> str:
+    place = f", {bug.file}:{bug.line}" if bug.line else ""
+    return f"{bug.id} {one_line(bug.title, 120)} ({bug.severity}, {bug.status}{place})"
+
+
+def lift(version: SkillVersion) -> str:
+    found = version.summary and version.summary.lift
+    return f"{wording.lift(found)}, {found.verdict}" if found else "not measured"
+
+
+def arm_of(version: SkillVersion) -> Optional[ArmSummary]:
+    return version.summary.arms.get(WITH_SKILL) if version.summary else None
 
 
 def scope(result: Rebench) -> str:
@@ -56,6 +92,7 @@ def name(row: ItemChange) -> str:
 
 
 def account(row: ItemChange) -> str:
+    """An item's counts, and why it stands where it does."""
     sides = ((tally(row.before), "before"), (tally(row.after), "now"))
     counts = ", ".join(f"{count} {when}" for count, when in sides if count.of)
     parts = [f"passed {counts}" if counts else "", row.note]
@@ -66,8 +103,8 @@ def account(row: ItemChange) -> str:
     return "; ".join(filter(None, parts))
 
 
-def line_name(promise: LineResult) -> str:
-    return f"{promise.fix.id} {promise.kind}, {promise.line}"
+def line_name(result: LineResult) -> str:
+    return f"{result.fix.id} {result.kind}, {result.line}"
 
 
 def examples(row: ItemChange) -> tuple[Optional[Outcome], Optional[Outcome]]:
@@ -79,11 +116,12 @@ def examples(row: ItemChange) -> tuple[Optional[Outcome], Optional[Outcome]]:
     worst_first = ("fail", "ungraded", "error", "pass_with_note", "pass")
     was_fine = row.standing in ("newly failing", "suspect", "watch", "flaky")
     before = first(row.before, *(reversed(worst_first) if was_fine else worst_first))
-    return before, first([*row.after, *row.later], *worst_first)
+    by_value = sorted([*row.after, *row.confirming_new], key=lambda outcome: outcome.value or 0)
+    return before, first(by_value, *worst_first)
 
 
 def costs(result: Rebench) -> Table:
-    """A figure that neither version has is left out. Token counts of different kinds are not subtracted."""
+    """Both versions' score, time, tokens and footprint. Token counts of different kinds are not subtracted."""
     old, new = _figures(result.old), _figures(result.new)
     rows = []
     for label in dict.fromkeys([*old, *new]):
@@ -97,7 +135,7 @@ def costs(result: Rebench) -> Table:
 
 def _figures(version: SkillVersion) -> dict[str, float]:
     figures: dict[str, Optional[float]] = {}
-    if arm := version.summary:
+    if arm := arm_of(version):
         figures["Score, %"] = None if arm.score is None else 100 * arm.score
         figures["Seconds a run"] = value_of(arm.seconds)
         tokens = "Tokens in a run's last request" if arm.tokens_last_request_only else "Tokens a run"

@@ -19,7 +19,7 @@ class SetSnapshot:
     """A frozen test set, with digests of what its records only point to."""
 
     suite: Suite
-    inputs: Mapping[str, str] = field(default_factory=dict)  # by case id: its input files and the site
+    inputs: Mapping[str, str] = field(default_factory=dict)  # by task_name: its input files and the site
     code: Mapping[ItemKey, str] = field(default_factory=dict)  # the Python that a check runs
     graded: Collection[ItemKey] = ()  # items on which a grader ruled
     partial: bool = False  # only some of the set's cases were benched
@@ -37,6 +37,11 @@ class ItemPair:
     new: Optional[CaseItem]
     changes: tuple[str, ...] = ()  # each may have lowered the bar
     tightened: bool = False  # the old answers were held to less
+
+
+def task_name(case: Case) -> str:
+    """A case's or a probe's key in a snapshot's digests. The two may share an id."""
+    return f"probe {case.id}" if case.command else str(case.id)
 
 
 def pair_tests(old: SetSnapshot, new: SetSnapshot) -> list[ItemPair]:
@@ -99,7 +104,7 @@ def _pair(was: CaseItem, now: CaseItem, old: SetSnapshot, new: SetSnapshot) -> I
 def _task_changes(was: Case, now: Case, old: SetSnapshot, new: SetSnapshot) -> list[str]:
     parts = {
         "the prompt": (was.prompt.strip(), now.prompt.strip()),
-        "the input files": (old.inputs.get(str(was.id)), new.inputs.get(str(now.id))),
+        "the input files": (old.inputs.get(task_name(was)), new.inputs.get(task_name(now))),
         "the user's replies": (was.replies, now.replies),
         "the tools": ((was.tools, was.mcp), (now.tools, now.mcp)),
         "the simulated user": (was.user.split(), now.user.split()),
@@ -121,7 +126,7 @@ def _item_changes(was: CaseItem, now: CaseItem, old: SetSnapshot, new: SetSnapsh
     yield from (f'its "{name}" changed' for name in fields if not _stricter(name, before, after))
     if not _same_truth(before, after):
         yield "its true value changed"
-    if old.code.get(was.key) != new.code.get(now.key):
+    if old.code.get((task_name(was.case), before.id)) != new.code.get((task_name(now.case), after.id)):
         yield "its Python code changed"
     # A code check's text is only its label, until a grader has to apply it.
     if not fields and _is_graded(now, new) and before.text.split() != after.text.split():
