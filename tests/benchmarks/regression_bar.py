@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
 from skill_bench.model import Case, Item, Outcome, Suite
 from skill_bench.regression.bar import compare
-from skill_bench.regression.comparison import BarInput, OutcomeIndex
+from skill_bench.regression.comparison import BarInput, Comparison, OutcomeIndex
 from skill_bench.regression.set_changes import SetSnapshot
 from skill_bench.scoring.statistics import CaseScores, lift, lift_on_similar_tasks
 
@@ -61,27 +61,25 @@ class Rebench:
             rate *= 1 - self.change.harsher * ((str(case), item) in self.graded)
         return Outcome(case, version, run, item, "pass" if self.luck[shared] < rate else "fail")
 
-    def play(self, case):
-        """One case's strict comparison, its confirmed one, and the runs that confirming cost."""
+    def play(self, case, **flags):
+        """One case's comparison once nothing more is asked for, and the runs that it cost."""
         tests = SetSnapshot(Suite("simulated", (Case(case, "Go.", items=CHECKS),)), graded=self.graded)
         runs = [(case, run, item.id) for item in CHECKS for run in range(RUNS)]
-        old = OutcomeIndex([self.outcome("old", *run, first_iteration=True) for run in runs])
         new = OutcomeIndex([self.outcome("new", *run) for run in runs])
-        evidence = BarInput(tests, tests, old, new, RUNS, same_setup=not self.change.new_model)
-        strict = compare(evidence)
         if all(outcome.verdict == "pass" for outcome in new.outcomes):
-            return strict, strict, 0
-        again = {"old": {}, "new": {}}
-        while (confirmed := compare(evidence, confirm=True)).requests:
-            for request in confirmed.requests:
-                for version, total in (("old", request.old_runs), ("new", request.new_runs)):
-                    for run in ((request.case, n, item) for n in range(total) for item in request.items):
-                        again[version][run] = self.outcome(version, *run)
-            old_again, new_again = (OutcomeIndex(list(again[version].values())) for version in ("old", "new"))
-            evidence = replace(evidence, confirming_old=old_again, confirming_new=new_again)
-        stored = {"old": 0 if self.change.new_model else RUNS, "new": RUNS}
-        made = {(version, case, n) for version in again for case, n, _ in again[version] if n >= stored[version]}
-        return strict, confirmed, len(made)
+            return Comparison(), 0
+        old = OutcomeIndex([self.outcome("old", *run, first_iteration=True) for run in runs])
+        given = BarInput(tests, tests, old, new, RUNS, same_setup=not self.change.new_model, **flags)
+        again, made = {"old": [], "new": []}, {"old": RUNS, "new": RUNS}
+        while (found := compare(given)).requests:
+            [request] = found.requests
+            for version, count in (("old", request.old_runs), ("new", request.new_runs)):
+                rejudged = not again[version] and (version == "new" or (given.same_setup and request.rejudge_old))
+                numbers = range(0 if rejudged else made[version], made[version] + count)
+                again[version] += [self.outcome(version, case, n, item) for n in numbers for item in request.items]
+                made[version] += count
+            given = replace(given, **{f"confirming_{name}": OutcomeIndex(list(each)) for name, each in again.items()})
+        return found, sum(made.values()) - 2 * RUNS
 
 
 def measure_bar(change, benches, rng):
@@ -91,11 +89,14 @@ def measure_bar(change, benches, rng):
         named = [(row.test.case.id, row.test.item.id) for row in comparison.regressions]
         return DROPPED in named if change.drop_to else comparison.decision != "pass"
 
+    modes = {"strict": {"strict": True}, "default": {}, **({"confirm": {"confirm": True}} if change.harsher else {})}
     rows = []
     for _ in range(benches):
-        strict, confirmed, extra = zip(*map(Rebench(change, rng).play, range(CASES)))
-        rows.append((any(map(blocks, strict)), any(map(blocks, confirmed)), sum(extra)))
-    return dict(zip(("strict", "confirmed", "extra runs"), map(fmean, zip(*rows))))
+        world = Rebench(change, rng)
+        played = {mode: [world.play(case, **flags) for case in range(CASES)] for mode, flags in modes.items()}
+        blocked = [any(blocks(found) for found, _ in cases) for cases in played.values()]
+        rows.append((*blocked, sum(runs for _, runs in played["default"])))
+    return dict(zip((*modes, "extra runs"), map(fmean, zip(*rows))))
 
 
 @dataclass(frozen=True)
@@ -145,13 +146,13 @@ def measure_lift(world, benches, rng, estimator=lift):
 SOUND = {"coverage": (0.94, 1), "false helps": (0, 0.03)}
 CHANGES = [
     (Change("Unchanged, 5 of 40 items flaky", flaky=5), {}),
-    (Change("Unchanged, 20 flaky"), {"confirmed": (0, 0.01), "extra runs": (0, 15)}),
+    (Change("Unchanged, 20 flaky"), {"default": (0, 0.01), "extra runs": (0, 20)}),
     (Change("Unchanged, 20 flaky, failing together", together=True), {}),
     (Change("Unchanged, 20 flaky, a harsher grader", harsher=0.4), {}),
     (Change("Unchanged, 20 flaky, a weaker model", new_model=True), {}),
     (Change("Unchanged, all 40 at 0.90", flaky=40, rates=(0.9, 0.9)), {}),
-    (Change("One item from 0.95 to 0.3", drop_to=0.3), {"confirmed": (0.92, 1)}),
-    (Change("One item from 0.95 to 0.5", drop_to=0.5), {}),
+    (Change("One item from 0.95 to 0.3", drop_to=0.3), {"default": (0.92, 1)}),
+    (Change("One item from 0.95 to 0.5", drop_to=0.5), {"default": (0.75, 1)}),
 ]
 FAVOURING = World("Shared grader, favouring either arm by 30", rates=(0.3, 0.6), taste=0.3)
 WORLDS = [
@@ -189,7 +190,7 @@ def main():
     rows += [(world.name, partial(measure_lift, world, 5 * args.benches), targets) for world, targets in WORLDS]
     wider = partial(measure_lift, FAVOURING, 5 * args.benches, estimator=lift_on_similar_tasks)
     rows.append(("Shared grader, the same, on similar tasks", wider, SOUND))
-    print("strict, confirmed: how often the bar blocks. coverage, power: of a true lift of 20 points.")
+    print("strict, default, confirm: how often the bar blocks. coverage, power: of a true lift of 20 points.")
     met = [
         show(name, measure(random.Random(f"{args.seed} {name}")), targets)
         for name, measure, targets in rows

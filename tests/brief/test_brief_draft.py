@@ -1,6 +1,6 @@
 import pytest
 
-from skill_bench.brief.drafting import ItemRecord, draft
+from skill_bench.brief.drafting import ItemRecord, group_failures
 from skill_bench.model import Case, Item, Outcome
 
 FILES = {"SKILL.md": b"---\ndescription: Sums up a ledger.\n---\nBe polite.\nIgnore refunded orders.\n", "a.bin": b"\0"}
@@ -28,16 +28,16 @@ def record(skill, baseline="fff", item=REFUNDS, case=1, by="code", **fields):
     ],
 )
 def test_suggested_class(failure, suggested):
-    assert draft([failure], FILES)[0].suggested == suggested
+    assert group_failures([failure], FILES)[0].suggested == suggested
 
 
 def test_points_at_the_line_that_speaks_of_the_item():
-    assert [(line.number, line.text) for line in draft([record("fff")], FILES)[0].lines] == [
+    assert [(line.number, line.text) for line in group_failures([record("fff")], FILES)[0].lines] == [
         (5, "Ignore refunded orders.")
     ]
-    assert draft([record("fpp", unloaded=frozenset({1}))], FILES)[0].lines[0].number == 2
+    assert group_failures([record("fpp", unloaded=frozenset({1}))], FILES)[0].lines[0].number == 2
 
 
 def test_groups_by_item_across_cases_with_the_gravest_first():
     records = [record("fff", item=DATES), record("fff", case=2), record("fpp", case=3), record("ppp", case=4)]
-    assert [[each.case.id for each in group.records] for group in draft(records, FILES)] == [[2, 3], [1]]
+    assert [[each.case.id for each in group.records] for group in group_failures(records, FILES)] == [[2, 3], [1]]

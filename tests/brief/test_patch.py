@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from skill_bench.brief.fixes import Fix
-from skill_bench.brief.patch import applied, make_patch, find_wording
+from skill_bench.brief.patch import applied, find_wording, make_patch
 
 
 def edit(old, new, file="SKILL.md"):

@@ -273,7 +273,7 @@ def test_nothing_unfinished_passes(old, tmp_path):
 
 def test_fewer_runs_are_topped_up(old, tmp_path):
     new = bench(edited(tmp_path), right, options=["--runs", 1])
-    assert ask("rebench", old, new, expect=1)["verdict"] == "undecided"
+    assert ask("rebench", old, new, "--strict", expect=1)["verdict"] == "undecided"
     result, runs, _ = settle(old, new)
     assert (result["verdict"], len(runs)) == ("pass", 4)
 
@@ -284,14 +284,14 @@ def test_swapped_or_equal_iterations_are_refused(old, tmp_path):
     cli("rebench", old, old, expect=2)
 
 
-def test_a_slip_costs_two_runs_and_stays_out_of_the_lift(old, tmp_path):
+def test_a_slip_costs_three_runs_and_stays_out_of_the_lift(old, tmp_path):
     new = bench(edited(tmp_path), wrong_at(2, BOASTFUL, runs=[2]))
     report = ask("report", new)
-    assert ask("rebench", old, new, expect=1)["regressions"][0]["may_be_noise"]
+    assert ask("rebench", old, new, "--strict", expect=1)["regressions"][0]["may_be_noise"]
     for _ in range(2):
-        cli("rebench", old, new, "--confirm", expect=3)
+        cli("rebench", old, new, expect=3)
     result, runs, _ = settle(old, new)
-    assert [(run["case"], run["arm"], run["run"]) for run in runs] == [(2, "with_skill", 4), (2, "with_skill", 5)]
+    assert [(run["case"], run["arm"], run["run"]) for run in runs] == [(2, "with_skill", n) for n in (4, 5, 6)]
     assert (result["verdict"], result["items"][3]["standing"]) == ("pass", "flaky")
     assert all(ask("report", new)[part] == report[part] for part in ("lift", "arms"))
 
@@ -301,10 +301,10 @@ def test_a_real_break_is_confirmed_against_the_old_skill(old, tmp_path):
         skill = next(Path(run["folder"]).rglob("SKILL.md"), None)
         return BOASTFUL if skill and "returns" in skill.read_text("utf-8") and run["case"] == 2 else right(run)
 
-    new = bench(edited(tmp_path), answer)
+    new = bench(edited(tmp_path), wrong_at(2, BOASTFUL, runs=[1, 2]))
     result, runs, _ = settle(old, new, answer)
     assert [(row["case"], row["item"]) for row in result["regressions"]] == [(2, "tone")]
-    assert sorted(run["arm"] for run in runs) == ["old_skill"] * 2 + ["with_skill"] * 2
+    assert sorted(run["arm"] for run in runs) == ["old_skill"] * 3 + ["with_skill"] * 7
 
 
 def test_a_stricter_grader_sees_both_versions_in_one_packet(tmp_path):
@@ -318,20 +318,20 @@ def test_a_stricter_grader_sees_both_versions_in_one_packet(tmp_path):
     result, _, [packet] = settle(old, new, grade=harsh)
     assert result["verdict"] == "pass"
     assert sum("Earlier" in text for text in answers_in(packet).values()) == 3
-    assert len(packet["answers"]) == 10
+    assert len(packet["answers"]) == 16
 
 
 def test_a_stricter_test_is_not_the_skills_regression(tmp_path):
     old = bench(make_skill(tmp_path, cases(1)), right)
     new = bench(edited(tmp_path, cases(1, checks=[COUNT, {**TONE, "terms": ["flawless", "late"]}])), right)
-    assert "stricter" in cli("rebench", old, new, expect=1).out
+    assert "stricter" in cli("rebench", old, new, "--strict", expect=1).out
     assert settle(old, new)[0]["verdict"] == "pass"
 
 
 def test_another_model_must_show_the_bug_in_the_old_skill(old, tmp_path):
     file_brief(old, FIX)
     new = bench(edited(tmp_path), right, options=["--model", "larger"])
-    assert "model changed" in cli("rebench", old, new, expect=1).out
+    assert "model changed" in cli("rebench", old, new, "--strict", expect=1).out
     result, runs, _ = settle(old, new, lambda run: WRONG)
     assert (result["verdict"], [run["arm"] for run in runs]) == ("pass", ["old_skill"] * 3)
 
@@ -340,6 +340,7 @@ def test_a_failed_iteration_is_not_laundered_silently(old, tmp_path):
     skill = edited(tmp_path)
     broken = bench(skill, wrong_at(2, BOASTFUL))
     cli("rebench", old, broken, expect=1)
+    assert "still fails" in cli("rebench", broken, bench(skill, wrong_at(2, BOASTFUL)), expect=1).out
     again = bench(skill, right)
     assert "failed its own re-bench" in cli("rebench", broken, again).out
     assert "same skill failed" in cli("rebench", old, again).out
@@ -354,18 +355,46 @@ def test_confirming_runs_can_be_done_unattended(tmp_path):
         f"print({BOASTFUL!r} if changed else {RIGHT!r})\n",
     )
     run = ("--agent-command", f'"{sys.executable}" "{agent}"')
-    before = approve(make_skill(tmp_path, cases(1)), "--runner", "command")
+    before = approve(make_skill(tmp_path, cases(1)), "--runner", "command", "--runs", 2)
     cli("run", before, *run)
-    after = approve(edited(tmp_path, cases(1)), "--runner", "command")
+    after = approve(edited(tmp_path, cases(1)), "--runner", "command", "--runs", 2)
     cli("run", after, *run)
     cli("rebench", before, after, "--confirm", expect=3)
     cli("run", after, *run)
     [regression] = ask("rebench", before, after, "--confirm", expect=1)["regressions"]
-    assert regression["confirming"] == {"old": {"passed": 5, "of": 5}, "new": {"passed": 0, "of": 5}}
+    assert regression["confirming"] == {"old": {"passed": 6, "of": 6}, "new": {"passed": 0, "of": 10}}
 
 
-def test_a_value_that_falls_without_changing_a_verdict_is_warned_of(tmp_path):
+def test_a_value_that_falls_without_changing_a_verdict_blocks(tmp_path):
     write(tmp_path / "parcel-notes/evals/mark.py", "def mark(answer):\n    return float(answer)\n")
     skill = make_skill(tmp_path, cases(1, checks=[{"type": "python", "module": "evals/mark.py", "function": "mark"}]))
-    old, new = (bench(skill, lambda run, mark=mark: mark, options=["--runs", 1]) for mark in ("0.9", "0.1"))
-    assert "the mean value of case 1, c1 fell from 0.90 to 0.10" in ask("rebench", old, new)["warnings"]
+    old, new = (bench(skill, lambda run, mark=mark: mark, options=[]) for mark in ("0.9", "0.1"))
+    assert "mean value fell from 0.90 to 0.10" in ask("rebench", old, new, expect=1)["regressions"][0]["note"]
+
+
+def test_another_skill_is_refused_unless_it_is_a_renaming(old, tmp_path):
+    skill = edited(tmp_path).rename(tmp_path / "crate-notes")
+    write(skill / "SKILL.md", SKILL_MD.replace("parcel-notes", "crate-notes"))
+    write(skill / "evals/evals.json", {"evals": cases(2)})
+    new = bench(skill, right)
+    assert "--renamed" in cli("rebench", old, new, expect=2).err
+    assert cli("rebench", old, new, "--renamed").out.startswith("crate-notes: pass")
+
+
+def test_an_unchanged_skill_cannot_pass_its_brief_by_luck(old, tmp_path):
+    file_brief(old, FIX)
+    assert "has not changed" in cli("rebench", old, bench(tmp_path / "parcel-notes", right), expect=1).out
+
+
+def test_an_oversize_brief_is_refused(old):
+    with (old / "brief.json").open("wb") as file:
+        file.truncate(2**31)
+    assert "larger than 8 MB" in cli("brief", old, expect=2).err
+
+
+def test_one_entry_of_a_draft_can_be_classed_alone(tmp_path):
+    old = bench(make_skill(tmp_path, cases(2)), lambda run: WRONG if run["case"] == 1 else BOASTFUL)
+    cli("brief", old, expect=3)
+    first, second = json.loads((old / "brief.json").read_text("utf-8"))["fixes"]
+    assert "not classified" in file_brief(old, {**first, "class": "test_set_issue"}, second).out
+    cli("rebench", old, bench(make_skill(tmp_path, cases(2)[1:]), lambda run: BOASTFUL))

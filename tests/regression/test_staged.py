@@ -1,45 +1,48 @@
 import pytest
 
-from skill_bench.regression.staged import MOST_RUNS, RunsNeeded, chance_of_luck, newly_fails, runs_to_trust_fix, weigh
-from skill_bench.scoring.summary import Tally
+from skill_bench.regression import staged
+from skill_bench.regression.staged import RunsNeeded
+from skill_bench.scoring.counts import PassCount
 
 
 @pytest.mark.parametrize(
     ("old", "new", "step"),
     [
-        ((3, 3), (2, 3), RunsNeeded(3, 5)),
-        ((3, 3), (4, 5), "cleared"),
-        ((3, 3), (0, 3), RunsNeeded(5, 5)),
-        ((5, 5), (0, 5), "confirmed"),
-        ((3, 3), (3, 5), RunsNeeded(7, 7)),
-        ((0, 5), (0, 5), "cleared"),
-        ((0, 0), (2, 3), RunsNeeded(5, 5)),
-        ((19, 20), (14, 20), "watch"),
+        ((3, 3), (2, 3), RunsNeeded(0, 3)),
+        ((3, 3), (5, 6), "cleared"),
+        ((3, 3), (1, 3), RunsNeeded(3, 7)),
+        ((3, 3), (3, 6), RunsNeeded(3, 4)),
+        ((6, 6), (3, 10), "confirmed"),
+        ((0, 6), (0, 10), "cleared"),
+        ((1, 6), (0, 10), RunsNeeded(6, 5)),
+        ((0, 0), (2, 6), RunsNeeded(6, 4)),
+        ((28, 30), (22, 30), "watch"),
         ((100, 100), (85, 100), "confirmed"),
     ],
 )
 def test_steps(old, new, step):
-    assert weigh(Tally(*old), Tally(*new)) == step
+    assert staged.weigh(PassCount(*old), PassCount(*new)) == step
 
 
 def test_every_request_adds_a_run_and_none_passes_the_cap():
-    tallies = [Tally(passes, runs) for runs in range(MOST_RUNS + 3) for passes in range(runs + 1)]
-    for old in tallies:
-        for new in tallies:
-            step = weigh(old, new)
+    most = staged.STAGES[-1][1]
+    counts = [PassCount(passes, runs) for runs in (*range(13), 20, most, most + 1) for passes in range(runs + 1)]
+    for old in counts:
+        for new in counts:
+            step = staged.weigh(old, new)
             if isinstance(step, RunsNeeded):
-                assert step.old > old.of or step.new > new.of
-                assert step.new <= MOST_RUNS and step.old <= max(old.of, MOST_RUNS)
+                assert step.old or step.new
+                assert old.of + step.old <= max(old.of, most) and new.of + step.new <= max(new.of, most)
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "fails"), [(3, 3, False), (3, 2, True), (2, 2, False), (2, 1, True), (1, 0, False)]
+    ("old", "new", "fails"), [(10, 10, False), (10, 9, True), (9, 8, False), (7, 3, True), (4, 0, True), (1, 0, False)]
 )
 def test_strict_rule(old, new, fails):
-    assert newly_fails(Tally(old, 3), Tally(new, 3)) is fails
+    assert staged.newly_fails(PassCount(old, 10), PassCount(new, 10)) is fails
 
 
 def test_a_rare_bug_needs_more_clean_runs():
-    assert chance_of_luck(Tally(2, 3), 3) == pytest.approx(8 / 27)
-    assert [runs_to_trust_fix(Tally(passes, 3)) for passes in range(3)] == [1, 3, 8]
-    assert runs_to_trust_fix(Tally(99, 100)) == MOST_RUNS
+    assert staged.chance_of_luck(PassCount(2, 3), 3) == pytest.approx(8 / 27)
+    assert [staged.runs_to_trust_fix(PassCount(passes, 3)) for passes in range(3)] == [3, 3, 8]
+    assert staged.runs_to_trust_fix(PassCount(99, 100)) == staged.MOST_FIX_RUNS

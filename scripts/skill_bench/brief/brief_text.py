@@ -8,12 +8,24 @@ from functools import cached_property
 from ..bugs.records import Bug
 from ..model import Outcome
 from ..report import sentences
-from ..scoring.summary import tally
+from ..scoring.counts import count_passes
 from ..views.markdown import escape, fenced
 from ..views.text import one_line, plural
 from .drafting import FailureGroup, ItemRecord, group_failures
-from .fixes import CLASSES, GREY_AREA, HARNESS_ARTIFACT, SKILL_DEFECT, TEST_SET_ISSUE, Brief, Fix, ItemKey, BriefLine, CaseItem, key
-from .patch import SkillFiles, line_number, find_wording, text_of
+from .fixes import (
+    CLASSES,
+    GREY_AREA,
+    HARNESS_ARTIFACT,
+    SKILL_DEFECT,
+    TEST_SET_ISSUE,
+    Brief,
+    BriefLine,
+    CaseItem,
+    Fix,
+    ItemKey,
+    key,
+)
+from .patch import SkillFiles, find_wording, line_number, text_of
 
 _QUOTES = 2  # of each failure: the host agent pays for every one
 _HOW = [
@@ -136,7 +148,7 @@ def _finding(record: ItemRecord, outcomes: Sequence[Outcome]) -> dict[str, objec
 
 
 def _counts(record: ItemRecord) -> str:
-    arms = (("with the skill", tally(record.with_skill)), ("without", tally(record.without_skill)))
+    arms = (("with the skill", count_passes(record.with_skill)), ("without", count_passes(record.without_skill)))
     return ", ".join(f"{counts} {arm}" for arm, counts in arms if counts.of)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Optional
 
+from ..bugs import inspection, probes
 from ..bugs.assessment import assess
 from ..bugs.records import Assessment
 from ..engine.state import pending
@@ -22,7 +23,7 @@ from ..workspace.layout import BENCH
 from ..workspace.results import collect, has_deferred
 from . import brief_text
 from .drafting import ItemRecord
-from .fixes import Brief, ItemKey, BriefLine, CaseItem, key, read_brief
+from .fixes import Brief, BriefLine, CaseItem, ItemKey, key, read_brief
 from .patch import SkillFiles, make_patch
 from .verification import BriefFacts, cautions, verify
 
@@ -88,6 +89,8 @@ def advance(iteration: Iteration) -> Optional[Briefing]:
 def finished_bench(iteration: Iteration) -> Optional[list[RunResult]]:
     """The bench's results, once all are in. Confirming runs may still be open: they are no part of it."""
     take_in_grades(iteration)
+    probes.run_pending(iteration)
+    inspection.take_in(iteration)
     if any(run.stage == BENCH for run in iteration.open_runs()):
         return None
     if any(packet.stage == BENCH and packet.state == "pending" for packet in iteration.packets()):
@@ -168,9 +171,9 @@ def _facts(skill: SkillFiles, records: Sequence[ItemRecord], assessment: Assessm
         if name in upcoming and upcoming[name].item.text != record.item.text and (name[0], record.item.text) in worded
     }
     bugs = {bug.id: bug for bug in assessment.bugs}
-    probes = {str(probe.id) for probe in suite.probes} | {probe.id for probe in assessment.probes}
+    known = {str(probe.id) for probe in suite.probes} | {probe.id for probe in assessment.probes}
     passed = {probe.id for probe in assessment.probes if probe.verdict == "pass"}
-    return BriefFacts(skill, benched, failed, upcoming, truths, renumbered, bugs, probes, passed)
+    return BriefFacts(skill, benched, failed, upcoming, truths, renumbered, bugs, known, passed)
 
 
 def _upcoming(iteration: Iteration) -> tuple[Suite, list[str]]:

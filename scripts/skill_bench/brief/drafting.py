@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..model import Case, Item, Outcome
-from ..scoring.summary import tally
+from ..scoring.counts import count_passes
 from .fixes import GREY_AREA, HARNESS_ARTIFACT, SKILL_DEFECT, TEST_SET_ISSUE
 from .patch import SkillFiles, text_of
 
@@ -74,7 +74,8 @@ def group_failures(records: Iterable[ItemRecord], files: SkillFiles) -> list[Fai
             grouped[kind].append(record)
             reasons.setdefault(kind, reason)
     groups = [
-        FailureGroup(members, kind[0], reasons[kind], _likely_lines(members, index)) for kind, members in grouped.items()
+        FailureGroup(members, kind[0], reasons[kind], _likely_lines(members, index))
+        for kind, members in grouped.items()
     ]
     return sorted(groups, key=_gravity, reverse=True)
 
@@ -85,7 +86,7 @@ def _gravity(group: FailureGroup) -> tuple[bool, float]:
 
 
 def _suggest(record: ItemRecord, skill_speaks_of_it: bool) -> tuple[str, str]:
-    skill, baseline = tally(record.with_skill), tally(record.without_skill)
+    skill, baseline = count_passes(record.with_skill), count_passes(record.without_skill)
     failed_runs = {outcome.run for outcome in record.failed}
     if failed_runs <= record.cut_short:
         return HARNESS_ARTIFACT, "Every failing run was cut short by a limit."

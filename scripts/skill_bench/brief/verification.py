@@ -9,8 +9,8 @@ from itertools import combinations
 
 from ..bugs.records import Bug
 from ..formats.numbers import figures
-from .fixes import CLASSES, SKILL_DEFECT, TEST_SET_ISSUE, Brief, Fix, ItemKey, BriefLine, key
-from .patch import SkillFiles, Span, line_number, find_wording, text_of
+from .fixes import CLASSES, SKILL_DEFECT, TEST_SET_ISSUE, Brief, BriefLine, Fix, ItemKey, key
+from .patch import SkillFiles, Span, find_wording, line_number, text_of
 
 _OUTSIDE_THE_SKILL = re.compile(r'^evals/|(^|/)(\.\.?|\.git|)(/|$)|[\x00-\x1f:"]', re.IGNORECASE)
 
@@ -98,6 +98,8 @@ def _fix_faults(fix: Fix, brief: Brief, facts: BriefFacts) -> Iterator[str]:
             yield f'"failures" names {line}, which is no item of this iteration.{_choices(line, facts.benched)}'
     if fix.kind == SKILL_DEFECT:
         yield from _wording_faults(fix, facts.files)
+        yield from _acceptance_faults(fix, facts)
+        yield from _guard_faults(fix)
         yield from _line_faults(fix, brief, facts)
     elif fix.kind in CLASSES and fix.new:
         yield f'only a skill_defect edits the skill. Change the class, or empty "new" of this {fix.kind}.'
@@ -138,7 +140,7 @@ def _quote_faults(fix: Fix, data: bytes) -> Iterator[str]:
         yield f'"old" stands {len(found)} times in {fix.file} (lines {lines}). Quote more, until it stands once.'
 
 
-def _line_faults(fix: Fix, brief: Brief, facts: BriefFacts) -> Iterator[str]:
+def _acceptance_faults(fix: Fix, facts: BriefFacts) -> Iterator[str]:
     own = {line.key for line in fix.failures if line.key in facts.failed} | _failures_of(fix.bugs, facts)
 
     def shows_the_fix(line: BriefLine) -> bool:
@@ -148,6 +150,9 @@ def _line_faults(fix: Fix, brief: Brief, facts: BriefFacts) -> Iterator[str]:
 
     if not any(map(shows_the_fix, fix.acceptance)):
         yield '"acceptance" must name one of its failures or bugs, or a new item. What already passes shows no fix.'
+
+
+def _guard_faults(fix: Fix) -> Iterator[str]:
     accepted = {line.key for line in fix.acceptance}
     if all(line.key in accepted for line in fix.guard):
         yield 'add a "guard": {"case", "item", "risk"} for what this fix could break, other than an acceptance line.'
@@ -156,6 +161,10 @@ def _line_faults(fix: Fix, brief: Brief, facts: BriefFacts) -> Iterator[str]:
             yield f"{line} cannot be a guard. Name an item or a probe that would fail if the fix went too far."
         elif not line.risk:
             yield f'the guard on {line} needs a "risk": what this fix could break.'
+
+
+def _line_faults(fix: Fix, brief: Brief, facts: BriefFacts) -> Iterator[str]:
+    own = {line.key for line in fix.failures if line.key in facts.failed}
     for line in (*fix.acceptance, *fix.guard):
         if not line.is_item:
             if line.probe and (issue := brief.probe_issue(line.probe)):

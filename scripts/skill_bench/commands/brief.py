@@ -11,7 +11,9 @@ from . import DONE, PENDING, REFUSED, Reply, approve
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("iteration", type=Path, metavar="ITER", help="the iteration whose bugs and failures are to be fixed")
+    parser.add_argument(
+        "iteration", type=Path, metavar="ITER", help="the iteration whose bugs and failures are to be fixed"
+    )
 
 
 def execute(args: argparse.Namespace) -> Reply:

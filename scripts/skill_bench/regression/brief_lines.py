@@ -7,7 +7,7 @@ from typing import Optional
 from ..brief.fixes import BriefLine, Fix, ItemKey
 from ..brief.patch import applied
 from ..bugs.records import Bug
-from ..scoring.summary import tally
+from ..scoring.counts import count_passes
 from .bug_changes import wording_stands
 from .comparison import BarInput, ItemChange, LineResult, ProbeChange
 from .items import MOST_LOST, lost, new_runs_at_worst
@@ -22,9 +22,7 @@ def judge_lines(
     for fix in given.brief.defects:
         lines = [LineResult(fix, "acceptance", line, "blocks", "") for line in _acceptance(fix, given)]
         lines += [LineResult(fix, "guard", line, "blocks", "") for line in fix.guard]
-        items = {
-            each.line.key: _item_line(each, rows.get(each.line.key), given) for each in lines if each.line.is_item
-        }
+        items = {each.line.key: _item_line(each, rows.get(each.line.key), given) for each in lines if each.line.is_item}
         for each in lines:
             if each.line.bug:
                 yield _bug_line(each, items, by_id, given)
@@ -53,7 +51,7 @@ def _item_line(result: LineResult, row: Optional[ItemChange], given: BarInput) -
     if row is None or row.standing in ("removed", "changed"):
         return replace(result, account=row.note if row else "it is not in the new test set")
     result, runs = replace(result, test=row.test), new_runs_at_worst(row)
-    now = tally(runs)
+    now = count_passes(runs)
     weighed = row.standing == "suspect" or (row.confirming and row.effect == "none")
     if result.kind == "guard" and weighed and not row.test.item.critical:
         return replace(result, effect=row.effect, account=f"passed {now}; {row.note}")
@@ -69,11 +67,11 @@ def _item_line(result: LineResult, row: Optional[ItemChange], given: BarInput) -
 
 def _beyond_luck(held: LineResult, row: ItemChange, runs: int, given: BarInput) -> LineResult:
     """Asks for more runs of a line that held, if its bug could have stayed away by luck or because of the model."""
-    before = tally(row.before)
+    before = count_passes(row.before)
     if not before.failures:
         return held
     if not given.same_setup:
-        control = tally(row.confirming_old)
+        control = count_passes(row.confirming_old)
         if not control.failures:
             needed = max(given.runs, runs_to_trust_fix(before)) - control.of
             may_ask = (given.confirm or not given.strict) and lost(row.confirming_old) <= MOST_LOST

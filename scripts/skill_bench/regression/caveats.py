@@ -11,7 +11,8 @@ from ..brief.fixes import BriefLine, key
 from ..errors import BenchError
 from ..model import BY_USER, WITH_SKILL, CaseId, RunResult
 from ..report.record import Report
-from ..scoring.summary import run_flags
+from ..scoring.contrast import mismatch
+from ..scoring.flags import run_flags
 from ..views.text import plural
 from ..workspace import codec
 from ..workspace.iteration import Iteration, Manifest
@@ -54,8 +55,8 @@ def gaps(
     for iteration in (old, new):
         if iteration.manifest.smoke:
             yield f"A smoke test shows nothing about a fix, and {iteration.path.name} is one"
-    benched = _reported(after.results, "model")
-    others = _reported([result for result in confirming if not result.reused_from], "model") - benched
+    benched = _models(after.results)
+    others = _models([result for result in confirming if not result.reused_from]) - benched
     if benched and others:
         yield f"Confirming runs used {', '.join(sorted(others))}, which the bench did not"
     if after.results and all(result.trace.fired is False for result in after.results):
@@ -81,11 +82,10 @@ def setup_change(before: FinishedBench, after: FinishedBench) -> str:
     """Says how the model or runner changed, if it did: as named at approval, or as both sides' runs reported it."""
     for part in ("model", "runner"):
         was, now = (getattr(bench.iteration.manifest, part) or "the default" for bench in (before, after))
-        if was == now:
-            was, now = (", ".join(sorted(_reported(bench.results, part))) for bench in (before, after))
-        if was and now and was != now:
+        if was != now:
             return f"the {part} changed from {was} to {now}"
-    return ""
+    difference = mismatch(before.results, after.results)
+    return difference and f"the two benches ran on {difference}"
 
 
 def of_runs(before: FinishedBench, after: FinishedBench, confirming: Sequence[RunResult]) -> Iterator[str]:
@@ -149,5 +149,5 @@ def _failed_version(path: Path) -> Optional[str]:
     return None
 
 
-def _reported(results: Sequence[RunResult], part: str) -> set[str]:
-    return {name for result in results if (name := getattr(result.trace, part))}
+def _models(results: Sequence[RunResult]) -> set[str]:
+    return {result.trace.model for result in results if result.trace.model}

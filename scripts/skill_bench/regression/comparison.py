@@ -10,7 +10,8 @@ from ..brief.fixes import Brief, BriefLine, CaseItem, Fix, ItemKey, key
 from ..brief.patch import Applied, SkillFiles
 from ..bugs.records import Assessment, Bug, ProbeResult
 from ..model import CaseId, Outcome
-from ..scoring.summary import Summary, Tally
+from ..scoring.counts import PassCount
+from ..scoring.summary import Summary
 from ..skills.footprint import Footprint
 from .set_changes import SetSnapshot
 from .staged import RunsNeeded
@@ -46,7 +47,7 @@ class SkillVersion:
 
     iteration: str
     files: SkillFiles = field(default_factory=dict)
-    assessment: Assessment = Assessment("review", "not assessed")
+    assessment: Assessment = field(default_factory=lambda: Assessment("review", "not assessed"))
     summary: Optional[Summary] = None
     footprint: Optional[Footprint] = None
 
@@ -90,7 +91,9 @@ class ItemChange:
     effect: Effect = "none"
     note: str = ""
     may_be_noise: bool = False
-    confirming: Optional[tuple[Tally, Tally]] = None  # the counts that settled it: the old version's, the new one's
+    confirming: Optional[tuple[PassCount, PassCount]] = (
+        None  # the counts that settled it: the old version's, the new one's
+    )
     wanted: Optional[RunsNeeded] = None
 
 

@@ -1,11 +1,8 @@
 """Runs a re-bench: gathers two iterations' evidence, holds it to the bar, and writes the result in every form."""
 
 import json
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Optional
 
 from ..brief import briefing
@@ -16,17 +13,16 @@ from ..errors import BenchError
 from ..formats.python_code import essence
 from ..model import OLD_SKILL, WITH_SKILL, Case, Input, Item, RunResult
 from ..report import reporting
-from ..scoring.summary import summarise
 from ..testset.user_code import local_imports
 from ..views.text import command
 from ..workspace import files
 from ..workspace.iteration import Iteration, digest_of
-from ..workspace.layout import ANSWER, CONFIRM, iterations
+from ..workspace.layout import CONFIRM, iterations
 from ..workspace.results import awaits_grader, collect
 from . import caveats, rebench_page, rebench_text
 from .bar import compare
 from .caveats import RECORD, FinishedBench
-from .comparison import Comparison, BarInput, Rebench, OutcomeIndex, SkillVersion
+from .comparison import BarInput, Comparison, OutcomeIndex, Rebench, SkillVersion
 from .confirming import holds_another_version, queue_requests
 from .set_changes import SetSnapshot, task_name
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 from statistics import fmean
 
 from ..model import BY_USER, DECIDED, PASSING, Outcome
+from ..scoring.counts import PassCount, count_passes
 from ..scoring.scores import credit
-from ..scoring.summary import Tally, tally
 from .comparison import BarInput, ItemChange
 from .set_changes import ItemPair
 from .staged import RunsNeeded, is_clear_break, is_suspect, newly_fails, weigh
@@ -70,12 +70,12 @@ def _latest(bench: Sequence[Outcome], again: Sequence[Outcome]) -> list[Outcome]
     return list(by_run.values())
 
 
-def _worst(outcomes: Sequence[Outcome]) -> Tally:
-    return Tally(sum(outcome.verdict in PASSING for outcome in outcomes), len(outcomes))
+def _worst(outcomes: Sequence[Outcome]) -> PassCount:
+    return PassCount(sum(outcome.verdict in PASSING for outcome in outcomes), len(outcomes))
 
 
-def _best(outcomes: Sequence[Outcome]) -> Tally:
-    return Tally(sum(outcome.verdict != "fail" for outcome in outcomes), len(outcomes))
+def _best(outcomes: Sequence[Outcome]) -> PassCount:
+    return PassCount(sum(outcome.verdict != "fail" for outcome in outcomes), len(outcomes))
 
 
 def _test_changed(row: ItemChange, pair: ItemPair, given: BarInput) -> ItemChange:
@@ -88,8 +88,8 @@ def _test_changed(row: ItemChange, pair: ItemPair, given: BarInput) -> ItemChang
 
 
 def _by_verdicts(row: ItemChange, given: BarInput, regrade: bool, *, may_break: bool = True) -> ItemChange:
-    before, everything = tally(row.before), new_runs_at_worst(row)
-    now = tally(everything)
+    before, everything = count_passes(row.before), new_runs_at_worst(row)
+    now = count_passes(everything)
     settled = replace(row, standing="still failing" if now.failures else "fixed" if before.failures else "holding")
     if not _worst(everything).failures:
         return settled
@@ -98,8 +98,10 @@ def _by_verdicts(row: ItemChange, given: BarInput, regrade: bool, *, may_break: 
     weighed = _weighed(row, given, regrade, may_break)
     if weighed.effect == "blocks" or not (given.strict or row.test.item.critical):
         return weighed
-    benched = row.after if tally(row.after).failures else everything  # more runs never dilute the bench's failures
-    if not tally(row.after).failures and tally(row.confirming_old).failures:
+    benched = (
+        row.after if count_passes(row.after).failures else everything
+    )  # more runs never dilute the bench's failures
+    if not count_passes(row.after).failures and count_passes(row.confirming_old).failures:
         return replace(settled, note="both versions fail it when confirming")
     if newly_fails(before, _best(benched)):
         return _blocked(row, now)
@@ -111,8 +113,8 @@ def _by_verdicts(row: ItemChange, given: BarInput, regrade: bool, *, may_break: 
 
 
 def _by_values(row: ItemChange, given: BarInput, regrade: bool) -> ItemChange:
-    """Weighs a fall in value that changed no verdict. A run counts as a pass if it lies above the middle of the fall."""
-    if not tally(row.before).of or all(outcome.value is None for outcome in (*row.before, *row.after)):
+    """Weighs a fall in value that changed no verdict. A run passes if it lies above the middle of the fall."""
+    if not count_passes(row.before).of or all(outcome.value is None for outcome in (*row.before, *row.after)):
         return row
     was, now = (
         fmean(missing if (value := credit(outcome)) is None else value for outcome in outcomes) if outcomes else missing
@@ -144,18 +146,18 @@ def _by_values(row: ItemChange, given: BarInput, regrade: bool) -> ItemChange:
 def _weighed(row: ItemChange, given: BarInput, regrade: bool, may_break: bool) -> ItemChange:
     """Puts a suspect through the staged rule. With `regrade`, one judge must see both versions before it blocks."""
     old, new = old_runs(row, given), new_runs(row)
-    if not tally(row.before).of:
+    if not count_passes(row.before).of:
         old = list(row.confirming_old)
     against, in_favour = weigh(_best(old), _worst(new)), weigh(_worst(old), _best(new))
-    counts = (tally(old), tally(new))
+    counts = (count_passes(old), count_passes(new))
     if not row.confirming_new and regrade and in_favour == "confirmed":
         against = in_favour = RunsNeeded(0, 0)
     elif not row.confirming_new and not regrade and may_break and is_clear_break(_worst(old), _best(new)):
-        return _blocked(row, tally(new), clear=True)
+        return _blocked(row, count_passes(new), clear=True)
     if in_favour == "confirmed":
         return replace(row, standing="newly failing", effect="blocks", note="confirmed", confirming=counts)
     if against == "cleared":
-        slipped = tally(new_runs_at_worst(row)).failures
+        slipped = count_passes(new_runs_at_worst(row)).failures
         return replace(row, standing="flaky" if slipped else "holding", note="cleared", confirming=counts)
     if against == "watch":
         return replace(row, standing="watch", note="worse, but not beyond what luck allows", confirming=counts)
@@ -166,7 +168,7 @@ def _weighed(row: ItemChange, given: BarInput, regrade: bool, may_break: bool) -
     return replace(row, standing="suspect", effect="open", note=note, wanted=wanted, may_be_noise=True)
 
 
-def _blocked(row: ItemChange, now: Tally, *, clear: bool = False) -> ItemChange:
+def _blocked(row: ItemChange, now: PassCount, *, clear: bool = False) -> ItemChange:
     row = replace(row, standing="newly failing", effect="blocks")
     if row.test.item.critical:
         return replace(row, note="critical, so it is never cleared")
@@ -181,7 +183,7 @@ def _measured(row: ItemChange, given: BarInput) -> ItemChange:
     runs = new_runs(row)
     if any(outcome.verdict in ("ungraded", "deferred") for outcome in runs):
         return _unmeasured(row, "a run is ungraded")
-    if not tally(runs).of:
+    if not count_passes(runs).of:
         return _unmeasured(row, "no run has a verdict")
     if row.effect == "open" or len(runs) >= given.runs:
         return row

@@ -10,9 +10,9 @@ from ..brief.fixes import Fix
 from ..formats.secrets import is_secret_file, mask
 from ..model import OLD_SKILL, WITH_SKILL, Outcome
 from ..report import sentences
-from ..scoring.summary import tally
+from ..scoring.counts import count_passes
 from ..views import diff, html, markdown
-from ..views.blocks import Block, Bullets, Card, Heading, Link, Paragraph, Quote, Table, section
+from ..views.blocks import Block, Bullets, Card, Heading, Link, Paragraph, Quote, Table, answer_file, section
 from ..views.html import Html, tag
 from ..views.text import one_line
 from ..workspace.iteration import Iteration
@@ -52,7 +52,7 @@ class _Runs:
         folder = outcome and self.folder(outcome)
         if not self.report or (outcome and not folder):
             return text
-        return Link(text, f"{self.report}#{anchor(folder)}" if folder else self.report)
+        return Link(text, f"{self.report.removesuffix(REPORT)}{answer_file(folder)}" if folder else self.report)
 
     def answer(self, outcome: Outcome, stage: str) -> Html:
         """A run's answer, with the grader's quote marked."""
@@ -82,7 +82,7 @@ def page(result: Rebench, old: Iteration, new: Iteration) -> str:
                 if row.test.key in paired:
                     yield _answers(row, before, after, opened=row is rows[0] or row.effect == "blocks")
 
-    changes = list(diff.folder_diff(result.old.files, result.new.files))
+    changes: list[Part] = list(diff.folder_diff(result.old.files, result.new.files))
     unpaired = f"Answers are shown for {MAX_PAIRS} of these {len(shown):,} items. The two reports hold them all."
     parts: list[Part] = [
         diff.STYLE,
@@ -92,7 +92,11 @@ def page(result: Rebench, old: Iteration, new: Iteration) -> str:
         *items(grave=True),
         *([Heading("The fixes")] if result.brief.defects else []),
         *(_fix(fix, result) for fix in result.brief.defects),
-        *([Heading("The skill's whole diff"), *(changes or [Paragraph("No file differs.")])] if result.new.files else []),
+        *(
+            [Heading("The skill's whole diff"), *(changes or [Paragraph("No file differs.")])]
+            if result.new.files
+            else []
+        ),
         *items(grave=False),
         *([Paragraph(unpaired)] if len(shown) > MAX_PAIRS else []),
         *_confirming_runs(result, after),
@@ -122,6 +126,16 @@ def as_markdown(result: Rebench, old: Iteration, new: Iteration) -> str:
         *section("Score and cost", rebench_wording.costs(result)),
     ]
     return without_paths(markdown.document(_title(result), blocks), old, new)
+
+
+def without_paths(text: str, old: Iteration, new: Iteration) -> str:
+    """The text with the author's own folders named by what they are."""
+    names = {str(Path.home()): "~"}
+    for iteration in (old, new):
+        names |= {str(iteration.root): "WORKSPACE", iteration.arm(WITH_SKILL).source: "SKILL"}
+    for path in sorted(names, key=len, reverse=True):
+        text = text.replace(path, names[path]) if len(path) > 1 else text
+    return text
 
 
 def _title(result: Rebench) -> str:
@@ -174,11 +188,15 @@ def _fix(fix: Fix, result: Rebench) -> Html:
 
 def _card(row: ItemChange, before: _Runs, after: _Runs) -> Card:
     quotes = [
-        Quote(runs.link(f"{when}, run {each.run}", each), one_line(sentences.evidence(each), 400), one_line(each.reason, 400))
+        Quote(
+            runs.link(f"{when}, run {each.run}", each),
+            one_line(sentences.evidence(each), 400),
+            one_line(each.reason, 400),
+        )
         for when, runs, each in zip(("Before", "After"), (before, after), rebench_wording.examples(row))
         if each
     ]
-    is_good = row.standing in ("fixed", "new") and not tally(row.after).failures
+    is_good = row.standing in ("fixed", "new") and not count_passes(row.after).failures
     tone = "fail" if row.effect == "blocks" else "pass" if is_good else "pass_with_note"
     account = rebench_wording.account(row)
     title = ": ".join(filter(None, [rebench_wording.name(row), one_line(row.test.item.text, 300)]))
@@ -221,10 +239,7 @@ def _grid(result: Rebench, before: _Runs, after: _Runs) -> list[Part]:
     if len(rows) > _GRID_ROWS:
         rows = [row for row in rows if row.standing != "holding"]
         left_out = [Paragraph(f"{len(result.comparison.rows) - len(rows):,} items that passed as before are left out.")]
-    cells = [
-        [rebench_wording.name(row), _chips(row.before, before), _chips(row.after, after)]
-        for row in rows
-    ]
+    cells = [[rebench_wording.name(row), _chips(row.before, before), _chips(row.after, after)] for row in rows]
     grid = [html.table(["Item", "Before", "After"], cells)] if cells else []
     return [Heading("Run by run"), *grid, *left_out] if grid or left_out else []
 

@@ -6,11 +6,11 @@ from typing import Optional
 
 from ..model import Outcome
 from ..report import sentences
-from ..scoring.summary import tally
+from ..scoring.counts import count_passes
 from ..views import junit
 from ..views.text import one_line
 from . import rebench_wording
-from .comparison import Effect, Rebench, ItemChange, SkillVersion
+from .comparison import Effect, ItemChange, Rebench, SkillVersion
 
 _SHOWN = 6  # rows of each kind; the page has them all
 _STATES: dict[Effect, junit.State] = {"none": "passed", "blocks": "failure", "open": "error"}
@@ -97,8 +97,8 @@ def _row_data(row: ItemChange) -> dict[str, object]:
         "blocks": row.effect == "blocks",
         "may_be_noise": row.may_be_noise,
         "note": row.note,
-        "before": asdict(tally(row.before)) | {"evidence": _said(before)},
-        "after": asdict(tally(row.after)) | {"evidence": _said(after)},
+        "before": asdict(count_passes(row.before)) | {"evidence": _said(before)},
+        "after": asdict(count_passes(row.after)) | {"evidence": _said(after)},
         "confirming": row.confirming and dict(zip(("old", "new"), map(asdict, row.confirming))),
     }
 
@@ -120,7 +120,7 @@ def _version_data(version: SkillVersion) -> dict[str, object]:
 
 
 def as_junit(result: Rebench) -> str:
-    """JUnit that has a failure or an error exactly when the bar is not met. What fails and blocks nothing is skipped."""
+    """JUnit with a failure or an error exactly when the bar is not met. A failure that blocks nothing is skipped."""
     return junit.document(f"{result.name} re-bench", _tests(result))
 
 
@@ -128,7 +128,7 @@ def _tests(result: Rebench) -> Iterator[junit.Test]:
     for gap in result.gaps:
         yield junit.Test("bar", gap, "error", gap)
     for row in result.comparison.rows:
-        excused = row.effect == "none" and (tally(row.after).failures or not row.after)
+        excused = row.effect == "none" and (count_passes(row.after).failures or not row.after)
         state = "skipped" if excused else _STATES[row.effect]
         group = sentences.case_name(row.test.case.id, row.test.case.name)
         message = f"{row.standing}: {rebench_wording.account(row)}"

@@ -7,10 +7,11 @@ from typing import Optional
 from ..bugs.records import Bug
 from ..model import WITH_SKILL, Outcome
 from ..report import sentences as wording
-from ..scoring.summary import ArmSummary, tally, value_of
+from ..scoring.counts import count_passes, value_of
+from ..scoring.summary import ArmSummary
 from ..views.blocks import Table
 from ..views.text import one_line, plural
-from .comparison import LineResult, ProbeChange, Rebench, ItemChange, Standing, SkillVersion
+from .comparison import ItemChange, LineResult, ProbeChange, Rebench, SkillVersion, Standing
 
 TITLES: dict[Standing, str] = {
     "newly failing": "Newly failing",
@@ -93,7 +94,7 @@ def name(row: ItemChange) -> str:
 
 def account(row: ItemChange) -> str:
     """An item's counts, and why it stands where it does."""
-    sides = ((tally(row.before), "before"), (tally(row.after), "now"))
+    sides = ((count_passes(row.before), "before"), (count_passes(row.after), "now"))
     counts = ", ".join(f"{count} {when}" for count, when in sides if count.of)
     parts = [f"passed {counts}" if counts else "", row.note]
     if row.confirming:
@@ -128,7 +129,11 @@ def costs(result: Rebench) -> Table:
         was, now = old.get(label), new.get(label)
         find_wording = 1 if label.startswith("Seconds") else 0
         cells = ["unknown" if figure is None else f"{figure:,.{find_wording}f}" for figure in (was, now)]
-        change = "" if was is None or now is None else f"{round(now, find_wording) - round(was, find_wording):+,.{find_wording}f}"
+        change = (
+            ""
+            if was is None or now is None
+            else f"{round(now, find_wording) - round(was, find_wording):+,.{find_wording}f}"
+        )
         rows.append([label, *cells, change])
     return Table(["Measure", "Before", "After", "Change"], rows)
 

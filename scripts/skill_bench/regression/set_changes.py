@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Optional, TypeVar
 
-from ..brief.fixes import ItemKey, CaseItem
+from ..brief.fixes import CaseItem, ItemKey
 from ..model import EXPECTATION, QUESTION, Case, Item, Suite
 
 T = TypeVar("T")

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, Union
 
+from ..scoring.counts import PassCount
 from ..scoring.statistics import chance_of_lead
-from ..scoring.summary import Tally
 
 MOSTLY = Fraction(2, 3)  # an item that passed this often is a suspect after a single failure
 LARGE_FALL = Fraction(3, 10)  # a fall in the pass rate that makes a suspect wherever it starts
@@ -37,22 +37,22 @@ class RunsNeeded:
     new: int
 
 
-def is_suspect(old: Tally, new: Tally) -> bool:
+def is_suspect(old: PassCount, new: PassCount) -> bool:
     """Whether an item needs a closer look: it mostly passed and now fails once, or its rate fell a long way."""
     return bool(old.of and new.failures) and (old.rate >= MOSTLY or _fell(old, new))
 
 
-def newly_fails(old: Tally, new: Tally) -> bool:
+def newly_fails(old: PassCount, new: PassCount) -> bool:
     """The strict rule: it always passed and now fails once, or its rate fell a long way."""
     return bool(old.of and new.failures) and (old.failures == 0 or _fell(old, new))
 
 
-def is_clear_break(old: Tally, new: Tally) -> bool:
+def is_clear_break(old: PassCount, new: PassCount) -> bool:
     """Whether the bench's own runs show a regression: all passed and now none does, or the fall is beyond luck."""
     return (min(old.of, new.of) >= BREAK_RUNS and not old.failures and not new.passed) or _beyond_luck(old, new)
 
 
-def weigh(old: Tally, new: Tally) -> Union[Ruling, RunsNeeded]:
+def weigh(old: PassCount, new: PassCount) -> Union[Ruling, RunsNeeded]:
     """Rules on a suspect, or asks for the next stage. `old` is empty where the old version has no usable runs."""
     if _beyond_luck(old, new):
         return "confirmed"
@@ -69,21 +69,21 @@ def weigh(old: Tally, new: Tally) -> Union[Ruling, RunsNeeded]:
     return "watch"
 
 
-def chance_of_luck(old: Tally, runs: int) -> float:
+def chance_of_luck(old: PassCount, runs: int) -> float:
     """How often a bug as rare as this one would stay away for `runs` runs with no fix at all."""
     return float(old.rate**runs)
 
 
-def runs_to_trust_fix(old: Tally) -> int:
+def runs_to_trust_fix(old: PassCount) -> int:
     """How many clean runs it takes before luck is no longer a fair explanation of a fix."""
     if old.passed == 0 or old.failures == 0:
         return BREAK_RUNS
     return min(math.ceil(math.log(LUCK) / math.log(old.rate)), MOST_FIX_RUNS)
 
 
-def _fell(old: Tally, new: Tally) -> bool:
+def _fell(old: PassCount, new: PassCount) -> bool:
     return old.rate - new.rate >= LARGE_FALL or _beyond_luck(old, new)
 
 
-def _beyond_luck(old: Tally, new: Tally) -> bool:
+def _beyond_luck(old: PassCount, new: PassCount) -> bool:
     return chance_of_lead(old.passed, old.of, new.passed, new.of) <= BLOCK_CHANCE
