@@ -65,7 +65,7 @@ def test_faults_between_fixes():
 
 def test_a_failure_with_no_acceptance_line_is_shown():
     brief = read_brief({"fixes": [{**FIX, "failures": [TOTAL, {"case": 2, "item": "total"}]}]}, "")
-    [caution] = cautions(brief, BriefFacts(FILES, ITEMS, ITEMS, ITEMS))
+    [caution] = cautions(brief, BriefFacts(FILES, ITEMS, ITEMS[::2], ITEMS))
     assert "case 2, total" in caution
 
 

@@ -307,7 +307,7 @@ def test_a_real_break_is_confirmed_against_the_old_skill(old, tmp_path):
     assert sorted(run["arm"] for run in runs) == ["old_skill"] * 3 + ["with_skill"] * 7
 
 
-def test_a_stricter_grader_sees_both_versions_in_one_packet(tmp_path):
+def test_a_stricter_grader_sees_both_versions_in_each_packet(tmp_path):
     def harsh(text, item):
         return {"verdict": "fail", "absent": True}
 
@@ -315,10 +315,10 @@ def test_a_stricter_grader_sees_both_versions_in_one_packet(tmp_path):
     old = bench(make_skill(tmp_path, evals), lambda run: f"{right(run)} Earlier.")
     new = bench(edited(tmp_path, evals), right, harsh)
     cli("rebench", old, new, expect=1)
-    result, _, [packet] = settle(old, new, grade=harsh)
+    result, _, packets = settle(old, new, grade=harsh)
     assert result["verdict"] == "pass"
-    assert sum("Earlier" in text for text in answers_in(packet).values()) == 3
-    assert len(packet["answers"]) == 16
+    earlier = [sum("Earlier" in text for text in answers_in(packet).values()) for packet in packets]
+    assert sum(earlier) == 3 and all(earlier)
 
 
 def test_a_stricter_test_is_not_the_skills_regression(tmp_path):
@@ -397,4 +397,5 @@ def test_one_entry_of_a_draft_can_be_classed_alone(tmp_path):
     cli("brief", old, expect=3)
     first, second = json.loads((old / "brief.json").read_text("utf-8"))["fixes"]
     assert "not classified" in file_brief(old, {**first, "class": "test_set_issue"}, second).out
-    cli("rebench", old, bench(make_skill(tmp_path, cases(2)[1:]), lambda run: BOASTFUL))
+    evals = [*cases(1, checks=[TONE]), cases(2)[1]]
+    cli("rebench", old, bench(make_skill(tmp_path, evals), lambda run: WRONG if run["case"] == 1 else BOASTFUL))

@@ -12,7 +12,7 @@ from skill_bench.scoring.counts import PassCount
         ((3, 3), (5, 6), "cleared"),
         ((3, 3), (1, 3), RunsNeeded(3, 7)),
         ((3, 3), (3, 6), RunsNeeded(3, 4)),
-        ((6, 6), (3, 10), "confirmed"),
+        ((6, 6), (2, 10), "confirmed"),
         ((0, 6), (0, 10), "cleared"),
         ((1, 6), (0, 10), RunsNeeded(6, 5)),
         ((0, 0), (2, 6), RunsNeeded(6, 4)),

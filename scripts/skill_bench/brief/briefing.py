@@ -7,20 +7,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Optional
 
-from ..bugs import inspection, probes
 from ..bugs.assessment import assess
 from ..bugs.records import Assessment
-from ..engine.state import pending
-from ..engine.verdicts import take_in_grades
+from ..engine import loop
 from ..errors import BenchError
 from ..formats import loose_json
 from ..lint.review import prepare
 from ..model import BY_CODE, DECIDED, WITH_SKILL, WITHOUT_SKILL, RunResult, Suite
-from ..views.text import command
 from ..workspace import codec, files
 from ..workspace.iteration import Iteration, digest_of, now
-from ..workspace.layout import BENCH
-from ..workspace.results import collect, has_deferred
+from ..workspace.results import collect
 from . import brief_text
 from .drafting import ItemRecord
 from .fixes import Brief, BriefLine, CaseItem, ItemKey, key, read_brief
@@ -62,9 +58,9 @@ def advance(iteration: Iteration) -> Optional[Briefing]:
     """Takes the brief one step on, and never overwrites brief.json. None while a run or a grade is missing."""
     require_one_skill(iteration)
     with iteration.locked():
-        results = finished_bench(iteration)
-        if results is None:
+        if not loop.advance(iteration).bench_is_scored:
             return None
+        results = collect(iteration)
         skill, records = skill_of(iteration), _records(iteration.suite, results)
         assessment = assess(iteration, results)
         if not iteration.view(SOURCE).exists():
@@ -84,27 +80,6 @@ def advance(iteration: Iteration) -> Optional[Briefing]:
         names = (iteration.manifest.name, iteration.path.name)
         _publish(iteration, brief_text.BriefPage(*names, brief, records, _tests(upcoming), skill, facts.bugs), upcoming)
         return replace(found, state="verified", warnings=[*warnings, *cautions(brief, facts)])
-
-
-def finished_bench(iteration: Iteration) -> Optional[list[RunResult]]:
-    """The bench's results, once all are in. Confirming runs may still be open: they are no part of it."""
-    take_in_grades(iteration)
-    probes.run_pending(iteration)
-    inspection.take_in(iteration)
-    if any(run.stage == BENCH for run in iteration.open_runs()):
-        return None
-    if any(packet.stage == BENCH and packet.state == "pending" for packet in iteration.packets()):
-        return None
-    results = collect(iteration)
-    return None if any(map(has_deferred, results)) else results
-
-
-def next_step(iteration: Iteration) -> str:
-    """The command that moves an unfinished iteration on."""
-    waiting = pending(iteration)
-    if waiting.runs or waiting.packets:
-        return command("status", iteration.path)
-    return waiting.next_step() if waiting.finished or waiting.graded else command("blind", iteration.path)
 
 
 def require_one_skill(iteration: Iteration) -> None:

@@ -9,6 +9,8 @@ from ..brief import briefing
 from ..brief.fixes import Brief, key
 from ..brief.patch import applied
 from ..bugs import inspection_state
+from ..engine import loop
+from ..engine.state import state
 from ..errors import BenchError
 from ..formats.python_code import essence
 from ..model import OLD_SKILL, WITH_SKILL, Case, Input, Item, RunResult
@@ -18,7 +20,7 @@ from ..views.text import command
 from ..workspace import files
 from ..workspace.iteration import Iteration, digest_of
 from ..workspace.layout import CONFIRM, iterations
-from ..workspace.results import awaits_grader, collect
+from ..workspace.results import collect
 from . import caveats, rebench_page, rebench_text
 from .bar import compare
 from .caveats import RECORD, FinishedBench
@@ -41,13 +43,13 @@ def rebench(
         before = _finished(old)
     with new.locked():
         after = _finished(new)
-        if before and after and not _is_waiting(new):
+        if before and after and state(new).is_scored:
             result = _judge(before, after, confirm, strict)
         else:
             waiting = new if before else old
             gap = f"Runs or grades are pending in {waiting.path.name}"
             result = Rebench(new.manifest.name, SkillVersion(old.path.name), SkillVersion(new.path.name), gaps=(gap,))
-            result = replace(result, waits_for=briefing.next_step(waiting))
+            result = replace(result, waits_for=state(waiting).next_step)
         _write(old, new, result)
         return result
 
@@ -75,16 +77,11 @@ def _check_pair(old: Iteration, new: Iteration, renamed: bool) -> None:
 
 
 def _finished(iteration: Iteration) -> Optional[FinishedBench]:
-    results = briefing.finished_bench(iteration)
-    if results is None:
+    if not loop.advance(iteration).bench_is_scored:
         return None
     if not iteration.view(rebench_page.REPORT).exists():  # the page links to it
         reporting.finish(iteration)
-    return FinishedBench(iteration, reporting.build(iteration, results))
-
-
-def _is_waiting(iteration: Iteration) -> bool:
-    return bool(iteration.open_runs()) or awaits_grader(iteration)
+    return FinishedBench(iteration, reporting.build(iteration, collect(iteration)))
 
 
 def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: bool) -> Rebench:
@@ -103,9 +100,9 @@ def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: b
         comparison = replace(comparison, requests=())
     elif comparison.requests:
         queue_requests(old, new, comparison.requests, same_setup=given.same_setup)
-        if not _is_waiting(new):  # code alone judged the stored answers again
+        if state(new).is_scored:  # code alone judged the stored answers again
             return _judge(before, after, confirm, strict)
-        waits_for = briefing.next_step(new)
+        waits_for = state(new).next_step
     elif _awaits_inspection(new, comparison):
         gaps.append(f"The inspection of {new.path.name} is still to be finished")
         waits_for = command("inspect", new.path)

@@ -5,7 +5,7 @@ again. The first stage reruns only the new version, since most suspects are one-
 both, since three lucky runs of the old version prove little.
 
 Example: 3 of 3 before and 2 of 3 now. Three more runs make it 5 of 6, which clears it. At 3 of 6 the next stage is
-run, and 6 of 6 against 3 of 10 confirms it. tests/benchmarks/regression_bar.py measures the error rates.
+run, and 6 of 6 against 2 of 10 confirms it. tests/benchmarks/regression_bar.py measures the error rates.
 """
 
 import math
