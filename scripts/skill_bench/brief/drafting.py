@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from ..formats.secrets import is_secret_file, mask
 from ..model import Case, Item, Outcome
 from ..scoring.counts import count_passes
 from .fixes import GREY_AREA, HARNESS_ARTIFACT, SKILL_DEFECT, TEST_SET_ISSUE
@@ -106,7 +107,12 @@ def _suggest(record: ItemRecord, skill_speaks_of_it: bool) -> tuple[str, str]:
 
 
 def _index(files: SkillFiles) -> dict[SkillLine, set[str]]:
-    texts = {name: text_of(data) or "" for name, data in files.items() if len(data) <= _LARGEST_SEARCHED}
+    own = {name: data for name, data in files.items() if "node_modules" not in name.split("/")}
+    texts = {
+        name: mask(text_of(data) or "")
+        for name, data in own.items()
+        if len(data) <= _LARGEST_SEARCHED and not is_secret_file(name)
+    }
     return {
         SkillLine(name, number, line.strip()): words
         for name, text in texts.items()

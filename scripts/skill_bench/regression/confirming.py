@@ -6,7 +6,7 @@ from ..engine import schedule
 from ..engine.recording import adopt
 from ..errors import BenchError
 from ..model import OLD_SKILL, WITH_SKILL, Arm
-from ..workspace import freezing
+from ..workspace import freezing, installs
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, CONFIRM, Run
 from .comparison import RunRequest
@@ -29,7 +29,7 @@ def queue_requests(old: Iteration, new: Iteration, requests: Sequence[RunRequest
                 f"{new.path} was already confirmed against another version than {old.path.name}. "
                 "Name that iteration as OLD, or approve a new one."
             )
-        freezing.add_arm(new, Arm(OLD_SKILL, "baseline"), old.skill_files(WITH_SKILL))
+        freezing.add_arm(new, Arm(OLD_SKILL, "baseline"), installs.frozen(old, WITH_SKILL))
     plan, benched = new.plan(), max(old.manifest.runs, new.manifest.runs)
     runs: list[Run] = []
     for request in requests:

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping
 from ..formats.documents import decode
 from ..formats.secrets import is_secret_file, mask
 from .html import Html, join, tag
+from .text import listed
 
+MAX_FILES = 200
 MAX_BYTES = 500_000  # of a file that is compared line by line
 MAX_LINES = 3000  # of one file's diff
 
@@ -31,11 +33,14 @@ def replacement(old: str, new: str) -> Html:
 
 def folder_diff(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterator[Html]:
     """One part for each file that differs. It names what it does not show, and never shows a secret file."""
-    for name in sorted({*before, *after}):
+    differing = [name for name in {*before, *after} if before.get(name) != after.get(name)]
+    differing.sort(key=lambda name: (name.count("/"), name))
+    for name in differing[:MAX_FILES]:
         was, now = before.get(name), after.get(name)
-        if was != now:
-            change = "added" if was is None else "removed" if now is None else "changed"
-            yield join([tag("h3", f"{name}, {change}"), _file_diff(name, was or b"", now or b"")])
+        change = "added" if was is None else "removed" if now is None else "changed"
+        yield join([tag("h3", f"{name}, {change}"), _file_diff(name, was or b"", now or b"")])
+    if rest := differing[MAX_FILES:]:
+        yield _remark(f"These differ too, and are not shown: {listed(rest)}.")
 
 
 def _file_diff(name: str, was: bytes, now: bytes) -> Html:
