@@ -19,11 +19,13 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "scripts"))
 
 from skill_bench import checks  # noqa: E402
-from skill_bench.engine import approval, packing, recording, schedule, state, verdicts  # noqa: E402
+from skill_bench.engine import approval, loop, packing, prompts, recording, schedule  # noqa: E402
 from skill_bench.lint.review import prepare  # noqa: E402
 from skill_bench.model import Answer, Arm, Trace  # noqa: E402
 from skill_bench.workspace import results  # noqa: E402
 from skill_bench.workspace.iteration import Iteration  # noqa: E402
+
+MAX_GRADERS = 3
 
 
 def result(case, row):
@@ -58,9 +60,10 @@ def graded_rightly(reviewed, rows, workspace):
     if not workspace.exists():
         build_packets(reviewed, rows, workspace)
     iteration = Iteration(workspace / "iteration-1")
-    verdicts.take_in_grades(iteration)
-    if state.pending(iteration).packets:
-        print(state.pending(iteration).text())
+    now = loop.advance(iteration)
+    if files := [packet["file"] for packet in prompts.as_data(now)["packets"]]:
+        for first in range(min(MAX_GRADERS, len(files))):
+            print("Grade each of these packets as it says:", *files[first::MAX_GRADERS])
         return None
     return sum(is_right(each.outcomes[0].verdict, row) for each, row in zip(results.collect(iteration), rows))
 

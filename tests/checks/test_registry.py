@@ -119,3 +119,13 @@ def test_one_file_must_hold_all_the_contents(tmp_path):
 )
 def test_turns(trace, budget, expected):
     assert verdict("turns", "", case=Case(1, "Go.", max_turns=budget), trace=trace) == expected
+
+
+def test_evidence_never_quotes_a_secret_file(tmp_path):
+    files = produce(tmp_path, {".env": "API_KEY=hunter2-7315\n"})
+    for found, expected in (
+        (finding("file", "", files=files, path=".env", contains="API_KEY"), "pass"),
+        (finding("forbidden", "", files=files, terms=["API_KEY"], **{"in": ".env"}), "fail"),
+        (finding("json", "", files=files, **{"in": ".env"}), "fail"),
+    ):
+        assert (found.verdict, found.evidence) == (expected, "The evidence is withheld, since .env may hold secrets.")

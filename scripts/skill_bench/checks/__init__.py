@@ -102,7 +102,8 @@ def _judge_files(item: Item, case: Case, answer: Answer) -> Finding:
 
     def on(text: str, label: str = "") -> Finding:
         finding = _check(item.type).judge(item, case, replace(answer, text=text))
-        return replace(finding, evidence=f"In {label or produced.listed(list(documents))}: {finding.evidence}")
+        finding = replace(finding, evidence=f"In {label or produced.listed(list(documents))}: {finding.evidence}")
+        return produced.without_secrets(finding, [label] if label else documents)
 
     if item.type in _FILE_BY_FILE:
         worst = _worst([on(document.text, name) for name, document in documents.items()])

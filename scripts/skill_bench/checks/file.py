@@ -49,7 +49,10 @@ def _present(spec: Mapping[str, Any], answer: Answer) -> Finding:
     if not spec.get("contains") and not spec.get("pattern"):
         return Finding("pass", f"Produced {produced.listed(names)}.")
     documents, unreadable = produced.read(answer, names)
-    findings = [converted.judge(spec, {name: each}, partial(_holds, spec, name)) for name, each in documents.items()]
+    findings = [
+        produced.without_secrets(converted.judge(spec, {name: each}, partial(_holds, spec, name)), [name])
+        for name, each in documents.items()
+    ]
     if unreadable:
         findings.append(produced.unread(unreadable))
     return min(findings, key=lambda finding: ("pass", "deferred", "ungraded", "fail").index(finding.verdict))

@@ -1,12 +1,13 @@
 """Finds and reads the files that a run produced. Globs are matched against names, never against the disk."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, Optional
 
 from ...formats.documents import MAX_BYTES, Document, is_binary_name, is_plain, read_document
 from ...formats.ignored_paths import IGNORED_NAMES
+from ...formats.secrets import is_secret_file
 from ...model import Answer, Case, Input
 from ..protocol import Finding
 
@@ -66,6 +67,15 @@ def unread(names: Sequence[str]) -> Finding:
     if all(name.lower().endswith(_VISIBLE) for name in names):
         return Finding("deferred", "Code cannot read a PDF or a picture, so look at the file.")
     return Finding("ungraded", f"The text of {listed(names)} cannot be read.")
+
+
+def without_secrets(finding: Finding, names: Iterable[str]) -> Finding:
+    """A finding about files, with its evidence withheld if one is a secret file, which no grader is shown either."""
+    secret = [name for name in names if is_secret_file(name)]
+    if not secret:
+        return finding
+    verdict = "ungraded" if finding.verdict == "deferred" else finding.verdict
+    return Finding(verdict, f"The evidence is withheld, since {listed(secret)} may hold secrets.", finding.value)
 
 
 def none_genuine(names: Sequence[str]) -> str:

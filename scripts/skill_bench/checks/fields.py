@@ -1,3 +1,0 @@
-"""Moved to shared/fields.py."""
-
-from .shared.fields import *  # noqa: F403

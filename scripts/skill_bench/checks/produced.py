@@ -1,3 +1,0 @@
-"""Moved to shared/produced.py."""
-
-from .shared.produced import *  # noqa: F403
