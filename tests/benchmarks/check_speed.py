@@ -1,6 +1,7 @@
 """Times the code checks: many small answers, then each type on one 5 MB answer.
 
-Run it as `python3 tests/benchmarks/check_speed.py`. Times are by the clock, since patterns run in a helper process.
+Run it as `python3 tests/benchmarks/check_speed.py`.
+Times are by the clock, since patterns search a long text in a helper process.
 """
 
 import json

@@ -39,7 +39,7 @@ def cut_of_number(text: str, start: int, end: int) -> Cut:
 
 def first_match(pattern: str, text: str) -> Optional[Span]:
     """The first of `matches`, or None."""
-    found = patterns.search(_guarded(pattern)[0], text)
+    found = next(iter(patterns.spans(_guarded(pattern)[0], text, limit=1, written=pattern)), None)
     if found and _cuts_at_comma(pattern, text, found):
         return next(iter(matches(pattern, text)), None)
     return found
@@ -50,7 +50,8 @@ def matches(pattern: str, text: str) -> list[Span]:
 
     A class such as `\\d` keeps its usual meaning, or `\\d` could not find a digit in "123".
     """
-    return [span for span in patterns.spans(_guarded(pattern)[0], text) if not _cuts_at_comma(pattern, text, span)]
+    found = patterns.spans(_guarded(pattern)[0], text, written=pattern)
+    return [span for span in found if not _cuts_at_comma(pattern, text, span)]
 
 
 def _comma_roles(text: str, start: int, end: int) -> set[str]:

@@ -1,7 +1,8 @@
 """Runs an author's regular expressions so that none can hang the bench.
 
-`re` cannot be interrupted reliably, so every search runs in one helper process, which is reused and which ends itself
-when its time is up.
+A timer's signal stops a search of a short text. Signals reach only the main thread, Windows has no such timer, and on a
+long text `re` may not look for signals in time. Those searches run in a helper process, which is reused and which ends
+itself when its time is up.
 """
 
 import atexit
@@ -9,16 +10,19 @@ import contextlib
 import marshal
 import os
 import re
+import signal
 import sys
 import threading
 import warnings
 from functools import lru_cache
+from itertools import islice
 from subprocess import DEVNULL, PIPE, Popen
-from typing import Optional
+from typing import NoReturn, Optional
 
 Span = tuple[int, int]
 
 SECONDS = 2.0  # for one search, and as much again for each million characters
+_SHORT_TEXT = 10_000  # characters
 _SPACE_AT_START = re.compile(r"\\A(?:\[\^?)?(?:\\[nsS]|\n)(?![*?])")
 _SPACE_AT_END = re.compile(r"(?:\\[ns]|\n)(?:[\])]*|\+|\{[\d,]+\})(?:\\Z|\$)")
 
@@ -52,9 +56,7 @@ def problem(pattern: object) -> Optional[str]:
     if not isinstance(pattern, str) or not pattern:
         return "must be a regular expression in a string"
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # "possible nested set" would reach the user with our file's name on it
-            re.compile(pattern)
+        _compiled(pattern, 0)
     except (re.error, OverflowError, RecursionError, ValueError) as error:
         return f"is not a Python regular expression ({error}); put a backslash before a mark that is meant literally"
     return None
@@ -79,9 +81,51 @@ def search(pattern: str, text: str, flags: int = re.MULTILINE) -> Optional[Span]
     return found[0] if found else None
 
 
-def spans(pattern: str, text: str, flags: int = re.MULTILINE, limit: Optional[int] = None) -> list[Span]:
-    """Where the pattern matches, up to `limit` times. Raises RunawayPattern if that takes too long."""
-    return _helper.spans(pattern, int(flags), text, limit)
+def spans(
+    pattern: str, text: str, flags: int = re.MULTILINE, limit: Optional[int] = None, written: str = ""
+) -> list[Span]:
+    """Where the pattern matches, up to `limit` times. Raises RunawayPattern if that takes too long.
+
+    `written` is the pattern as its author knows it, for the message.
+    """
+    seconds = SECONDS * (1 + len(text) / 1e6)
+    if pattern in _stopped:
+        seconds /= 10  # or one bad pattern would cost the full wait on every answer
+    try:
+        if (
+            len(text) <= _SHORT_TEXT
+            and sys.platform != "win32"
+            and threading.current_thread() is threading.main_thread()
+        ):
+            return _spans_here(_compiled(pattern, flags), text, limit, seconds)
+        return _helper.spans(marshal.dumps((pattern, int(flags), text, limit, seconds)))
+    except TimeoutError:
+        _stopped.add(pattern)
+        raise RunawayPattern(
+            f"The pattern {(written or pattern)[:200]} took too long and was stopped. "
+            "Rewrite it without a repeat inside a repeat, such as (a+)+, and without several .* in a row."
+        ) from None
+
+
+@lru_cache(maxsize=1024)
+def _compiled(pattern: str, flags: int) -> re.Pattern[str]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # "possible nested set" would reach the user with our file's name on it
+        return re.compile(pattern, flags)
+
+
+def _spans_here(compiled: re.Pattern[str], text: str, limit: Optional[int], seconds: float) -> list[Span]:
+    """Searches in this process, under a timer."""
+    signal.signal(signal.SIGVTALRM, _time_is_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        return [match.span() for match in islice(compiled.finditer(text), limit)]
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def _time_is_up(*_: object) -> NoReturn:
+    raise TimeoutError
 
 
 class _Helper:
@@ -90,23 +134,15 @@ class _Helper:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._process: Optional[Popen[bytes]] = None
-        self._stopped: set[str] = set()
         atexit.register(self.close)
 
-    def spans(self, pattern: str, flags: int, text: str, limit: Optional[int]) -> list[Span]:
+    def spans(self, request: bytes) -> list[Span]:
         with self._lock:
-            seconds = SECONDS * (1 + len(text) / 1e6)
-            if pattern in self._stopped:
-                seconds /= 10  # or one bad pattern would cost the full wait on every answer
             try:
-                return self._ask(marshal.dumps((pattern, flags, text, limit, seconds)))
+                return self._ask(request)
             except (EOFError, BrokenPipeError):
                 self.close()
-                self._stopped.add(pattern)
-                raise RunawayPattern(
-                    f"The pattern {pattern[:200]} took too long and was stopped. "
-                    "Rewrite it without a repeat inside a repeat, such as (a+)+, and without several .* in a row."
-                ) from None
+                raise TimeoutError from None
             except BaseException:
                 self.close()  # its late reply must not be taken for the next search's
                 raise
@@ -128,6 +164,7 @@ class _Helper:
                 process.kill()
 
 
+_stopped: set[str] = set()
 _helper = _Helper()
 if sys.platform != "win32":
     os.register_at_fork(before=_helper.close)  # two processes must never share its pipes
