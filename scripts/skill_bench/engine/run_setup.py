@@ -16,7 +16,7 @@ from ..skills import snapshot
 from ..skills.features import features_of
 from ..skills.frontmatter import SKILL_FILE, read_page
 from ..skills.surroundings import Surroundings
-from ..workspace import files, folders, installs
+from ..workspace import files, folders, installs, starting_state
 from ..workspace.iteration import Iteration
 from ..workspace.layout import ANSWER, Run
 from . import task_file
@@ -37,8 +37,9 @@ def _at_site(case: Case, port: Optional[int]) -> Case:
 
 def lay_out(iteration: Iteration, run: Run) -> None:
     """Makes a sub-agent's folder and task file."""
+    case = iteration.case(run.case)
     folders.isolate_from_git(iteration.root)
-    folders.lay_out(iteration.folder(run), iteration.case(run.case))
+    folders.lay_out(iteration.folder(run), case, starting_state.archive(iteration.path, case))
     installs.copy_into(iteration.folder(run), iteration, run.arm, share_large=True)
     write_task(iteration, run)
 
@@ -54,7 +55,9 @@ def write_task(iteration: Iteration, run: Run) -> None:
 def gather(iteration: Iteration, run: Run) -> folders.Gathered:
     """Reads what a sub-agent left in its folder. The replies of a conversation become one file, as under `run`."""
     case = _at_site(iteration.case(run.case), iteration.manifest.site_port)
-    left = folders.gather(iteration.folder(run), case, installs.hashes(iteration, run.arm))
+    left = folders.gather(
+        iteration.folder(run), case, installs.hashes(iteration, run.arm), whole=folders.needs_whole_tree(case)
+    )
     if not case.replies:
         return left
     produced = dict(left.produced)
@@ -78,6 +81,8 @@ def run_task(iteration: Iteration, run: Run) -> Task:
         skills,
         surroundings=surroundings,
         shared=shared,
+        archive=starting_state.archive(iteration.path, case),
+        whole_tree=folders.needs_whole_tree(case),
         replies=case.replies,
         user=case.user,
         tools=case.tools,

@@ -4,6 +4,7 @@ import json
 import os
 import posixpath
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,7 +56,7 @@ def set_up(task: Task, folder: Path) -> Installed:
     """Fills a run's folder. A lone skill goes into the project; one with surroundings goes beside it, with them."""
     beside = folder.parent / "installed"
     if lies_beside(task):
-        scratch.unpack(task.inputs, folder)
+        scratch.set_up(replace(task, skills={}, shared={}), folder)
         installed = _as_plugin(task, beside) if task.surroundings.plugin else _as_added_folder(task, beside)
         scratch.unpack(installed.files, beside)
     else:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
+from ..formats.tree_archive import ARCHIVE
 from ..model import Ending, Trace
 from ..processes.execute import Finished, execute
 from ..processes.temporary import temporary_folder
@@ -44,7 +45,7 @@ class Command:
                 )
             left = scratch.collect(task, folder)
         produced = {name: data for name, data in left.produced.items() if name not in task.attachments}
-        problem = _problem(ran, bool(produced or left.deleted))
+        problem = _problem(ran, bool(produced.keys() - {ARCHIVE} or left.deleted))
         ending: Optional[Ending] = "timeout" if ran.timed_out else None if problem else "done"
         line = sha(" ".join(self.argv))[:8]
         trace = Trace(NAME, task.model, ran.seconds, ending=ending, deleted=left.deleted, command=line)

@@ -40,6 +40,8 @@ class Task:
     skills: Mapping[str, Files] = field(default_factory=dict)
     surroundings: Surroundings = field(default_factory=Surroundings)
     shared: Files = field(default_factory=dict)  # the plugin, neighbours and linked files
+    archive: Optional[bytes] = None  # the rest of the starting state, such as a git history
+    whole_tree: bool = False  # the result is to bring such an archive back
     replies: tuple[str, ...] = ()
     user: str = ""  # the person whom a model plays, once the fixed replies are said
     tools: Optional[tuple[str, ...]] = None

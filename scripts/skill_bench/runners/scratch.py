@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..formats import tree_archive
 from ..model import Case, Input
 from ..workspace.folders import Gathered, gather
 from ..workspace.iteration import sha
@@ -40,6 +41,8 @@ def hashes(files: Files) -> dict[str, str]:
 
 def set_up(task: Task, folder: Path, skills_folder: str = SKILLS_FOLDER) -> None:
     unpack(task.inputs, folder)
+    if task.archive:
+        tree_archive.unpack(task.archive, folder)
     unpack(task.tree(), folder / skills_folder)
 
 
@@ -49,4 +52,4 @@ def collect(task: Task, folder: Path, skills_folder: str = SKILLS_FOLDER) -> Gat
         with suppress(FileNotFoundError):  # the run removed it, which `gather` flags
             os.renames(folder / skills_folder / skill, folder / SKILLS_FOLDER / skill)
     inputs = tuple(_Carried(name, data=file.data) for name, file in task.inputs.items())
-    return gather(folder, Case("", task.prompt, inputs=inputs), hashes(task.tree()))
+    return gather(folder, Case("", task.prompt, inputs=inputs), hashes(task.tree()), whole=task.whole_tree)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
+from ..formats import tree_archive
 from ..model import Case, Flag
 from . import files, installs
 from .iteration import Iteration
@@ -17,6 +18,7 @@ from .layout import ANSWER, SKILLS_FOLDER
 MAX_FILES, MAX_BYTES = 2_000, 200_000_000  # of what one run may hand in
 MAX_ANSWER_BYTES = 20_000_000
 REPLIES_FOLDER = ".replies"  # where a sub-agent puts each of its replies in a conversation but the last
+_OURS = (SKILLS_FOLDER, REPLIES_FOLDER, ANSWER)
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,16 @@ class Gathered:
     deleted: tuple[str, ...]
 
 
-def lay_out(folder: Path, case: Case, skill_files: Optional[Mapping[str, Path]] = None) -> None:
-    """Makes a folder that holds a case's inputs."""
+def lay_out(folder: Path, case: Case, archive: Optional[bytes] = None) -> None:
+    """Makes a folder that holds a case's inputs and, from `archive`, the rest of what its setup built."""
     folder.mkdir(parents=True)
-    sources = {each.name: each.path for each in case.inputs if each.path}
-    sources.update({f"{SKILLS_FOLDER}/{name}": path for name, path in (skill_files or {}).items()})
-    for name, path in sources.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, folder / name)
-    hide_from_git(folder, (SKILLS_FOLDER, REPLIES_FOLDER, ANSWER))
+    for each in case.inputs:
+        if each.path:
+            (folder / each.name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(each.path, folder / each.name)
+    if archive:
+        tree_archive.unpack(archive, folder)
+    hide_from_git(folder, _OURS)
 
 
 def install(iteration: Iteration, arm: str, folder: Path) -> Path:
@@ -60,8 +63,11 @@ def isolate_from_git(root: Path) -> None:
             files.write(path, content)
 
 
-def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str]) -> Gathered:
-    """Reads the files that a run made or changed, its answer among them. An untouched input is not one."""
+def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str], *, whole: bool = False) -> Gathered:
+    """Reads the files that a run made or changed, its answer among them. An untouched input is not one.
+
+    With `whole`, one more file is the archive from which the rest of the folder can be rebuilt.
+    """
     inputs = {each.name: each for each in case.inputs}
     produced: dict[str, bytes] = {}
     flags, room = skill_changes(folder / SKILLS_FOLDER, skill_hashes), MAX_BYTES
@@ -76,8 +82,17 @@ def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str]) -> Gathere
             if name not in inputs or inputs[name].read() != content:
                 produced[name] = content
                 room -= len(content)
+    produced.pop(tree_archive.ARCHIVE, None)
+    if whole:
+        is_whole = all(flag.code != "too-much-output" for flag in flags)
+        produced[tree_archive.ARCHIVE] = tree_archive.pack(folder, leave_out=_OURS, is_whole=is_whole)
     deleted = tuple(name for name in inputs if not os.path.lexists(folder / name))
     return Gathered(produced, tuple(flags[:10]), deleted)
+
+
+def needs_whole_tree(case: Case) -> bool:
+    """Whether a case's runs must hand in their git history and packages too."""
+    return bool(case.setup or case.render) or any(item.type == "command" for item in case.items)
 
 
 def skill_changes(folder: Path, hashes: Mapping[str, str]) -> list[Flag]:

@@ -56,12 +56,8 @@ def staging(root: Path) -> Iterator[tuple[Path, Path]]:
             shutil.rmtree(draft, ignore_errors=True)
 
 
-def freeze(
-    draft: Path, manifest: Manifest, suite: Suite, installs: Union[Sequence[Install], Mapping[str, Mapping[str, Path]]]
-) -> Iteration:
+def freeze(draft: Path, manifest: Manifest, suite: Suite, installs: Sequence[Install]) -> Iteration:
     """Copies a set and its arms' files into `draft`, and records their hashes."""
-    if isinstance(installs, Mapping):
-        installs = [Install(arm, installs.get(arm.name, {})) for arm in manifest.arms]
     codec.save(draft / "iteration.json", _Freezer(draft).bench(manifest, suite, installs), sync=True)
     iteration = Iteration(draft)
     iteration.save_plan([])
@@ -173,7 +169,10 @@ class _Freezer:
             {each.name: self.hashes[each.path.as_posix()] for each in group if each.path}
             for group in (case.inputs, site)
         ]
-        later = [case.user, case.setup] if case.user or case.setup else []  # so that format 1's digests still match
+        scripts = [hash_of(Path(word)) for words in case.setup for word in words[1:] if os.path.isabs(word)]
+        later = (
+            [case.user, case.setup, scripts] if case.user or case.setup else []
+        )  # so that format 1's digests still match
         return digest_of([case.prompt, given, case.replies, case.tools, case.mcp, case.max_turns, *later])
 
 
