@@ -48,7 +48,7 @@ def pack(folder: Path, *, leave_out: Collection[str] = (), is_whole: bool = True
 
 
 def unpack(data: bytes, folder: Path) -> bool:
-    """Completes a folder that holds the plain files, and says whether it is whole. Nothing is written through a link."""
+    """Completes a folder that holds the plain files, and says whether it is whole. It writes through no link."""
     with tarfile.open(fileobj=io.BytesIO(data)) as archive:
         links = []
         for member in (each for each in archive if _is_inside(each.name)):

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Union
 
 from ..errors import BenchError
 from ..model import Arm, Case, Input, Suite
@@ -65,12 +64,12 @@ def freeze(draft: Path, manifest: Manifest, suite: Suite, installs: Sequence[Ins
     return iteration
 
 
-def add_arm(iteration: Iteration, arm: Arm, source: Union[Install, Mapping[str, Path]]) -> None:
+def add_arm(iteration: Iteration, arm: Arm, install: Install) -> None:
     """Freezes one more arm. Its files count only once the manifest names it, so a kill in between is harmless."""
     manifest = iteration.manifest = Iteration(iteration.path).manifest  # another command may have saved one
     if all(each.name != arm.name for each in manifest.arms):
         freezer = _Freezer(iteration.path)
-        arms = (*manifest.arms, freezer.arm(arm, source if isinstance(source, Install) else Install(arm, source)))
+        arms = (*manifest.arms, freezer.arm(arm, install))
         iteration.save_manifest(replace(manifest, arms=arms, frozen={**manifest.frozen, **freezer.hashes}))
 
 

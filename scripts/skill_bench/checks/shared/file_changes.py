@@ -12,8 +12,8 @@ from .final_tree import made_or_changed
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _WRITES = r"(?:>>?\s*|\btee\s+(?:-a\s+)?|\b(?:sed|perl)\s+-\w*i[^;&|\n]*\s|\b(?:touch|rm)\s+(?:[^;&|\n]*\s)?)"
 _ONLY_LOOKS = re.compile(
-    r"(?:\s*(?:cd|ls|pwd|cat|head|tail|wc|grep|rg|echo|git (?:status|log|diff|show)|(?:\S*python[\d.]* -m )?(?:pytest|unittest))"
-    r"(?: (?:2>&1|[^;&|<>`$\n])*)?(?:[;&|\n]+|$))+"
+    r"(?:cd|ls|pwd|cat|head|tail|wc|grep|rg|echo|git (?:status|log|diff|show)"
+    r"|(?:\S*python[\d.]* -m )?(?:pytest|unittest))(?: [^<>`$]*)?"
 )
 
 
@@ -63,5 +63,5 @@ def _surely_writes(call: ToolCall, name: str) -> bool:
 def _may_write(call: ToolCall) -> bool:
     if call.name != "Bash":
         return call.name.startswith("mcp__") or call.name in ("Agent", "Task")
-    command = str(call.input.get("command"))
-    return len(command) > 1000 or not _ONLY_LOOKS.fullmatch(command)
+    steps = (step.strip() for step in re.split(r"[;&|\n]", str(call.input.get("command")).replace("2>&1", "")))
+    return not all(_ONLY_LOOKS.fullmatch(step) for step in steps if step)
