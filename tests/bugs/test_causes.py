@@ -1,9 +1,9 @@
 """One bug for each cause, with an id that lasts."""
 
 import pytest
+from bug_kit import BUG, FAULTY, MASKED, ROUNDING, answered, assessed, faulty_skill, inspect, shown, summary
 
 from benchkit import RIGHT, WRONG, cli
-from bug_kit import BUG, FAULTY, MASKED, ROUNDING, answered, assessed, faulty_skill, inspect, shown, summary
 
 REWORDED = {**MASKED, "title": "Sent-back boxes inflate the figure", "wording": "returns as shipped, and"}
 FAILED = [{"case": number, "item": "count"} for number in (1, 2)]

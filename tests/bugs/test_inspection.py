@@ -5,8 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-
-from benchkit import RIGHT, WRONG, approve, ask, cli, write
 from bug_kit import (
     BUG,
     FAULTY,
@@ -21,6 +19,8 @@ from bug_kit import (
     shown,
     summary,
 )
+
+from benchkit import RIGHT, WRONG, approve, ask, cli, write
 from skill_bench.bugs import material
 
 
@@ -73,7 +73,7 @@ def test_readiness(iteration, bugs, wanted):
 )
 def test_a_refusal_keeps_the_sound_findings(iteration, bug, reason):
     sound = {**MASKED, "title": "Too terse", "wording": "Be brief."}
-    assert reason in inspect(iteration, [sound, bug], expect=3)["refused"][0]
+    assert reason in inspect(iteration, [sound, bug], expect=3)["inspections"][0]["refusals"][0]
     assert reason in shown(iteration)[0] and not assessed(iteration).inspected
     inspect(iteration, [{**sound, "id": "new", "title": "Leaves things out"}])
     assert [bug.title for bug in assessed(iteration).bugs if bug.proven] == ["Too terse"]
@@ -81,7 +81,7 @@ def test_a_refusal_keeps_the_sound_findings(iteration, bug, reason):
 
 def test_the_skills_own_words_prove_nothing(tmp_path):
     iteration = answered(faulty_skill(tmp_path), f"{RIGHT} {FAULTY}")
-    assert "only repeats the skill" in inspect(iteration, [quoting(FAULTY)], expect=3)["refused"][0]
+    assert "only repeats the skill" in inspect(iteration, [quoting(FAULTY)], expect=3)["inspections"][0]["refusals"][0]
 
 
 def test_tries_run_out_and_the_skill_is_then_not_called_ready(iteration):

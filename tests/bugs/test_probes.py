@@ -3,9 +3,9 @@
 import sys
 
 import pytest
+from bug_kit import BUG, PROBE, answered, assessed, faulty_skill, inspect, summary
 
 from benchkit import write
-from bug_kit import BUG, PROBE, answered, assessed, faulty_skill, inspect, summary
 
 SUSPECT = {**BUG, "probe": "boxes"}
 

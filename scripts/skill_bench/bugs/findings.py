@@ -12,6 +12,7 @@ from ..formats.documents import decode
 from ..formats.secrets import mask
 from ..grading.quotes import QuoteSource
 from ..views.text import one_line
+from ..workspace.files import encoded
 from .causes import Causes, as_bug
 from .identity import new_id, recognise
 from .inspection_state import FailedItem, Finding, Fix, Quote, Unrelated
@@ -22,7 +23,7 @@ MAX_BYTES = 1_000_000
 MAX_ENTRIES = 200  # in any one list
 MAX_CHARACTERS = 5_000  # of any one text
 NEW = "new"
-_MIN_QUOTE = 10  # characters: a word or two is in any answer, and shows nothing
+_MIN_QUOTE = 10  # bytes: a word or two is in any answer, and shows nothing
 _SHOWS = {"speaks_of_it": True, "works_round_it": True, "follows_it": False}  # whether that proves the bug
 _OBJECT = re.compile(r'\{\s*"(?:bugs|earlier|unrelated)"')
 
@@ -135,7 +136,7 @@ class Verified:
             raise FindingRefused(f'"shows" must be one of {", ".join(_SHOWS)}')
         if run is None:
             raise FindingRefused("no such case and run is shown")
-        if len(words) < _MIN_QUOTE:
+        if len(encoded(words)) < _MIN_QUOTE:
             raise FindingRefused("the quote is too short to show a bug")
         if not QuoteSource(run.texts).holds(words):
             raise FindingRefused(f"the quote is not in case {run.case}, run {run.run}: copy it exactly")

@@ -1,6 +1,6 @@
 """What is stored of an iteration's inspection, and which of its parts still wait for an inspector.
 
-`status` calls this module, so it keeps its imports light.
+`status` calls this module, so it imports nothing that reads a skill or an answer.
 """
 
 from pathlib import Path

@@ -143,8 +143,8 @@ def _listed(causes: Causes, bug: Bug) -> str:
     aims += [f"probe {probe}" for probe in bug.probes]
     lines = [
         f"{bug.id} ({bug.severity}): {bug.title}",
-        f"{'In' if bug.line else 'No longer in'} {bug.file}: {bug.wording}",
-        *[f"Harm: {bug.harm}"] * bool(bug.harm),
+        f"{'In' if bug.line else 'No longer in'} {bug.file}: {abridged(bug.wording, 800)}",
+        *[f"Harm: {abridged(bug.harm, 800)}"] * bool(bug.harm),
         *[f"Aimed at it: {', '.join(aims)}"] * bool(aims),
     ]
     return "\n".join(lines)

@@ -35,6 +35,7 @@ class Subject:
             if "node_modules" not in name.split("/")
         }
         self._texts: dict[str, Optional[str]] = {}
+        self._spans: dict[tuple[Optional[str], str], range] = {}
 
     def text(self, name: str) -> Optional[str]:
         """A file's text with secret values masked. None if it is missing, is not text, or holds credentials."""
@@ -53,6 +54,8 @@ class Subject:
 
     def span(self, name: Optional[str], wording: str) -> range:
         """The characters that a wording covers, with white space evened out. Empty if it is not there."""
-        wanted = " ".join(wording.split())
-        start = " ".join((self.text(name or "") or "").split()).find(wanted)
-        return range(start, start + len(wanted)) if start >= 0 else range(0)
+        if (name, wording) not in self._spans:
+            wanted = " ".join(wording.split())
+            start = " ".join((self.text(name or "") or "").split()).find(wanted)
+            self._spans[name, wording] = range(start, start + len(wanted)) if start >= 0 else range(0)
+        return self._spans[name, wording]
