@@ -134,3 +134,13 @@ def test_a_server_that_never_answers_does_not_load(tmp_path, monkeypatch):
         iteration = approve(make_skill(tmp_path, cases(1, prompt=f"Read http://127.0.0.1:{silent.getsockname()[1]}/")))
         ((subject, message),) = stale(iteration, "--links")
     assert subject == "link" and "timed out" in message
+
+
+def test_a_changed_probe_is_stale(tmp_path):
+    def skill(word):
+        return make_skill(tmp_path, cases(1), probes=[{"id": "boxes", "command": ["python3", word], "checks": [COUNT]}])
+
+    iteration = approve(skill("--version"))
+    cli("fresh", iteration)
+    skill("--help")
+    assert "probe boxes: its command changed" in cli("fresh", iteration, expect=1).out

@@ -123,3 +123,11 @@ def test_a_secret_file_goes_onto_no_page(tmp_path):
     views = [report_text.terminal, report_text.markdown, report_junit.of_report, report_json.data]
     text = report_html.page(report, Iteration(iteration).answer) + "".join(str(view(report)) for view in views)
     assert "made-up-111222" not in text and "outputs/.env" not in text and "withheld" in text
+
+
+def test_a_quick_bench_of_one_case_claims_no_lift_and_nothing_of_the_rest(tmp_path):
+    iteration = bench(make_skill(tmp_path, cases(3)), options=["--quick", "--case", 2])
+    report = ask("report", iteration)
+    assert (report["lift"], report["readiness"], [case["id"] for case in report["cases"]]) == (None, "review", [2])
+    assert "Partial bench, of case 2 only" in report["summary"]
+    cli("fresh", iteration)

@@ -14,7 +14,8 @@ MAX_LISTED, MAX_QUOTES, IN_TERMINAL = 200, 3, 8  # report.json holds everything
 SMOKE = "Smoke test: one arm, code checks only, and the writer saw the key. It claims no lift."
 _ISOLATION = {
     "subagents": "weak. General sub-agents see the host's skills and CLAUDE.md, which may have helped the baseline",
-    "isolated-subagents": "good. The runner agent hides the host's skills and CLAUDE.md, but it is no sandbox",
+    "isolated-subagents": "good. The runner agent hides the host's skills and CLAUDE.md, but it is no sandbox: "
+    "path-scoped rules, and a CLAUDE.md between the project and the workspace, still reach it",
     "claude": "good. Each run was its own Claude Code, without the user's skills, plugins, memory or CLAUDE.md, "
     "but it is no sandbox",
     "batch": "complete. The skill was supplied as a system prompt, without tools, so this does not show that it fires",

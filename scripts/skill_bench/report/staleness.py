@@ -6,17 +6,32 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Optional
 
-from ..engine.arms import files_of
+from ..engine.arms import install_skill
 from ..errors import BenchError
 from ..lint.review import Review, prepare
 from ..model import WITH_SKILL, Case, CaseId, Input, Item
 from ..workspace.codec import plain
+from ..workspace.installs import shared_folder
 from ..workspace.iteration import Iteration, sha
 from . import links
 
 Subject = Literal["set", "input", "truth", "code", "skill", "model", "link"]
 
-_CASE_FIELDS = ("prompt", "ground_truth", "replies", "tools", "mcp", "max_turns", "examples")
+_CASE_FIELDS = (
+    "prompt",
+    "ground_truth",
+    "replies",
+    "tools",
+    "mcp",
+    "max_turns",
+    "examples",
+    "user",
+    "setup",
+    "render",
+    "command",
+    "exit_status",
+    "timeout",
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +63,7 @@ def changes(iteration: Iteration, *, model: Optional[str] = None, load_links: bo
 
 
 def _set_changes(iteration: Iteration, today: Review) -> Iterator[Change]:
-    """True values are recomputed by the set's Python only while that is the code that was approved."""
+    """What changed in the set and its true values. Its Python is run only if it is still the approved code."""
     frozen = iteration.manifest.frozen
     approved = {(name.rpartition("/")[2], digest) for name, digest in frozen.items() if name.startswith("inputs/")}
     edited = [path for path in today.modules if (path.name, sha(path.read_bytes())) not in approved]
@@ -66,7 +81,19 @@ def _set_changes(iteration: Iteration, today: Review) -> Iterator[Change]:
     for case in iteration.suite.cases:
         now = unmatched.pop(str(case.id), None)
         yield from _case_changes(case, now) if now else [Change("set", "it was removed", case.id)]
-    yield from (Change("set", "it is new", case.id) for case in unmatched.values())
+    if not iteration.manifest.partial:
+        yield from (Change("set", "it is new", case.id) for case in unmatched.values())
+    yield from _probe_changes(iteration.suite.probes, today.suite.probes)
+
+
+def _probe_changes(then: Sequence[Case], now: Sequence[Case]) -> Iterator[Change]:
+    before, after = ({str(probe.id): probe for probe in probes} for probes in (then, now))
+    for name in sorted({*before, *after}):
+        if name in before and name in after:
+            for change in _case_changes(before[name], after[name]):
+                yield replace(change, message=f"probe {name}: {change.message}", case=None)
+        else:
+            yield Change("set", f"probe {name} {'is new' if name in after else 'is gone'}")
 
 
 def _case_changes(then: Case, now: Case) -> Iterator[Change]:
@@ -108,20 +135,25 @@ def _skill_changes(iteration: Iteration, source: Optional[Path], today: Review) 
     if source is None:
         return [Change("skill", "the entrants of a board are not compared with their sources", is_stale=False)]
     try:
-        now = {name: sha(path.read_bytes()) for name, path in files_of(source, today).items()}
+        install = install_skill(iteration.arm(WITH_SKILL), source, today)
+        now, around = (
+            {name: sha(path.read_bytes()) for name, path in each.items()} for each in (install.files, install.shared)
+        )
     except BenchError as error:
         return [Change("skill", str(error))]
     then = iteration.hashes(iteration.skills_dir(WITH_SKILL))
-    return [Change("skill", message) for message in _differences(_within_skill(then), _within_skill(now))]
+    beside = _differences(iteration.hashes(iteration.path / shared_folder(WITH_SKILL)), around)
+    messages = [*_differences(_within_skill(then), _within_skill(now)), *(f"beside it, {each}" for each in beside)]
+    return [Change("skill", message) for message in messages]
 
 
 def _within_skill(hashes: Mapping[str, str]) -> dict[str, str]:
-    """Without the skill's name, so that renaming it is one change and not one a file."""
+    """Drops the skill's name from each path, so that a renamed skill does not change every file."""
     return {name.partition("/")[2]: digest for name, digest in hashes.items()}
 
 
 def _model_changes(iteration: Iteration, model: str) -> Iterator[Change]:
-    """Approval may name an alias where the runs recorded a full id. Either counts as the same model."""
+    """Whether the bench used another model. The approved alias and the recorded id both count as a match."""
     recorded = {iteration.record(run.result_dir).trace.model for run in iteration.plan() if iteration.is_recorded(run)}
     used = sorted(name for name in {iteration.manifest.model, *recorded} if name)
     if not used:

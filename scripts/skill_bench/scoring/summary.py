@@ -10,14 +10,9 @@ from ..model import PASSING, WITH_SKILL, WITHOUT_SKILL, Arm, Case, CaseId, Outco
 from . import statistics
 from .contrast import CasePair, Contrast, OneSided, contrast, mismatch, unobservable, without_items
 from .counts import Mean, PassCount, count_passes, mean_of_known, value_of
-from .flags import run_flags
 from .grading_summary import GradingSummary, summarise_grading
 from .scores import bounded_score, item_means
 from .statistics import Lift
-
-Tally = PassCount
-tally = count_passes
-__all__ = ["Tally", "run_flags", "tally", "value_of"]
 
 _RunsByArm = Mapping[str, Sequence[RunResult]]
 
@@ -124,8 +119,8 @@ def summarise(
     cases: Sequence[Case],
     arms: Sequence[Arm],
     results: Sequence[RunResult],
-    rubric: Rubric = Rubric(),  # noqa: B008
-    is_one_sided: OneSided = lambda *_: False,
+    rubric: Rubric,
+    is_one_sided: OneSided,
 ) -> Summary:
     """All the figures of a bench. With many entrants and no with_skill arm, the comparisons are left to the board."""
     runs: dict[CaseId, dict[str, list[RunResult]]] = {case.id: {arm.name: [] for arm in arms} for case in cases}
