@@ -35,16 +35,17 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--case", metavar="ID", help="with SET: the case")
     parser.add_argument("--answer", type=Path, metavar="FILE", help="with SET: the answer")
     parser.add_argument("--outputs", type=Path, metavar="DIR", help="with SET: the files that the run produced")
+    parser.add_argument("--transcript", type=Path, metavar="FILE", help="with SET: the run's .jsonl file")
 
 
 def execute(args: Namespace) -> Reply:
-    if args.case is None and not (args.answer or args.outputs or args.target.is_file()):
+    if args.case is None and not (args.answer or args.outputs or args.transcript or args.target.is_file()):
         return _take_in(args)
     if args.case is None or not args.answer or args.ran or args.blocked or args.transcripts:
         raise BenchError("Use either `check ITER [--ran ...]` or `check SET --case ID --answer FILE [--outputs DIR]`.")
     from ..engine.try_answer import try_answer  # the whole reader of sets, which an iteration does not need
 
-    found, warnings = try_answer(args.target, args.case, args.answer, args.outputs)
+    found, warnings = try_answer(args.target, args.case, args.answer, args.outputs, args.transcript)
     lines = [
         f"{finding.verdict:<9} {item.id}: {one_line(finding.evidence or item.text, 300)}" for item, finding in found
     ]

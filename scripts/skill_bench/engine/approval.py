@@ -14,7 +14,7 @@ from ..lint.review import Review
 from ..model import DEFAULT_RUNS, OLD_SKILL, WITH_SKILL, Arm, Flag
 from ..processes.temporary import temporary_folder
 from ..skills.installed import installed_copies
-from ..workspace import files, freezing
+from ..workspace import files, freezing, starting_state
 from ..workspace.installs import disk_bytes
 from ..workspace.iteration import Iteration, Manifest, now
 from ..workspace.layout import BENCH, UNATTENDED, Run, iterations
@@ -84,6 +84,7 @@ def approve(reviewed: Review, installs: Sequence[Install], settings: Settings) -
     root = claim_workspace(reviewed, settings, title, [install.arm.source for install in installs])
     with freezing.staging(root) as (draft, target):
         iteration = _freeze(draft, reviewed, installs, settings, root)
+        starting_state.build(iteration.path, iteration.suite.cases)
         runs = _planned(iteration)
         stored = reuse.find(iteration, runs, root) if settings.reuse else {}
         lapsed = reuse.take_over(iteration, stored)

@@ -5,9 +5,13 @@ from dataclasses import replace
 
 from .. import checks
 from ..formats.documents import decode
+from ..formats.tree_archive import ARCHIVE
+from ..grading.parts import RENDERED
 from ..model import Flag, Outcome, Trace
+from ..workspace import files
 from ..workspace.iteration import Iteration, RunRecord, answer_digest
 from ..workspace.layout import Run
+from .rendering import NOT_RENDERED, render
 
 
 def record_answer(
@@ -25,7 +29,12 @@ def record_answer(
     """Stores an answer with code's verdicts. Pass `sync` when no run folder holds the answer."""
     case = iteration.case(run.case)
     text = decode(text.encode("utf-8", "replace"))  # as it will read when it is opened again
+    produced = dict(produced)
+    if archive := produced.pop(ARCHIVE, None):  # kept beside the produced files, but not one of them
+        files.write(iteration.outputs(run.result_dir) / ARCHIVE, archive, sync=sync)
     answer = iteration.store_outputs(run, text, produced, trace, sync=sync)
+    earlier = [flag for flag in flags if flag.code != NOT_RENDERED]
+    flags = [*earlier, *render(case, answer, iteration.path / run.result_dir / RENDERED)]
     outcomes = []
     for item in iteration.items(run):
         finding = checks.judge(item, case, answer)
@@ -55,6 +64,8 @@ def adopt(iteration: Iteration, run: Run, source: Iteration, place: str) -> RunR
     """Records a stored answer as `run`. It is checked afresh, and none of its grades come with it."""
     record, answer = source.record(place), source.answer(place)
     produced = {name: path.read_bytes() for name, path in answer.files.items()}
+    if (archive := source.outputs(place) / ARCHIVE).is_file():
+        produced[ARCHIVE] = archive.read_bytes()
     origin = record.reused_from or source.path.name
     return record_answer(
         iteration,

@@ -14,7 +14,7 @@ from typing import Any, Callable, Optional, TypeVar, Union
 from ..errors import BenchError
 from ..formats.documents import decode
 from ..model import Answer, Arm, Case, CaseId, Flag, Input, Item, Outcome, Suite, ToolCall, Trace
-from . import codec, files
+from . import codec, files, starting_state
 from .layout import ANSWER, FORMAT, STAMP, UNATTENDED, Packet, Run, check_format, iterations
 
 T = TypeVar("T")
@@ -221,7 +221,7 @@ class Iteration:
 
     @cached_property
     def _cases(self) -> dict[str, Case]:
-        return {str(case.id): case for case in self.suite.cases}
+        return {str(case.id): starting_state.as_built(self.path, case) for case in self.suite.cases}
 
     def case(self, case_id: CaseId) -> Case:
         if str(case_id) not in self._cases:
