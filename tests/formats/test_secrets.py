@@ -42,6 +42,7 @@ def test_a_secret_value_is_masked(name, value):
         ("TOKEN_FILE", "tokens-2024"),
         ("GIT_AUTHOR_NAME", "Ann Smith-Jones"),
         ("GIT_CONFIG_KEY_0", "safe.directory"),
+        ("AUTH_URL", "https://login.example/v2"),
         ("PWD", "/work/depot-7"),
         ("API_KEY", "true"),
     ],
@@ -53,6 +54,10 @@ def test_honest_text_is_not(name, value):
 def test_a_plain_word_is_masked_only_where_it_is_a_password():
     url = "postgres://postgres:postgres@db/shop"
     assert masked(f"postgres is at {url}", DATABASE_URL=url) == "postgres is at postgres://[secret]@db/shop"
+
+
+def test_a_weak_password_is_masked_after_its_name():
+    assert masked("A swordfish. DB_PASSWORD=swordfish", DB_PASSWORD="swordfish") == "A swordfish. [secret]"
 
 
 def test_other_spellings_and_bytes_are_masked():

@@ -16,7 +16,7 @@ from .shared import converted, produced
 
 _TEXT_TYPES = ("required", "forbidden", "regex", "length", "count", "json", "number", "grounded", "claims", "python")
 _KEY_TYPES = ("defect", "trap")
-_RUN_TYPES = ("file", "tool", "turns")  # these read no text, so `in` means nothing to them
+_RUN_TYPES = ("file", "changes", "command", "tool", "turns")  # these read no text, so `in` means nothing to them
 _FILE_BY_FILE = ("json", "length")  # the other types read the files under `in` as one text
 _GRADED_FIELDS = {EXPECTATION: frozenset[str](), QUESTION: frozenset({"anchors", "panel"})}
 

@@ -1,16 +1,17 @@
 """`python`: the author's own function decides."""
 
 import json
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Optional
 
 from ..model import DECIDED, Answer, Case, Input, Item, Verdict
+from ..processes.temporary import temporary_folder
 from ..testset import user_code
 from ..testset.files import write_inputs
 from .protocol import Finding
+from .shared.final_tree import final_tree
 
 FIELDS = frozenset({"module", "function", "args", "timeout"})
 
@@ -46,11 +47,13 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     if module is None:
         return Finding("error", f"The module {spec['module']} is not among the case's files.")
     calls = answer.trace.tool_calls
-    with tempfile.TemporaryDirectory(prefix="skill-bench-") as scratch:
+    with temporary_folder() as scratch, final_tree(case, answer) as tree:
         offered = {
             "prompt": case.prompt,
             "inputs": _copied(case.inputs, Path(scratch, "inputs")),
             "outputs": _copied([Input(name, path) for name, path in answer.files.items()], Path(scratch, "outputs")),
+            "tree": tree.folder,
+            "deleted": list(answer.trace.deleted),
             "args": dict(spec.get("args", {})),
             "tool_calls": None if calls is None else [asdict(call) for call in calls],
         }

@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Optional
 
 from ..formats import digits, patterns
 from ..model import Answer, Case, Item, ToolCall
 from .protocol import Finding
-from .shared import fields
+from .shared import fields, produced
 from .shared.fields import Limits, Tally
+from .shared.file_changes import Span, first_change
 
-FIELDS = frozenset({"name", "pattern", "absent", "min", "max", "before"})
+FIELDS = frozenset({"name", "pattern", "absent", "min", "max", "before", "changed"})
 
 _SHOWN = 160
 _SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".r")
@@ -27,14 +28,19 @@ def problems(spec: Mapping[str, Any]) -> list[str]:
     if "before" in spec:
         found += [f'in "before", {problem}' for problem in _call_problems(_later(spec))]
         found += [
-            f'"before" takes "name" and "pattern", not "{key}"' for key in _later(spec).keys() - {"name", "pattern"}
+            f'"before" takes "name" and "pattern", or "changed", not "{key}"'
+            for key in _later(spec).keys() - {"name", "pattern", "changed"}
         ]
+    if "changed" in spec and (spec.keys() & {"absent", "min", "max"} or "before" not in spec):
+        found.append('"changed" only goes with "before"; to say which files may change, use a "changes" check')
     if spec.get("absent") and (_is_counted(spec) or "before" in spec):
         found.append('"absent" means no call at all; remove it, or remove "min", "max" and "before"')
     return found
 
 
 def describe(item: Item) -> str:
+    if _is_about_files(item.spec):
+        return f"The first {_event(item.spec)} comes before the first {_event(_later(item.spec))}"
     if item.spec.get("absent"):
         return f"Never calls {_named(item.spec)}"
     times = f" {Limits.of(item.spec)} time(s)" if _is_counted(item.spec) else ""
@@ -47,12 +53,16 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     spec, calls = item.spec, answer.trace.tool_calls
     if calls is None:
         return Finding("ungraded", "There is no transcript, so the run's tool calls are unknown.")
+    if "changed" in spec:
+        return _order_of_changes(spec, case, answer)
     places = _places(spec, calls)
     limits = Limits(0, 0) if spec.get("absent") else Limits.of(spec) if _is_counted(spec) else Limits(1)
     first = f" The first: {_shown(calls[places[0]])}" if places else ""
     verdict = limits.judge(Tally(len(places)), "calls").verdict
     evidence = f"Calls of {_named(spec)}: {len(places):,}; wanted {limits}.{first}"
-    finding = _order(spec, places, calls) if verdict == "pass" and "before" in spec else Finding(verdict, evidence)
+    finding = Finding(verdict, evidence)
+    if verdict == "pass" and "before" in spec:
+        finding = _order_of_changes(spec, case, answer) if _is_about_files(spec) else _order(spec, places, calls)
     if finding.verdict == "pass" and sum(_surely_ran(calls[place]) for place in places) < limits.least:
         doubt = "Some such calls failed. One that ran and gave an error counts, and one that was denied does not."
         return Finding("deferred", doubt)
@@ -67,7 +77,7 @@ def _surely_ran(call: ToolCall) -> bool:
 def needs_skill(spec: Mapping[str, Any], skill_files: Sequence[str]) -> bool:
     """Whether the check is about a call of the Skill tool, or a call that uses one of the skill's own files."""
     for wanted in (spec, _later(spec)) if "before" in spec else (spec,):
-        if {name.strip().strip("*") for name in re.split("[|,]", wanted["name"].lower())} == {"skill"}:
+        if {name.strip().strip("*") for name in re.split("[|,]", wanted.get("name", "").lower())} == {"skill"}:
             return True
         if "pattern" in wanted and _names_skill_file(wanted["pattern"], skill_files):
             return True
@@ -96,6 +106,32 @@ def _order(spec: Mapping[str, Any], places: Sequence[int], calls: Sequence[ToolC
     return Finding("pass" if places[0] < later[0] else "fail", evidence)
 
 
+def _order_of_changes(spec: Mapping[str, Any], case: Case, answer: Answer) -> Finding:
+    """Judges an order in which a side is a file's first change. If a shell command hides when that was, it defers."""
+    first, then = (_first_span(wanted, case, answer) for wanted in (spec, _later(spec)))
+    if first is None or then is None:
+        return Finding("fail", f"There is no {_event(_later(spec) if first else spec)}.")
+    if first.latest >= then.earliest and then.latest >= first.earliest:
+        return Finding("deferred", "A command may have changed the files, so read the order from the tool calls.")
+    events = ((_event(spec), first), (_event(_later(spec)), then))
+    evidence = " ".join(f"The first {event} is in or before call {span.latest + 1}." for event, span in events)
+    return Finding("pass" if first.latest < then.earliest else "fail", evidence)
+
+
+def _first_span(wanted: Mapping[str, Any], case: Case, answer: Answer) -> Optional[Span]:
+    if "changed" in wanted:
+        return first_change(wanted["changed"], case, answer)
+    return next((Span(place, place) for place in _places(wanted, answer.trace.tool_calls or ())), None)
+
+
+def _is_about_files(spec: Mapping[str, Any]) -> bool:
+    return "changed" in spec or ("before" in spec and "changed" in _later(spec))
+
+
+def _event(wanted: Mapping[str, Any]) -> str:
+    return f"change to {wanted['changed']}" if "changed" in wanted else f"call of {_named(wanted)}"
+
+
 def _is_counted(spec: Mapping[str, Any]) -> bool:
     return spec.get("min") is not None or spec.get("max") is not None
 
@@ -106,6 +142,11 @@ def _later(spec: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _call_problems(wanted: Mapping[str, Any]) -> list[str]:
+    if "changed" in wanted:
+        both = ['"changed" stands in place of "name" and "pattern"; remove those'] * bool(
+            wanted.keys() & {"name", "pattern"}
+        )
+        return both + produced.glob_problems(wanted, "changed")
     name = wanted.get("name")
     found = [] if isinstance(name, str) and name.strip() else ['"name" must name a tool, such as "Bash" or "mcp__*"']
     if not found and "(" in str(name):

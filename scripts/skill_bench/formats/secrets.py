@@ -28,6 +28,7 @@ _SECRET_NAME = re.compile(
 )
 _NAME_OF_A_SETTING = re.compile(  # it says where a secret is kept, or is another kind of key
     r"_(FILE|PATH|DIR|SOCK|NAME|TYPE|METHOD|MODE|ENV|VAR|REGION|ENDPOINT|USER|USERNAME|EMAIL|LIMIT|BUDGET|TTL|MS)$"
+    r"|^(?!.*WEBHOOK).*_(URL|URI|HOST|DOMAIN|PROVIDER|ISSUER|AUDIENCE)$"
     r"|(^|_)(MAX|PUBLIC|PUBLISHABLE)_|(^|_)(CONFIG|CACHE|SORT|PRIMARY|PARTITION|PROJECT|GPG)_KEY"
 )
 _KNOWN_PREFIX = re.compile(r"(sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abps]-|AKIA|AIza|hf_|npm_)[\w-]{16,}")
@@ -70,7 +71,11 @@ def mask(content: AnyStr, also: Iterable[str] = ()) -> AnyStr:
 @lru_cache(maxsize=8)
 def _spellings(environment: tuple[tuple[str, str], ...], also: frozenset[str]) -> list[str]:
     """Each value as it is, and as JSON, a URL and base64 would write it. Longest first, since one may hold another."""
-    values = {part for name, value in (*environment, *_claude_variables()) for part in _secret_parts(name, value)}
+    variables = (*environment, *_claude_variables())
+    values = {part for name, value in variables for part in _secret_parts(name, value)}
+    # A password that is short, or an everyday word, is masked only after its name, as `env` prints it.
+    weak = (f"{name}={value}" for name, value in variables if "PASS" in name and value and value not in values)
+    values.update(pair for pair in weak if _is_secret_name(pair.partition("=")[0]))
     spellings = set()
     for value in values | also:
         raw = value.encode("utf-8", "replace")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import BenchError
+from ..formats.secrets import is_secret_file
 from ..skills.format_rules import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
 from ..skills.frontmatter import SKILL_FILE
 from ..workspace import codec, files
@@ -69,7 +70,8 @@ def _is_due(folder: Path, name: str, content: bytes, ours: tuple[str, ...]) -> b
 
 
 def for_upload(contents: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The same files within an upload's rules: the engine, dot-files and any other SKILL.md go into the bundle."""
+    """Arranges the files to meet an upload's rules: the engine, dot-files and any other SKILL.md go into the bundle."""
+    contents = {name: content for name, content in contents.items() if not is_secret_file(name)}
     bundled = {
         name: content
         for name, content in contents.items()
@@ -88,7 +90,7 @@ def for_upload(contents: Mapping[str, bytes]) -> dict[str, bytes]:
 
 
 def write_zip(upload: Mapping[str, bytes], path: Path) -> None:
-    """Dates, order and modes are fixed, so that the same files give the same zip."""
+    """Writes the zip. Dates, order and modes are fixed, so that the same files give the same zip."""
     if os.path.lexists(path) and not _is_our_zip(path):
         raise BenchError(f"{path} is already there, and is no zip of Skill Bench. Name a new file with --out.")
     buffer = io.BytesIO()

@@ -58,9 +58,10 @@ def isolate_from_git(root: Path) -> None:
 
     Git stops at the first .git that it meets, and this one leads nowhere. `git init` in a run's folder still works.
     """
-    for path, content in ((root / ".gitignore", "*\n"), (root / "runs" / ".git", "gitdir: none\n")):
-        if not os.path.lexists(path):
-            files.write(path, content)
+    if not os.path.lexists(root / "runs/.git"):
+        files.write(root / "runs/.git", "gitdir: none\n")
+    if not any(os.path.lexists(root / name) for name in (".gitignore", ".git")):  # else the user has chosen
+        files.write(root / ".gitignore", "*\n")
 
 
 def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str], *, whole: bool = False) -> Gathered:
