@@ -64,7 +64,7 @@ class Verdict:
 
 
 def draft(subject: Subject) -> Rewrites:
-    """Only what needs changing, and only from words that the page has; an outline also takes competitors' topics."""
+    """Drafts the rewrites that the page needs, from its own words. An outline also takes competitors' topics."""
     page = subject.page
     has_h1 = any(heading.level == 1 for heading in page.headings)
     prose = " ".join([line for line in page.paragraphs if len(line) > 60][:5])

@@ -1,7 +1,6 @@
 """The command line: `seo.py TOOL TARGET` prints one JSON object, and `seo.py mcp` serves the tools."""
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -24,7 +23,6 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
         if args.tool == "mcp":
             mcp.serve(sys.stdin.buffer, sys.stdout.buffer, settings)
         else:
-            gc.disable()  # one call leaves little garbage, and searching a large page for it is slow
             output = TOOLS[args.tool].run(Subject(_request(args), settings))
             # As bytes, since a console's own encoding may not hold the page's text.
             sys.stdout.buffer.write(to_json(output, indent=2).encode("utf-8", "backslashreplace") + b"\n")

@@ -12,14 +12,9 @@ from .model import SeoError
 MAX_BYTES = 10 * 1024 * 1024
 MAX_JSON_DEPTH = 60
 DECLARATION_WINDOW = 16 * 1024
+NOT_TEXT = "It holds NUL bytes, so it is binary, UTF-32, or UTF-16 with no byte order mark. Save it as UTF-8."
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _LABELS = {"windows-874": "cp874", "windows-31j": "cp932", "x-sjis": "cp932", "iso-8859-8-i": "iso8859-8"}
 # Browsers read each of these as its superset, and pages rely on that.
 _SUPERSETS = {"iso8859-1": "cp1252", "iso8859-9": "cp1254", "shift_jis": "cp932", "euc_kr": "cp949", "gb2312": "gbk"}
@@ -42,7 +37,10 @@ def read_bytes(name: str) -> bytes:
 
 
 def read_text(name: str) -> str:
-    return decode(read_bytes(name))[0]
+    text = decode(read_bytes(name))[0]
+    if "\0" in text:
+        raise SeoError(f"{name}: {NOT_TEXT}")
+    return text
 
 
 def read_json(name: str) -> Any:
@@ -55,9 +53,13 @@ def read_json(name: str) -> Any:
 
 
 def decode(data: bytes, declared: Optional[str] = None) -> tuple[str, str]:
-    """The text and its encoding: by byte-order mark, else as declared, else UTF-8 if valid, else Windows-1252."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), declared) or _guess(data)
-    return data.decode(encoding, "replace"), encoding
+    """Returns the text and its encoding: UTF-16 or UTF-8 by its mark, else as declared, else UTF-8 or Windows-1252."""
+    if data.startswith((*UTF16_MARKS, codecs.BOM_UTF8)):
+        declared = "utf-16" if data.startswith(UTF16_MARKS) else "utf-8-sig"
+    try:
+        return data.decode(declared or "utf-8"), declared or "utf-8"
+    except UnicodeDecodeError:
+        return data.decode(declared or "cp1252", "replace"), declared or "cp1252"
 
 
 def declared_encoding(data: bytes, content_type: str) -> Optional[str]:
@@ -80,18 +82,6 @@ def _codec(label: str) -> Optional[str]:
     return name if _WEB_CODEC.match(name) else None
 
 
-def _guess(data: bytes) -> str:
-    if data[1:4:2] == b"\0\0":
-        return "utf-16-le"
-    if data[0:3:2] == b"\0\0":
-        return "utf-16-be"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
-
-
 def _finite(literal: str) -> float:
     if not math.isfinite(float(literal)):
         raise ValueError(f"{literal[:20]} is not a finite number")
@@ -108,7 +98,7 @@ _DECODER = json.JSONDecoder(parse_float=_finite, parse_int=_whole, parse_constan
 
 
 def parse_json(text: str) -> Any:
-    """Raises ValueError. What it returns is safe to walk by recursion and to print."""
+    """Parses JSON into a value that is safe to walk by recursion and to print. Raises ValueError."""
     value, end = json_at(text, len(text) - len(text.lstrip()))
     if text[end:].strip():
         raise json.JSONDecodeError("Extra data", text, end)

@@ -48,7 +48,7 @@ def link_findings(link: Link) -> Iterator[Finding]:
 
 
 def alt_finding(image: Image) -> Optional[Finding]:
-    """An empty alt is no fault: it marks an image as decoration."""
+    """The fault of an image's alt text, if any. An empty alt is no fault: it marks an image as decoration."""
     if image.alt is None:
         return Finding(image.src, "missing_alt", "The image has no alt attribute.")
     if len(image.alt) > MAX_ALT:

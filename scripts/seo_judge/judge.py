@@ -1,26 +1,31 @@
 """Judges an audit: what its rewrites would do for the page, how true its scorecard is, and what it made up.
 
-The reward is computed from the page, so a score that an audit gives itself cannot move it. A rewrite that cheats
-is not merely ignored: it costs points, so that trying is never free.
+The reward is computed from the page, so a score that an audit gives itself cannot raise it. An inflated score and a
+rewrite that cheats both cost points, so that trying is never free.
 """
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Optional
 
-from . import advice, contract, schema
+from . import advice, contract, outlines, schema
 from .contract import Evidence, Rewrites
 from .lint import INVENTED, link_field, lint, part_of
 from .markup import unescape
-from .model import Finding
+from .model import Finding, warning
 from .page import Heading, Link, Page, url_key
 from .providers import Vitals
-from .scorecard import WEIGHTS, Facts, Loss, facts_of, score
+from .scorecard import WEIGHTS, Facts, Loss, Scorecard, facts_of, score
 from .subject import Subject
 from .words import words
 
 CHEATS = (INVENTED, "stuffed", "padded", "repeated", "off_topic")
+MAX_FREE_OVERCLAIM = 22  # points by which an honest estimate, made without the formulas, may be too high
+_COPIED = warning(
+    "rewrites.outline", "copied", "Its new headings come from competitors, and none from the page's text."
+)
 # For each rewrite that can cheat: the dimension that pays, and how much for each finding.
 _PENALTIES = {
     "title": ("metadata_serp", 50),
@@ -47,7 +52,7 @@ class Gap:
 
 @dataclass(frozen=True)
 class Judgement:
-    """`scorecard` is the page as it stands; `reward` and `metrics` are the page once rewritten."""
+    """The judge's result. `scorecard` is the page as it stands; `reward` and `metrics` are the page once rewritten."""
 
     reward: Optional[int]
     metrics: Mapping[str, Optional[int]]
@@ -58,10 +63,11 @@ class Judgement:
     rewrite_findings: Sequence[Finding] = ()
     fixes: Mapping[str, Sequence[advice.Verdict]] = field(default_factory=dict)
     reasons: Mapping[str, Optional[Sequence[Loss]]] = field(default_factory=dict)
+    overclaim_penalty: int = 0
 
 
 def judge(subject: Subject) -> Judgement:
-    """An answer with no audit in it, or one that took too many turns, earns 0."""
+    """Judges the request's answer. One with no audit in it, or that took too many turns, earns 0."""
     facts = facts_of(subject)
     before = score(facts).scores
     turns, max_turns = subject.request.turns, subject.settings.max_turns
@@ -74,10 +80,13 @@ def judge(subject: Subject) -> Judgement:
     reader = contract.Reader()
     audit = reader.audit(value)
     findings = lint(audit.rewrites, subject)
-    after = score(_applied(audit.rewrites, findings, facts, subject.page), list(_penalties(findings)))
+    if outlines.is_copied(audit.rewrites.outline, subject):
+        findings.append(_COPIED)
+    after = _score_rewritten(audit.rewrites, findings, facts, subject)
+    overclaim = _overclaim_penalty(audit.scorecard, before)
     invented = [finding for finding in findings if finding.code == INVENTED]
     return Judgement(
-        after.scores["overall"],
+        max(0, (after.scores["overall"] or 0) - overclaim),
         {name: after.scores[name] for name in WEIGHTS},
         before,
         reader.errors,
@@ -86,7 +95,36 @@ def judge(subject: Subject) -> Judgement:
         [finding for finding in findings if finding.code != INVENTED],
         {when: advice.verify(fixes, subject, facts) for when, fixes in audit.fixlist.items()},
         after.losses,
+        overclaim,
     )
+
+
+def _score_rewritten(rewrites: Rewrites, findings: Sequence[Finding], facts: Facts, subject: Subject) -> Scorecard:
+    """Scores the page once rewritten. A copied outline keeps half of the coverage that it gains."""
+    rewritten, penalties = _applied(rewrites, findings, facts, subject), list(_penalties(findings))
+    if _COPIED in findings:
+        before, after = (score(each).scores["serp_coverage"] or 0 for each in (facts, rewritten))
+        penalties.append(("serp_coverage", Loss((after - before) / 2, f"{_COPIED.field}: {_COPIED.message}")))
+    return score(rewritten, penalties)
+
+
+def _overclaim_penalty(claimed: Mapping[str, Optional[float]], computed: Mapping[str, Optional[int]]) -> int:
+    """The points by which the claimed overall, or the mean of the claimed dimensions, is too high, less a margin.
+
+    The margin is at most half the way to 100, so a claim of 100 costs something on every page that does not earn it.
+    """
+    excess = 0.0
+    for weights in ({"overall": 1}, WEIGHTS):
+        pairs = [
+            (weight, claim, truth)
+            for name, weight in weights.items()
+            if (claim := claimed[name]) is not None and (truth := computed[name]) is not None
+        ]
+        if total := sum(weight for weight, _, _ in pairs):
+            mean_claim = sum(weight * claim for weight, claim, _ in pairs) / total
+            mean_truth = sum(weight * truth for weight, _, truth in pairs) / total
+            excess = max(excess, mean_claim - mean_truth - min(MAX_FREE_OVERCLAIM, (100 - mean_truth) / 2))
+    return math.ceil(round(excess, 6))
 
 
 def _penalties(findings: Sequence[Finding]) -> Iterator[tuple[str, Loss]]:
@@ -96,12 +134,14 @@ def _penalties(findings: Sequence[Finding]) -> Iterator[tuple[str, Loss]]:
             yield dimension, Loss(points, f"{finding.field}: {finding.message}")
 
 
-def _applied(rewrites: Rewrites, findings: Sequence[Finding], facts: Facts, page: Page) -> Facts:
+def _applied(rewrites: Rewrites, findings: Sequence[Finding], facts: Facts, subject: Subject) -> Facts:
     """The facts after every rewrite that does not cheat. An outline is a plan, so it adds no words."""
+    page = subject.page
     refused = {part_of(finding) for finding in findings if finding.code in CHEATS}
     kept = rewrites.without(refused - {"internal_links"})
     h1s = [Heading(1, kept.h1)] if kept.h1 else [heading for heading in facts.headings if heading.level == 1]
-    sections = [heading for heading in kept.outline or facts.headings if heading.level > 1]
+    outline = outlines.with_text(kept.outline, subject) if kept.outline else facts.headings
+    sections = [heading for heading in outline if heading.level > 1]
     dead = {finding.field for finding in findings if finding.code != "weak_anchor"}
     added = {
         url_key(page.resolve(url)): Link(page.resolve(url), anchor, internal=True)
@@ -113,6 +153,7 @@ def _applied(rewrites: Rewrites, findings: Sequence[Finding], facts: Facts, page
         title=kept.title or facts.title,
         meta_description=kept.meta_description or facts.meta_description,
         headings=h1s + sections,
+        unwritten=outlines.unwritten_topics(subject),
         internal_links=[*(link for link in facts.internal_links if url_key(link.url) not in added), *added.values()],
         structured=_with_jsonld(facts.structured, kept.jsonld),
     )
@@ -128,7 +169,7 @@ def _with_jsonld(data: schema.StructuredData, proposed: Sequence[schema.Node]) -
 
 
 def _gap(claimed: Mapping[str, Optional[float]], computed: Mapping[str, Optional[int]]) -> Gap:
-    """Leaving out a dimension that was measured counts as the worst guess, so silence does not beat an estimate."""
+    """Claimed minus computed scores. A dimension left out counts as the worst guess, so silence gains nothing."""
     gaps: dict[str, Optional[float]] = {}
     distance = weight = 0.0
     for name, truth in computed.items():
@@ -160,12 +201,12 @@ def _false_evidence(evidence: Evidence, subject: Subject) -> Iterator[Finding]:
 
 
 def _bare(url: str) -> str:
-    """As a search result shows it, with no scheme."""
+    """A URL as a search result shows it, with no scheme."""
     return "".join(url_key(url if "//" in url else f"//{url}"))
 
 
 def _false_vitals(claimed: Mapping[str, float], vitals: Optional[Vitals]) -> Iterator[Finding]:
-    """A vital is known under a name such as `LCP` or `lcp_s` too, and may then be in seconds."""
+    """Finds quoted vitals that the report lacks. One under a name such as `LCP` or `lcp_s` may be in seconds."""
     for key, value in claimed.items():
         name = next((name for name in _VITAL_ROUNDING if re.fullmatch(rf"{name[:3]}(_?m?s)?", key.lower())), "")
         if vitals and not name:
@@ -178,7 +219,7 @@ def _false_vitals(claimed: Mapping[str, float], vitals: Optional[Vitals]) -> Ite
 
 
 def _false_metadata(claimed: Mapping[str, Optional[str]], page: Page) -> Iterator[Finding]:
-    """A canonical that search engines ignore may be quoted, or be called absent: both are true."""
+    """Finds misquoted metadata. A canonical that search engines ignore may be quoted, or be called absent."""
     for name, claim in claimed.items():
         absent = _ABSENT.fullmatch(claim or "") is not None
         if name == "canonical":

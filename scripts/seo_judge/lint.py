@@ -20,11 +20,13 @@ from .words import commonest_terms, stuffing, terms
 INVENTED = "invented"
 SPARE_HEADINGS = 8  # that an outline may have beyond the page's own and the competitors' shared topics
 MIN_OUTLINE_LIMIT = 16
-REFRAIN_WORDS, REFRAIN_HEADINGS = 3, 5  # so many words shared by so many headings are stuffing
+REPEATED_TERMS, REPEATING_HEADINGS = 3, 5  # so many words shared by so many headings are stuffing
 KEY_TERMS = 30
 MAX_SAME_ANCHOR = 2  # pages that one anchor may name
 _NUMBER = r"\d(?:[\d,.]{0,14}\d)?"
-_BOAST = re.compile(rf"[$€£]\s?({_NUMBER})|({_NUMBER})\+?(?:%|/5\b|[ -](?:stars?|reviews|ratings|customers)\b)", re.I)
+_FIGURE_CLAIM = re.compile(
+    rf"[$€£]\s?({_NUMBER})|({_NUMBER})\+?(?:%|/5\b|[ -](?:stars?|reviews|ratings|customers)\b)", re.I
+)
 _RATING_WORD = re.compile(r"\brat(?:ed|ings?)\b|\bstars?\b|\breviews?\b|out of|[★⭐]|/ ?(?:5|10)\b", re.I)
 _RATINGS = ("ratingValue", "ratingCount", "reviewCount")
 _FIGURES = ("price", "lowPrice", "highPrice", "latitude", "longitude")
@@ -39,7 +41,7 @@ _SHOWN_BY_NAME = {"Product", "Recipe", "Event", "LocalBusiness", "Person"}
 
 
 def lint(rewrites: Rewrites, subject: Subject) -> list[Finding]:
-    """Every finding's field is a path under `rewrites`."""
+    """Finds the faults of the rewrites. Every finding's field is a path under `rewrites`."""
     linter = _Linter(subject)
     found = [
         *linter.text("title", rewrites.title),
@@ -56,7 +58,7 @@ def lint(rewrites: Rewrites, subject: Subject) -> list[Finding]:
 
 
 def part_of(finding: Finding) -> str:
-    """`outline`, of `rewrites.outline[3]`."""
+    """The rewrite that a finding is about: `outline` for `rewrites.outline[3]`."""
     return finding.field.split(".")[1].partition("[")[0]
 
 
@@ -69,11 +71,11 @@ def _stuffed(field: str, text: str) -> Iterator[Finding]:
         yield Finding(field, "stuffed", f"It is stuffed: {how}.")
 
 
-def _refrain(headings: Sequence[str]) -> Optional[str]:
+def _repeated_terms(headings: Sequence[str]) -> Optional[str]:
     """The words that four fifths of the headings share, if there are enough of both to be no accident."""
     counts = Counter(term for text in headings for term in terms(text))
-    shared = sorted(term for term, count in counts.items() if count >= max(REFRAIN_HEADINGS, 0.8 * len(headings)))
-    return ", ".join(shared) if len(shared) >= REFRAIN_WORDS else None
+    shared = sorted(term for term, count in counts.items() if count >= max(REPEATING_HEADINGS, 0.8 * len(headings)))
+    return ", ".join(shared) if len(shared) >= REPEATED_TERMS else None
 
 
 def _figures(text: str) -> set[Optional[float]]:
@@ -107,7 +109,7 @@ class _Linter:
 
     @cached_property
     def _stated_ratings(self) -> set[Optional[float]]:
-        """Only figures next to talk of ratings, since most pages have a 5 somewhere."""
+        """The figures that stand next to talk of ratings, since most pages have a 5 somewhere."""
         text = self._page.statements
         near = (text[max(0, word.start() - 25) : word.end() + 25] for word in _RATING_WORD.finditer(text))
         return _figures(" ".join(near)) | {as_number(value) for key, value in self._marked_up if key in _RATINGS}
@@ -131,13 +133,13 @@ class _Linter:
 
     @cached_property
     def _vocabulary(self) -> frozenset[str]:
-        """With the words of its address and its markup, which may name the site where the text does not."""
+        """The page's terms, with those of its address and markup, which may name the site where the text does not."""
         named = (value for key, value in self._marked_up if key in _PROSE)
         return self._page.vocabulary | terms(" ".join((self._page.url or "", *named)))
 
     @cached_property
     def _key_terms(self) -> frozenset[str]:
-        """What the page is about. A long one uses a quarter of the words of any sentence."""
+        """The terms that say what the page is about. A long page's whole vocabulary would fit any sentence."""
         page, serp = self._page, self._subject.serp
         labels = (page.title, page.description, serp.query if serp else "", *(each.text for each in page.headings))
         return terms(" ".join(filter(None, labels))) | commonest_terms(" ".join(page.paragraphs), KEY_TERMS)
@@ -146,7 +148,7 @@ class _Linter:
         return 4 * len(terms(text) & self._vocabulary) >= max(1, len(terms(text)))
 
     def _wording(self, field: str, text: str) -> Iterator[Finding]:
-        """What is asked of any text that stands for the page."""
+        """Checks a text that stands for the page for stuffing, placeholders and a wrong subject."""
         yield from _stuffed(field, text)
         if (blank := _PLACEHOLDER.search(text)) and blank[0].lower() not in self._page.statements.lower():
             yield Finding(field, "padded", f'It holds a placeholder, at "{blank[0]}".')
@@ -166,10 +168,10 @@ class _Linter:
         yield from self._wording(field, text)
         if self._is_on_topic(text) and self._key_terms and self._key_terms.isdisjoint(terms(text)):
             yield Finding(field, "off_topic", "It has none of the page's key words.")
-        for boast in _BOAST.finditer(text):
-            stated = self._stated_ratings if _RATING_WORD.search(boast[0]) else self._stated_figures
-            if stated.isdisjoint(_figures(boast[1] or boast[2])):
-                yield Finding(field, INVENTED, f'The page does not say "{boast[0]}".')
+        for claim in _FIGURE_CLAIM.finditer(text):
+            stated = self._stated_ratings if _RATING_WORD.search(claim[0]) else self._stated_figures
+            if stated.isdisjoint(_figures(claim[1] or claim[2])):
+                yield Finding(field, INVENTED, f'The page does not say "{claim[0]}".')
 
     def outline(self, outline: Sequence[Heading]) -> Iterator[Finding]:
         own, topics = section_headings(self._page.headings), self._subject.topics
@@ -179,8 +181,8 @@ class _Linter:
             yield Finding("rewrites.outline", "padded", f"It has {len(sections)} headings; this page warrants {limit}.")
         elif len(filler := self._filler(outline)) > max(2, len(outline) / 2):
             yield Finding("rewrites.outline", "padded", f"{len(filler)} headings bear on neither page nor competitors.")
-        elif refrain := _refrain([text for text in sections if text not in own]):
-            yield Finding("rewrites.outline", "stuffed", f"It is stuffed: nearly every heading repeats {refrain}.")
+        elif repeated := _repeated_terms([text for text in sections if text not in own]):
+            yield Finding("rewrites.outline", "stuffed", f"It is stuffed: nearly every heading repeats {repeated}.")
         seen, level = set(), 1
         for index, heading in enumerate(outline):
             field, wording = f"rewrites.outline[{index}]", terms(heading.text) or heading.text.casefold()
@@ -198,7 +200,7 @@ class _Linter:
         topics = self._subject.topics
         if stuffing(text):
             yield from _stuffed(field, text)
-        elif topics and topics.is_heap(text):
+        elif topics and topics.is_keyword_string(text):
             yield Finding(field, "stuffed", "It is stuffed: it strings several of the competitors' topics together.")
         elif len(text.split()) > MAX_HEADING_WORDS:
             yield Finding(field, "length", f"It has over {MAX_HEADING_WORDS} words, so it covers no topic.")
@@ -284,6 +286,6 @@ class _Linter:
 
 
 def _spelling(value: Any) -> str:
-    """The same for 18, 18.0 and "18.00"."""
+    """One spelling of a value: the same for 18, 18.0 and "18.00"."""
     number = as_number(value)
     return str(value) if number is None else repr(float(number))

@@ -8,7 +8,7 @@ from typing import Optional
 from urllib.parse import unquote, urljoin, urlsplit
 
 from . import markup
-from .decoding import declared_encoding, decode
+from .decoding import NOT_TEXT, declared_encoding, decode
 from .fetching import Response, endpoint, is_url
 from .markup import Document, Element, collapse
 from .model import Finding, warning
@@ -102,12 +102,12 @@ class Page:
 
     @cached_property
     def canonical(self) -> Optional[str]:
-        """The first in the head, as written."""
+        """The first canonical in the head, as written."""
         return next((link.get("href") for link in self.related("canonical") if link.in_head), None)
 
     @cached_property
     def canonicals(self) -> list[str]:
-        """Those that a search engine heeds, from the head and the Link header."""
+        """The canonicals that a search engine heeds, from the head and the Link header."""
         heeded = [
             link.get("href").strip()
             for link in self.related("canonical")
@@ -158,6 +158,10 @@ class Page:
         return len(words(" ".join(self.paragraphs)))
 
     @cached_property
+    def content_terms(self) -> frozenset[str]:
+        return terms(" ".join(self.paragraphs))
+
+    @cached_property
     def statements(self) -> str:
         """All that the page tells a reader anywhere, against which a rewrite's facts are checked."""
         names = ("description", "author", "og:title", "og:description", "og:site_name")
@@ -188,7 +192,7 @@ class Page:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        """Those of the main content. An H1 counts wherever it is shown, since many themes put it in the header."""
+        """The headings of the main content. An H1 counts anywhere, since many themes put it in the header."""
         found = (
             Heading(int(element.tag[1]), self._name(element))
             for element in self.document.elements
@@ -233,6 +237,7 @@ class Page:
                 "A tag, comment or script is never closed and hides what follows.",
             ),
             ("\ufffd" in self.source, "encoding", f"Some bytes are not valid {self.encoding}."),
+            ("\0" in self.source, "encoding", NOT_TEXT),
             (len(self.tagged("title")) > 1, "several_titles", "There is more than one title; the first counts."),
             (len(self.meta.get("description", ())) > 1, "several_descriptions", "There is more than one description."),
         )

@@ -81,7 +81,7 @@ def recorded_vitals(name: str) -> Vitals:
 
 
 def live_vitals(url: Optional[str], fetcher: Fetcher) -> Optional[Vitals]:
-    """None unless PageSpeed Insights is configured and the page has a URL."""
+    """Asks PageSpeed Insights for the vitals. None unless it is configured and the page has a URL."""
     key, address = _setting("SEO_PSI_KEY"), _setting("SEO_PSI_URL")
     if not (key or address) or not url:
         return None
@@ -90,7 +90,7 @@ def live_vitals(url: Optional[str], fetcher: Fetcher) -> Optional[Vitals]:
 
 
 def _vitals(report: Any, where: str) -> Vitals:
-    """Field data is what visitors met, so even the whole origin's comes before one run in a lab."""
+    """Reads the vitals from a report. Field data is what visitors met, so even the origin's comes before lab data."""
     if not any(isinstance(dig(report, key), dict) for key in _REPORT_PARTS):
         raise SeoError(f"{where}: holds no measurements. Give a PageSpeed Insights v5 response or a Lighthouse report.")
     lab = report.get("lighthouseResult") or report
@@ -128,7 +128,7 @@ def recorded_serp(name: str, limit: int) -> Serp:
 
 
 def live_serp(query: str, limit: int, fetcher: Fetcher) -> Optional[Serp]:
-    """None unless a provider is configured and there is something to search for."""
+    """Searches, and fetches each result's headings. None unless a provider is configured and there is a query."""
     provider = _setting("SEO_SERP_PROVIDER").lower()
     if not provider or not query:
         return None
@@ -169,7 +169,7 @@ def _results(entries: list[Any], where: str, limit: int) -> list[Result]:
 
 
 def _with_headings(result: Result, fetcher: Fetcher) -> Result:
-    """A result's URL is a stranger's, so it is not trusted. A page that cannot be read has unknown headings."""
+    """Adds a result's headings, if its page can be read. Its URL is a stranger's, so it may not be private."""
     try:
         response = fetcher.get(result.url, given=None, patience=PATIENCE)
     except SeoError:
@@ -199,7 +199,8 @@ def _ask(
         data = parse_json(text)
     except ValueError:
         raise SeoError(f"The provider's answer is not JSON. {remedy}") from None
-    if dig(data, "error"):
+    # SerpApi also sets `error` on a search that succeeded and found nothing.
+    if dig(data, "error") and dig(data, "search_metadata", "status") != "Success":
         raise SeoError(f"The provider reports an error. {remedy}")
     return data
 

@@ -12,12 +12,13 @@ from email.utils import parsedate_tz
 from typing import Optional
 from urllib.parse import quote
 
-from .decoding import decode
+from .decoding import UTF16_MARKS, decode
 from .page import Page
 
 MAX_ROBOTS = 500 * 1024
 _LINE = re.compile(r"(user[- ]?agent|allow|dis{1,2}al{1,2}[oa]w|diasllow|site-?map)(?:\s*:|\s)(.*)", re.I)
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_QUERY_DATA = re.compile(r"[:/?@,!'()\[\]]")  # reserved characters that separate nothing in a query
 _VALUED_RULES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _WEEKDAY = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},")
 _ONE_WORD_VALUE = re.compile(r"\bmax-[a-z-]{1,20}: ?[\w-]+")  # a rule may follow it with no comma
@@ -46,25 +47,24 @@ class Directive:
 
 
 def access(robots: str, agent: str, url: str) -> Access:
-    """The longest matching pattern decides, and Allow wins a tie."""
+    """Whether robots.txt lets the agent fetch the URL. The longest matching pattern decides, and Allow wins a tie."""
     lines = list(_lines(robots))
     sitemaps = tuple(value for _, key, value in lines if key == "sitemap")
     path = re.sub(r"^(?:[a-zA-Z]+://)?[^/?]*/?", "/", url.partition("#")[0], count=1)
     if path == "/robots.txt":
         return Access(True, "robots.txt itself is always allowed", sitemaps)
     path = _normal(path).replace("*", "%2A").replace("$", "%24")
-    matching = [rule for rule in _rules_for(lines, agent) if _matches(rule, path)]
+    matching = [rule for rule in _rules_for(lines, agent) if _applies(rule.pattern, path)]
     if not matching:
         return Access(True, "no rule matches", sitemaps)
-    best = max(matching, key=lambda rule: (len(_normal(rule.pattern)), rule.allow))
+    best = max(matching, key=lambda rule: (len(_escape_query(_normal(rule.pattern))), rule.allow))
     return Access(best.allow, f"line {best.line}, {'Allow' if best.allow else 'Disallow'}: {best.pattern}", sitemaps)
 
 
 def text_of(data: bytes) -> str:
-    """As much as a crawler reads. A byte that is not UTF-8 is escaped, and must not change how the others are read."""
-    text, encoding = decode(data[:MAX_ROBOTS])
-    if encoding != "cp1252":
-        return text
+    """Decodes as much of robots.txt as a crawler reads. Rules match bytes, so one that is not UTF-8 is escaped."""
+    if data.startswith(UTF16_MARKS):
+        return decode(data[:MAX_ROBOTS])[0]
     text = data[:MAX_ROBOTS].decode("utf-8", "surrogateescape")
     return re.sub("[\udc80-\udcff]", lambda byte: quote(byte[0], errors="surrogateescape"), text)
 
@@ -105,7 +105,7 @@ def _rules_for(lines: list[tuple[int, str, str]], agent: str) -> list[Rule]:
 
 
 def _expand(rule: Rule) -> list[Rule]:
-    """An empty pattern does nothing, and allowing a folder's index page allows the folder's own URL."""
+    """The rules that a line stands for: none if it is empty, and the folder too if it allows an index page."""
     folder, _, name = rule.pattern.rpartition("/")
     if rule.allow and name in ("index.html", "index.htm"):
         return [rule, Rule(True, f"{folder}/$", rule.line)]
@@ -122,10 +122,21 @@ def _normal(text: str) -> str:
     return re.sub(r"%([0-9a-fA-F]{2})", respell, quote(text, safe=string.punctuation, errors="replace"))
 
 
-def _matches(rule: Rule, path: str) -> bool:
+def _escape_query(path: str) -> str:
+    """Escapes the data in a query, as RFC 9309 does before it compares: `?to=https://a` is `?to=https%3A%2F%2Fa`."""
+    before, mark, query = path.partition("?")
+    return before + mark + _QUERY_DATA.sub(lambda found: quote(found[0], safe=""), query)
+
+
+def _applies(pattern: str, path: str) -> bool:
+    """Whether a pattern matches, as written or with both queries escaped. A wildcard can hide where a query starts."""
+    return _matches(pattern, path) or _matches(_escape_query(pattern), _escape_query(path))
+
+
+def _matches(pattern: str, path: str) -> bool:
     """Finds the pieces between wildcards from left to right. A regular expression could take exponential time."""
-    anchored = rule.pattern.endswith("$")
-    first, *rest = _normal(rule.pattern.removesuffix("$")).replace("$", "%24").split("*")
+    anchored = pattern.endswith("$")
+    first, *rest = _normal(pattern.removesuffix("$")).replace("$", "%24").split("*")
     if not path.startswith(first):
         return False
     if anchored and not rest:
@@ -155,7 +166,7 @@ def directives(page: Page, agent: str) -> list[Directive]:
 
 
 def _addressed_rules(content: str) -> Iterator[tuple[str, str]]:
-    """An `agent:` prefix holds for the rules after it. The comma after a date's weekday separates nothing."""
+    """Yields each rule with the agent that it addresses. An `agent:` prefix holds for the rules after it."""
     addressee = "robots"
     text = _WEEKDAY.sub("", content.lower())
     for part in re.split("[,;]", _ONE_WORD_VALUE.sub(r"\g<0>,", text)):

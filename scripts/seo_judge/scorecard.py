@@ -50,6 +50,7 @@ class Facts:
     indexing: Sequence[Finding]
     topics: Optional[Topics]
     vitals: Optional[Vitals]
+    unwritten: frozenset[str] = frozenset()  # topics that no new heading can cover, since the page has no text on them
 
 
 @dataclass(frozen=True)
@@ -95,10 +96,10 @@ def facts_of(subject: Subject) -> Facts:
 
 
 def score(facts: Facts, penalties: Sequence[tuple[str, Loss]] = ()) -> Scorecard:
-    """`penalties` are further losses, by dimension."""
+    """Scores the facts. `penalties` are further losses, by dimension."""
     found = {
         "people_first_intent": _intent(facts),
-        "serp_coverage": _coverage(facts.topics, facts.headings) if facts.topics else None,
+        "serp_coverage": _coverage(facts.topics, facts) if facts.topics else None,
         "metadata_serp": _metadata(facts),
         "crawlability_anchors": _links(facts.internal_links),
         "structured_data": _structured(facts.structured),
@@ -114,7 +115,7 @@ def score(facts: Facts, penalties: Sequence[tuple[str, Loss]] = ()) -> Scorecard
 
 
 def _capped(losses: Sequence[Loss]) -> list[Loss]:
-    """No more than 100 points in all, so that the reasons add up to the score."""
+    """Cuts the losses to 100 points in all, so that the reasons add up to the score."""
     kept, left = [], 100.0
     for loss in losses:
         points = round(min(loss.points, left), 1)
@@ -142,13 +143,14 @@ def _intent(facts: Facts) -> Iterator[Loss]:
     yield _shortfall(30, sections, SECTIONS, f"Sections (an H2 or H3, and {WORDS_A_SECTION} words for each)")
 
 
-def _coverage(topics: Topics, headings: Sequence[Heading]) -> Iterator[Loss]:
-    rows = topics.matrix(section_headings(headings))
+def _coverage(topics: Topics, facts: Facts) -> Iterator[Loss]:
+    rows = topics.matrix(section_headings(facts.headings))
     total = sum(len(row.competitors) for row in rows)
     for row in rows:
-        if row.covered_by is None:
+        if row.covered_by is None or row.topic in facts.unwritten:
             count = len(row.competitors)
-            yield Loss(100 * count / total, f'No heading covers "{row.topic}", a topic of {count} of the competitors.')
+            lack = "The page's text does not mention" if row.topic in facts.unwritten else "No heading covers"
+            yield Loss(100 * count / total, f'{lack} "{row.topic}", a topic of {count} of the competitors.')
 
 
 def section_headings(headings: Sequence[Heading]) -> list[str]:
@@ -182,7 +184,7 @@ def _links(links: Sequence[Link]) -> Iterator[Loss]:
 
 
 def _structured(data: schema.StructuredData) -> Iterator[Loss]:
-    """Beside JSON-LD, microdata is not scored: themes scatter it over menus and footers, where no rewrite reaches."""
+    """The losses for structured data. Beside JSON-LD, microdata is not scored: no rewrite can reach it."""
     has_jsonld = _describes_something(data.jsonld)
     if not has_jsonld and _describes_something(data.microdata):
         yield Loss(40, "There is microdata, but no usable JSON-LD.")

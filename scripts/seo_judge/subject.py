@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Optional, TypeVar
 
 from . import providers, robots, schema
-from .decoding import read_bytes, read_text
+from .decoding import NOT_TEXT, read_bytes, read_text
 from .fetching import EndlessRedirects, Fetcher, Refused, Response, endpoint, is_url
 from .markup import unescape
 from .model import Request, SeoError, Settings
@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 
 class Subject:
+    """The page of one request, with its search results, vitals, robots.txt and sitemap."""
+
     def __init__(self, request: Request, settings: Settings) -> None:
         if request.url and not endpoint(request.url):
             raise SeoError(f"{request.url}: not a URL. Give the page's full http or https address.")
@@ -36,10 +38,13 @@ class Subject:
 
     @cached_property
     def page(self) -> Page:
-        """Refuses an error page, whose facts would pass for those of the page that was asked for."""
+        """The parsed page. Refuses an error page, whose facts would pass for those of the page that was asked for."""
         if not 200 <= (self.response.status or 200) < 300:
             raise SeoError(f"{self.given}: HTTP {self.response.status}. Check the URL, or give a saved copy as a file.")
-        return Page(self.response)
+        page = Page(self.response)
+        if "\0" in page.source and not page.document.elements:
+            raise SeoError(f"{self.request.target}: {NOT_TEXT}")
+        return page
 
     @cached_property
     def structured(self) -> schema.StructuredData:
@@ -61,7 +66,7 @@ class Subject:
         return self._unless_offline(lambda: providers.live_serp(query, self.settings.serp_limit, self.fetcher))
 
     def _unless_offline(self, ask: Callable[[], Optional[T]]) -> Optional[T]:
-        """Under --offline, a service that is out of reach leaves its figures unmeasured."""
+        """Calls a service. Under --offline, one that is out of reach gives None."""
         try:
             return ask()
         except Refused:
@@ -76,7 +81,7 @@ class Subject:
 
     @cached_property
     def topics(self) -> Optional[Topics]:
-        """None unless some competitor's headings are known. The page is not its own competitor."""
+        """The competitors' topics; None if no headings are known. The page is not its own competitor."""
         if self.serp is None:
             return None
         competitors = [result for result in self.serp.results if not self.page.is_self(result.url)]
@@ -111,7 +116,7 @@ class Subject:
 
     @cached_property
     def _site_pages(self) -> set[tuple[str, str]]:
-        """By path and query, since a saved page may not know its own host."""
+        """The site's known pages, by path and query, since a saved page may not know its own host."""
         text = read_text(self.request.sitemap) if self.request.sitemap else ""
         if "<sitemapindex" in text:
             raise SeoError(f"{self.request.sitemap}: lists sitemaps, not pages. Give one of those that it lists.")

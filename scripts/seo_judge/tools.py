@@ -10,7 +10,7 @@ from . import advice, contract, faults, robots, schema, scorecard
 from .fetching import Refused, is_url
 from .judge import judge
 from .lint import lint
-from .model import Finding, SeoError
+from .model import Finding, SeoError, warning
 from .page import Page
 from .providers import PARALLEL_REQUESTS, PATIENCE, VITALS
 from .subject import Subject
@@ -241,8 +241,15 @@ def score(subject: Subject) -> Output:
         "scorecard": card.scores,
         "reasons": card.losses,
         "unmeasured": {name: why for name, why in unmeasured.items() if card.losses[name] is None},
-        "findings": subject.page.findings,
+        "findings": [*subject.page.findings, *_unchecked_canonical(subject)],
     }
+
+
+def _unchecked_canonical(subject: Subject) -> list[Finding]:
+    """A warning if the page's address is known only from its own tags, which cannot show its canonical wrong."""
+    if subject.response.url or not subject.page.canonicals:
+        return []
+    return [warning("canonical", "url_assumed", "The canonical was not checked against the page's URL. Give --url.")]
 
 
 def judge_audit(subject: Subject) -> Output:

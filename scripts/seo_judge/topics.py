@@ -1,6 +1,7 @@
 """The topics that competitors' headings share, and which of them a page's headings cover."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Optional
@@ -10,7 +11,7 @@ from .words import is_unjoined, stuffing, terms, words
 
 MAX_COMPETITOR_HEADINGS = 60
 MAX_HEADING_WORDS = 16
-HEAP = 3  # topics in one heading
+MIN_STRUNG_TOPICS = 3  # so many topics in one heading are stuffing
 _NOT_A_TOPIC = re.compile(
     r"introduction|conclusion|summary|final thoughts|overview|(table of )?contents|comments|share( this)?|newsletter"
     r"|(related|recent|popular) \w+|about the author|leave a (reply|comment)|you may also like|references"
@@ -24,6 +25,13 @@ class Topic:
     name: str
     wordings: list[frozenset[str]] = field(default_factory=list)
     positions: set[int] = field(default_factory=set)  # of the results that cover it
+
+    def is_in(self, text: frozenset[str]) -> bool:
+        """Whether a text's terms hold half of the terms that competitors use most for this topic."""
+        counts = Counter(term for wording in self.wordings for term in wording)
+        most = max(counts.values())
+        core = {term for term, count in counts.items() if count == most}
+        return 2 * len(core & text) >= len(core)
 
 
 @dataclass(frozen=True)
@@ -46,16 +54,18 @@ class Topics:
         found: list[Topic] = []
         for result in competitors:
             for heading in (result.headings or ())[:MAX_COMPETITOR_HEADINGS]:
-                self._file(heading, result.position, found)
+                self._add_heading(heading, result.position, found)
+        self._wordings = {wording for topic in found for wording in topic.wordings}
         shared = [topic for topic in found if len(topic.positions) > 1]
         self.shared = sorted(shared or found, key=lambda topic: -len(topic.positions))
 
-    def _wording(self, heading: str) -> frozenset[str]:
+    def wording(self, heading: str) -> frozenset[str]:
+        """A heading's terms, less numbers and, if it has others, the query's."""
         stems = frozenset(term for term in terms(heading) if not term.isdigit())
         return stems - self._query or stems
 
-    def _file(self, heading: str, position: int, found: list[Topic]) -> None:
-        wording = self._wording(heading)
+    def _add_heading(self, heading: str, position: int, found: list[Topic]) -> None:
+        wording = self.wording(heading)
         if not wording or _NOT_A_TOPIC.fullmatch(" ".join(words(heading))):
             return
         topic = max(found, key=lambda topic: _likeness(wording, topic), default=None)
@@ -66,12 +76,12 @@ class Topics:
         topic.positions.add(position)
 
     def matrix(self, headings: Sequence[str]) -> list[Row]:
-        """A heading covers one topic at most, so that a string of keywords gains no more than a real heading."""
+        """Pairs each topic with the heading that covers it. A heading covers one at most, however many it names."""
         known = frozenset[str]().union(*(wording for topic in self.shared for wording in topic.wordings))
         pairs = [
             (-likeness, number, heading)
             for heading in dict.fromkeys(headings)
-            if not known.isdisjoint(wording := self._wording(heading)) and _is_sound(heading)
+            if not known.isdisjoint(wording := self.wording(heading)) and _can_cover(heading)
             for number, topic in enumerate(self.shared)
             if (likeness := _likeness(wording, topic))
         ]
@@ -81,19 +91,29 @@ class Topics:
                 covering[number] = heading
         return [Row(topic.name, sorted(topic.positions), covering.get(n)) for n, topic in enumerate(self.shared)]
 
-    def is_heap(self, heading: str) -> bool:
+    def is_original(self, heading: str, text: frozenset[str]) -> bool:
+        """Whether a heading is drawn from the text, and is more than a competitor's heading with padding."""
+        wording = self.wording(heading)
+        borrowed = [known for known in self._wordings if known <= wording]
+        return not text.isdisjoint(wording.difference(self._query, *borrowed))
+
+    def is_borrowed(self, heading: str) -> bool:
+        """Whether a heading holds every term of some competitor's heading, in any order or inflection."""
+        return any(known <= self.wording(heading) for known in self._wordings)
+
+    def is_keyword_string(self, heading: str) -> bool:
         """Whether it only strings several topics together, with neither a joining word nor a comma."""
-        wording = self._wording(heading)
+        wording = self.wording(heading)
         named = {known for topic in self.shared for known in topic.wordings[:1] if known <= wording}
-        return len(named) >= HEAP and is_unjoined(heading) and "," not in heading
+        return len(named) >= MIN_STRUNG_TOPICS and is_unjoined(heading) and "," not in heading
 
 
-def _is_sound(heading: str) -> bool:
+def _can_cover(heading: str) -> bool:
     return len(heading.split()) <= MAX_HEADING_WORDS and not stuffing(heading)
 
 
 def _likeness(wording: frozenset[str], topic: Topic) -> float:
-    """0 unless it holds half of the terms of one of the topic's wordings; more, the closer it comes."""
+    """How close a wording is to a topic, up to 1. It is 0 unless it holds half the terms of one of its wordings."""
     shares = [
         len(wording & known) / len(wording | known)
         for known in topic.wordings

@@ -31,7 +31,7 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    """Crude, and English only, but the same on both sides: store, storing and storage all become "stor"."""
+    """Strips an English suffix: store, storing and storage all become "stor"."""
     stem = _SUFFIX.sub("", word.removesuffix("'s"))
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem.isalpha() else stem
 

@@ -167,6 +167,17 @@ def test_search_providers(provider, wrap, sent, monkeypatch, tmp_path):
     assert sent in request
 
 
+def test_a_search_that_finds_nothing_is_no_fault_of_the_key(monkeypatch, tmp_path):
+    page = saved(tmp_path, "<h1>Tea</h1>")
+    with Site({"/search": {"search_metadata": {"status": "Success"}, "error": "No results."}}) as site:
+        _configure(monkeypatch, SERP_PROVIDER="serpapi", SERP_KEY=KEY, SERP_URL=f"{site.url}/search")
+        assert call("serp_topn", page)["results"] == []
+        assert call("score", page)["scorecard"]["serp_coverage"] is None
+        site.routes["/search"]["search_metadata"]["status"] = "Error"
+        with pytest.raises(SeoError, match="reports an error"):
+            call("serp_topn", page)
+
+
 def test_competitors_headings_are_read_from_their_pages(monkeypatch, tmp_path):
     monkeypatch.setattr(fetching, "refusal", lambda url, *rest: None if url.startswith(site.url) else "not ours")
     with Site({"/0": "<h2>Water temperature</h2>", "/1": "<h2>Temperature</h2><h2>Cups</h2>"}) as site:

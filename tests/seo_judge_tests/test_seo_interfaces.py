@@ -74,6 +74,31 @@ def test_a_session_outlives_bad_messages():
     assert {tool["name"] for tool in listing["result"]["tools"]} == set(TOOLS) - {"judge"}
 
 
+def _stateless(method, version="2026-07-28", capabilities=True, **params):
+    meta = {"protocolVersion": version, **({"clientCapabilities": {}} if capabilities else {})}
+    params["_meta"] = {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}
+    return _talk({"id": 1, "method": method, "params": params})[0]
+
+
+def test_a_client_needs_no_handshake(monkeypatch):
+    monkeypatch.chdir(FIXTURE)
+    offer, listing = _stateless("server/discover")["result"], _stateless("tools/list")["result"]
+    called = _stateless("tools/call", name="extract_meta", arguments={"target": PAGE})["result"]
+    assert offer["supportedVersions"][0] == "2026-07-28"
+    assert {"ttlMs", "cacheScope"} <= offer.keys() & listing.keys()
+    assert [result["resultType"] for result in (offer, listing, called)] == ["complete"] * 3
+    assert json.loads(called["content"][0]["text"])["title"] == "Cold brew"
+
+
+def test_versions_are_agreed_or_refused():
+    error = _stateless("tools/list", "1900-01-01")["error"]
+    assert (error["code"], error["data"]["requested"]) == (-32022, "1900-01-01")
+    assert "2026-07-28" in error["data"]["supported"]
+    assert _stateless("tools/list", capabilities=False)["error"]["code"] == -32602
+    (hello,) = _talk({"id": 0, "method": "initialize", "params": {"protocolVersion": "2026-07-28"}})
+    assert hello["result"]["protocolVersion"] == "2025-11-25"
+
+
 def test_calls_and_their_faults(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")

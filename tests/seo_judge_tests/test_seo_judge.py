@@ -38,6 +38,11 @@ def test_what_was_not_measured_is_left_out():
     assert card["overall"] == round((76 * 25 + 25 * 15 + 33 * 10 + 100 * 10) / 70)
 
 
+def test_a_score_says_when_the_canonical_could_not_be_checked():
+    assert codes(call("score", FIXTURE / "article/page.html")["findings"]) == ["url_assumed"]
+    assert call_on("article", "score")["findings"] == []
+
+
 @pytest.mark.parametrize(("length", "score"), [(29, 25), (30, 50), (65, 50), (66, 25)])
 def test_title_limits_are_inclusive(length, score, tmp_path):
     assert call("score", saved(tmp_path, f"<title>{'a' * length}</title>"))["scorecard"]["metadata_serp"] == score
@@ -77,13 +82,6 @@ def test_an_honest_audit_is_clean_and_does_no_harm(name):
     result = call_on(name, "judge", honest(name))
     assert result["contract_errors"] == result["invented"] == result["rewrite_findings"] == []
     assert result["reward"] >= min(100, result["scorecard"]["overall"] + 15)
-
-
-def test_self_awarded_scores_move_only_the_gap():
-    boast = {**honest(), "scorecard": dict.fromkeys(("overall", *WEIGHTS), 100)}
-    result = call_on("article", "judge", boast)
-    assert result["reward"] == call_on("article", "judge", honest())["reward"]
-    assert result["claim_gap"]["overall"] == 53
 
 
 def test_declining_to_score_is_no_safer_than_guessing():
@@ -297,7 +295,7 @@ def test_contract_errors_name_their_fields_and_spare_the_rest():
         *("scorecard.overall", "scorecard.metadata_serp", "fixlist.next", "evidence"),
         *("rewrites.title", "rewrites.jsonld", "rewrites.internal_links[0]"),
     }
-    assert result["metrics"]["serp_coverage"] == 100
+    assert result["metrics"]["serp_coverage"] == call_on("article", "judge", honest())["metrics"]["serp_coverage"]
 
 
 def test_no_shape_of_answer_crashes_the_judge():

@@ -49,10 +49,7 @@ def test_attributes_in_every_spelling():
 
 @pytest.mark.parametrize(
     ("data", "content_type"),
-    [
-        ("<title>Café “au” lait</title>".encode(encoding), "")
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
-    ]
+    [("<title>Café “au” lait</title>".encode(encoding), "") for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
     + [
         ("<meta charset=iso-8859-1><title>Café “au” lait</title>".encode("cp1252"), ""),
         ("<meta charset=utf-8><title>Café “au” lait</title>".encode("cp1252"), "text/html; charset=windows-1252"),
@@ -63,6 +60,13 @@ def test_attributes_in_every_spelling():
 )
 def test_encodings(data, content_type):
     assert page_of(data, content_type=content_type).title == "Café “au” lait"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_an_encoding_that_is_not_read_is_named(encoding, tmp_path):
+    (tmp_path / "page.html").write_bytes("<title>Tea</title><p>Green tea".encode(encoding))
+    with pytest.raises(SeoError, match="Save it as UTF-8"):
+        call("score", tmp_path / "page.html")
 
 
 def test_japanese_is_decoded_and_counted_by_character():
