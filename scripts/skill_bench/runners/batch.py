@@ -46,7 +46,7 @@ def request(custom_id: str, task: Task, max_tokens: int) -> Request:
 
 
 def split(requests: Iterable[Request]) -> Iterator[list[Request]]:
-    """Batches within the API's limits."""
+    """Splits requests into batches within the API's limits."""
     batch: list[Request] = []
     size = 0
     for one in requests:
@@ -60,7 +60,7 @@ def split(requests: Iterable[Request]) -> Iterator[list[Request]]:
 
 
 def result(line: Event) -> Optional[Result]:
-    """None for a request that expired or was cancelled: it was neither tried nor billed."""
+    """Reads one line of results. It is None if the request expired or was cancelled, and so was not billed."""
     if line.get("type") in ("expired", "canceled"):
         return None
     log = json.dumps(line)

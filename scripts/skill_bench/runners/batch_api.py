@@ -32,7 +32,7 @@ _REMEDIES = {
 
 
 class ApiError(BenchError):
-    """`refused` means that the request certainly had no effect. Otherwise nobody knows."""
+    """A failed call. `refused` means that the request certainly had no effect. Otherwise nobody knows."""
 
     def __init__(self, message: str, *, refused: bool, status: Optional[int] = None) -> None:
         super().__init__(message)
@@ -49,7 +49,7 @@ class Batch:
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """urllib would hand the key to whichever host it was sent on to."""
+    """Refuses redirects: urllib would hand the key to whichever host it was sent on to."""
 
     def redirect_request(self, *args: Any, **kwargs: Any) -> None:
         return None
@@ -70,7 +70,7 @@ class Client:
         self._retrying("POST", f"/{quote(batch_id)}/cancel")
 
     def results(self, batch_id: str) -> dict[str, Event]:
-        """By custom id. The address is built here, so that the key goes only where the user pointed it."""
+        """A batch's results by custom id. The address is built here, so the key goes only where the user sent it."""
         lines = parse_events(self._retrying("GET", f"/{quote(batch_id)}/results"))
         return {str(line.get("custom_id")): line["result"] for line in lines if isinstance(line.get("result"), dict)}
 

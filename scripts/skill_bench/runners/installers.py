@@ -54,7 +54,7 @@ def commands(entrant: Entrant) -> list[list[str]]:
 
 
 def fetch(entrant: Entrant, scratch: Path) -> Fetched:
-    """`scratch` is a folder to be made. The skills, if there are any, are left in it."""
+    """Runs an entrant's installer in `scratch`, a folder to be made, and finds the skills that it left there."""
     project, home = scratch / "project", scratch / "home"
     for folder in (project, home, scratch / "tmp"):
         folder.mkdir(parents=True)
@@ -83,7 +83,7 @@ def _environment(scratch: Path) -> dict[str, str]:
 
 
 def _registry(folder: Path) -> str:
-    """The one setting that is carried over from the user's npm, less any password in it."""
+    """The user's npm registry, less any password. No other setting of theirs is carried over."""
     address = _run(["npm", "config", "get", "registry"], folder, os.environ).rpartition("\n")[2]
     return re.sub(r"//[^/@]*@", "//", address)
 

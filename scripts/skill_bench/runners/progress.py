@@ -10,7 +10,7 @@ _LOG_EVERY_SECONDS = 15
 
 
 class ProgressLine:
-    """On a terminal it is redrawn in place. In a log it is printed now and then, and at the end."""
+    """Shows progress: redrawn in place on a terminal, and printed now and then in a log."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream

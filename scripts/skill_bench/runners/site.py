@@ -60,7 +60,7 @@ def find_file(root: Path, url_path: str) -> Optional[Path]:
 
 
 class SiteServer(ThreadingTCPServer):
-    """Not an HTTPServer, whose start-up looks its own name up in the DNS."""
+    """Serves one folder. It is not an HTTPServer, whose start-up looks its own name up in the DNS."""
 
     daemon_threads = True
     request_queue_size = 128  # several runs crawl at once
@@ -71,7 +71,7 @@ class SiteServer(ThreadingTCPServer):
         super().__init__((HOST, port), SiteHandler)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """A crawler that hangs up early is no fault of ours."""
+        """Reports any error but that of a crawler which hangs up early."""
         if not isinstance(sys.exc_info()[1], ConnectionError):
             super().handle_error(request, client_address)
 

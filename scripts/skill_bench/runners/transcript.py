@@ -122,7 +122,7 @@ def message_tokens(message: Event) -> Optional[int]:
 
 
 def _model_messages(events: Iterable[Event]) -> list[list[Event]]:
-    """One entry for each request. A message is logged in parts, a block at a time, under one id."""
+    """Groups the model's messages by request. Each is logged in parts, a block at a time, under one id."""
     parts: dict[object, list[Event]] = {}
     for position, event in enumerate(events):
         message = _object(event.get("message"))
