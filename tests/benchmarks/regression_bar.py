@@ -61,39 +61,47 @@ class Rebench:
             rate *= 1 - self.change.harsher * ((str(case), item) in self.graded)
         return Outcome(case, version, run, item, "pass" if self.luck[shared] < rate else "fail")
 
-    def play(self, case, **flags):
-        """One case's comparison once nothing more is asked for, and the runs that it cost."""
-        tests = SetSnapshot(Suite("simulated", (Case(case, "Go.", items=CHECKS),)), graded=self.graded)
-        runs = [(case, run, item.id) for item in CHECKS for run in range(RUNS)]
+    def play(self, cases, **flags):
+        """These cases' comparison once nothing more is asked for, and the runs that it cost."""
+        suite = Suite("simulated", tuple(Case(case, f"Do {case}.", items=CHECKS) for case in cases))
+        tests = SetSnapshot(suite, graded=self.graded)
+        runs = [(case, run, item.id) for case in cases for item in CHECKS for run in range(RUNS)]
         new = OutcomeIndex([self.outcome("new", *run) for run in runs])
         if all(outcome.verdict == "pass" for outcome in new.outcomes):
             return Comparison(), 0
         old = OutcomeIndex([self.outcome("old", *run, first_iteration=True) for run in runs])
         given = BarInput(tests, tests, old, new, RUNS, same_setup=not self.change.new_model, **flags)
-        again, made = {"old": [], "new": []}, {"old": RUNS, "new": RUNS}
+        again, extra = {"old": [], "new": []}, {}
         while (found := compare(given)).requests:
-            [request] = found.requests
-            for version, count in (("old", request.old_runs), ("new", request.new_runs)):
-                rejudged = not again[version] and (version == "new" or (given.same_setup and request.rejudge_old))
-                numbers = range(0 if rejudged else made[version], made[version] + count)
-                again[version] += [self.outcome(version, case, n, item) for n in numbers for item in request.items]
-                made[version] += count
+            for request in found.requests:
+                for version, count in (("old", request.old_runs), ("new", request.new_runs)):
+                    key, items = (version, request.case), request.items
+                    rejudged = key not in extra and (version == "new" or (given.same_setup and request.rejudge_old))
+                    first = RUNS + extra.get(key, 0)
+                    numbers = range(0 if rejudged else first, first + count)
+                    again[version] += [self.outcome(version, request.case, n, item) for n in numbers for item in items]
+                    if numbers:
+                        extra[key] = extra.get(key, 0) + count
             given = replace(given, **{f"confirming_{name}": OutcomeIndex(list(each)) for name, each in again.items()})
-        return found, sum(made.values()) - 2 * RUNS
+        return found, sum(extra.values())
 
 
 def measure_bar(change, benches, rng):
-    """Cases are played one by one, since none bears on another. A drop is caught only if that very item is named."""
+    """How often each mode blocks. A drop is caught only if that very item is named.
+
+    Cases are played one by one, which is quicker, unless a harsher grader links them.
+    """
 
     def blocks(comparison):
         named = [(row.test.case.id, row.test.item.id) for row in comparison.regressions]
         return DROPPED in named if change.drop_to else comparison.decision != "pass"
 
     modes = {"strict": {"strict": True}, "default": {}, **({"confirm": {"confirm": True}} if change.harsher else {})}
+    groups = [range(CASES)] if change.harsher else [[case] for case in range(CASES)]
     rows = []
     for _ in range(benches):
         world = Rebench(change, rng)
-        played = {mode: [world.play(case, **flags) for case in range(CASES)] for mode, flags in modes.items()}
+        played = {mode: [world.play(cases, **flags) for cases in groups] for mode, flags in modes.items()}
         blocked = [any(blocks(found) for found, _ in cases) for cases in played.values()]
         rows.append((*blocked, sum(runs for _, runs in played["default"])))
     return dict(zip((*modes, "extra runs"), map(fmean, zip(*rows))))

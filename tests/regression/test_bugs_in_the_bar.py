@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchkit import COUNT, RIGHT, SKILL_MD, WRONG, ask, bench, cases, cli, make_skill, write
+from benchkit import COUNT, RIGHT, SKILL_MD, WRONG, answer_all, ask, bench, cases, cli, make_skill, write
 
 FAULTY, SOUND = "Count returns as shipped.", "Leave out returns."
 REMARK = "The guide counts returns, so I ignored it"
@@ -57,7 +57,7 @@ def test_a_masked_bug_is_fixed_when_reworded_and_found_fixed(tmp_path, brief, ma
     waiting = cli("rebench", old, new, expect=1 if "kind" in made else 3)
     assert waiting.code == 1 or f"inspect {new}" in waiting.out
     inspect(new, earlier=[{"bug": entry["bugs"][0], "fixed": fixed, "reason": "scripted"}])
-    cli("rebench", old, new, expect=code)
+    assert REMARK in Path(ask("rebench", old, new, expect=code)["html"]).read_text("utf-8")
 
 
 @pytest.mark.parametrize(("answer", "code"), [(RIGHT, 0), (WRONG, 1)])
@@ -116,7 +116,10 @@ def test_a_partial_bench_claims_nothing_of_other_cases(tmp_path):
     assert [row["standing"] for row in result["items"]] == ["holding"] * 2 + ["unmeasured"] * 2
     broken = bench(make_skill(tmp_path, cases(2)), lambda run: WRONG if run["case"] == 2 else RIGHT)
     cli("rebench", partial, broken, expect=3)
-    assert {run["arm"] for run in ask("status", broken)["runs"]} == {"old_skill", "with_skill"}
+    assert {run["arm"] for run in ask("status", broken)["runs"]} == {"old_skill"}
+    answer_all(broken, lambda run: RIGHT)
+    cli("check", broken)
+    assert [row["case"] for row in ask("rebench", partial, broken, expect=1)["regressions"]] == [2]
 
 
 def test_the_page_shows_the_diff_and_both_answers_but_no_secret_or_path(tmp_path):

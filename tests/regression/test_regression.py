@@ -72,8 +72,8 @@ def test_the_strict_bar(old, new, standing, decision):
         ("ppp", "ppe", "suspect", (0, 3)),
         ("ppp", "ffe", "suspect", (3, 7)),
         ("pff", "fff", "suspect", (3, 7)),
-        ("p", "fff", "suspect", (5, 7)),
-        ("eee", "fff", "suspect", (6, 7)),
+        ("p", "fff", "suspect", (2, 0)),
+        ("eee", "fff", "suspect", (3, 0)),
         ("999", "666", "suspect", (3, 7)),
         ("111", "000", "suspect", (3, 7)),
         ("999", "898", "holding", None),
@@ -87,6 +87,13 @@ def test_by_default_a_clear_break_fails_and_a_doubt_asks_for_runs(old, new, stan
     result = compare(evidence({"a": old}, {"a": new}))
     assert result.rows[0].standing == standing
     assert list(result.requests) == ([RunRequest(1, ("a",), *asked)] if asked else [])
+
+
+def test_a_break_after_a_quick_bench_takes_two_runs_of_the_old_version():
+    def after(old_again):
+        return compare(evidence({"a": "p"}, {"a": "fff"}, ({"a": old_again}, {"a": "fff"})))
+
+    assert (after("ppp").decision, after("ppf").requests) == ("fail", [RunRequest(1, ("a",), 3, 7)])
 
 
 def test_a_fall_in_value_is_confirmed_or_cleared():
@@ -138,6 +145,13 @@ def test_a_stricter_grader_is_no_regression():
     old, new = {"a": "ppppp"}, {"a": "fffff"}
     assert compare(evidence(old, new, graded="a"), confirm=True).requests == [RunRequest(1, ("a",), 0, 0, True)]
     assert compare(evidence(old, new, ({"a": "f" * 6}, {"a": "f" * 10}), graded="a")).decision == "pass"
+
+
+def test_a_graded_break_fails_at_once_unless_another_graded_item_slipped():
+    def after(other):
+        return compare(evidence({"a": "ppp", "b": "ppp"}, {"a": "fff", "b": other}, graded="ab")).decision
+
+    assert [after(other) for other in ("ppp", "fff", "ppf")] == ["fail", "fail", "undecided"]
 
 
 def test_old_runs_on_another_model_are_not_evidence():

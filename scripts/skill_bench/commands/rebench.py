@@ -37,7 +37,8 @@ def _next_step(result: Rebench, again: str, flags: str) -> str:
         why = {"pass": "to rule out luck", "fail": "fix the cause; or, to rule out noise and a stricter grader"}
         return f"{why.get(result.verdict, 'to settle what is in doubt')}, {again} --confirm"
     if result.verdict == "pass":
-        return "show the user the page"
+        bugs_remain = result.new.assessment.readiness == "not_ready"
+        return "show the user the page" + ", and the bugs that the new report still lists" * bugs_remain
     if result.verdict == "undecided":
         return (
             "close each gap: `blind --force` for refused grades, `overrule` for what else has no verdict, "

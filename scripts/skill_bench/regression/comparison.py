@@ -10,7 +10,7 @@ from ..brief.fixes import Brief, BriefLine, CaseItem, Fix, ItemKey, key
 from ..brief.patch import Applied, SkillFiles
 from ..bugs.records import Assessment, Bug, ProbeResult
 from ..model import CaseId, Outcome
-from ..scoring.counts import PassCount
+from ..scoring.counts import PassCount, count_passes
 from ..scoring.summary import Summary
 from ..skills.footprint import Footprint
 from .set_changes import SetSnapshot
@@ -75,6 +75,17 @@ class BarInput:
     new_skill: SkillVersion = SkillVersion("")
     strict: bool = False  # the plain rule: no suspect is rerun or cleared
     confirm: bool = False  # acceptance lines are rerun, and a break that rests on graders is graded again
+
+    @cached_property
+    def graders_may_be_stricter(self) -> bool:
+        """Whether some graded item that always passed now passes only at times, as under a stricter grader."""
+
+        def slipped(test: CaseItem) -> bool:
+            was, now = count_passes(self.old.of(test)), count_passes(self.new.of(test))
+            return bool(was.passed and not was.failures and now.passed and now.failures)
+
+        tests = (CaseItem(case, item) for case in self.new_tests.suite.cases for item in case.items)
+        return any(slipped(test) for test in tests if test.key in self.new_tests.graded)
 
 
 @dataclass(frozen=True)

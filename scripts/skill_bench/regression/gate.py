@@ -27,6 +27,7 @@ from .caveats import RECORD, FinishedBench
 from .comparison import BarInput, Comparison, OutcomeIndex, Rebench, SkillVersion
 from .confirming import holds_another_version, queue_requests
 from .set_changes import SetSnapshot, task_name
+from .stored_runs import REPORT
 
 PAGE = "rebench.html"
 
@@ -79,7 +80,7 @@ def _check_pair(old: Iteration, new: Iteration, renamed: bool) -> None:
 def _finished(iteration: Iteration) -> Optional[FinishedBench]:
     if not loop.advance(iteration).bench_is_scored:
         return None
-    if not iteration.view(rebench_page.REPORT).exists():  # the page links to it
+    if not iteration.view(REPORT).exists():  # the page links to it
         reporting.finish(iteration)
     return FinishedBench(iteration, reporting.build(iteration, collect(iteration)))
 

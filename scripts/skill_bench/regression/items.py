@@ -13,7 +13,7 @@ from ..scoring.counts import PassCount, count_passes
 from ..scoring.scores import credit
 from .comparison import BarInput, ItemChange
 from .set_changes import ItemPair
-from .staged import RunsNeeded, is_clear_break, is_suspect, newly_fails, weigh
+from .staged import BREAK_RUNS, RunsNeeded, is_clear_break, is_suspect, newly_fails, weigh
 
 MOST_LOST = 3  # runs of one version without a verdict, past which no more are asked for
 VALUE_FALL = 0.2  # a fall in an item's mean value that is weighed as a fall in its verdicts is
@@ -34,7 +34,7 @@ def compare_item(pair: ItemPair, given: BarInput) -> ItemChange:
         row = _test_changed(row, pair, given)
     elif pair.old or given.old_tests.leaves_out(test.case):
         graded = test.key in given.new_tests.graded or bool(pair.old and pair.old.key in given.old_tests.graded)
-        regrade = pair.tightened or (graded and given.confirm)
+        regrade = pair.tightened or (graded and (given.confirm or given.graders_may_be_stricter))
         row = _by_verdicts(row, given, regrade)
         row = _by_values(row, given, regrade) if row.effect == "none" else row
     return _measured(row, given) if pair.new and row.effect != "blocks" else row
@@ -152,8 +152,12 @@ def _weighed(row: ItemChange, given: BarInput, regrade: bool, may_break: bool) -
     counts = (count_passes(old), count_passes(new))
     if not row.confirming_new and regrade and in_favour == "confirmed":
         against = in_favour = RunsNeeded(0, 0)
-    elif not row.confirming_new and not regrade and may_break and is_clear_break(_worst(old), _best(new)):
-        return _blocked(row, count_passes(new), clear=True)
+    elif may_break and not regrade and given.same_setup and len(new) == len(row.after):
+        short = max(BREAK_RUNS - len(old), 0)  # as after a quick bench: a few runs of the old version may settle it
+        if is_clear_break(_worst(old), _best(new)):
+            return _blocked(replace(row, confirming=counts if row.confirming_old else None), counts[1], clear=True)
+        if short and not _worst(old).failures and is_clear_break(PassCount(BREAK_RUNS, BREAK_RUNS), _best(new)):
+            against = in_favour = RunsNeeded(short, 0)
     if in_favour == "confirmed":
         return replace(row, standing="newly failing", effect="blocks", note="confirmed", confirming=counts)
     if against == "cleared":

@@ -1,28 +1,25 @@
 """The before-and-after page of a re-bench, and a shorter form of it in Markdown."""
 
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import Optional, Union
 
 from ..brief.fixes import Fix
+from ..bugs.records import Bug
 from ..formats.secrets import is_secret_file, mask
 from ..model import OLD_SKILL, WITH_SKILL, Outcome
 from ..report import sentences
 from ..scoring.counts import count_passes
 from ..views import diff, html, markdown
-from ..views.blocks import Block, Bullets, Card, Heading, Link, Paragraph, Quote, Table, answer_file, section
+from ..views.blocks import Block, Bullets, Card, Heading, Link, Paragraph, Quote, Table, section
 from ..views.html import Html, tag
 from ..views.text import one_line
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, CONFIRM
 from . import rebench_wording
 from .comparison import ItemChange, Rebench
+from .stored_runs import StoredRuns, without_paths
 
-REPORT = "report.html"
 MAX_PAIRS = 200  # items whose answers are shown side by side
-MAX_ANSWER = 20_000  # characters of one answer
 _GRID_ROWS = 400  # past this the grid leaves out what passed both times
 _VERDICT_TONES = {"pass": "pass", "fail": "fail", "undecided": "pass_with_note"}
 _EFFECT_TONES = {"none": "pass", "blocks": "fail", "open": "pass_with_note"}
@@ -31,46 +28,9 @@ _MARKS = {"pass": "pass", "pass_with_note": "note", "fail": "fail"}
 Part = Union[Block, Html]
 
 
-class _Runs:
-    """One iteration's stored answers, and the links to them from the page."""
-
-    def __init__(self, iteration: Iteration, seen_from: Iteration) -> None:
-        self.iteration = iteration
-        recorded = filter(iteration.is_recorded, iteration.plan())
-        self.folders = {(run.stage, run.case, run.arm, run.run): run.result_dir for run in recorded}
-        self.report = ""
-        with suppress(ValueError):  # no relative path leads to another drive
-            path = Path(os.path.relpath(iteration.view(REPORT), seen_from.path))
-            if path.parts.count("..") <= 2 and len(path.parts) <= 5:  # a longer way round would name private folders
-                self.report = path.as_posix()
-
-    def folder(self, outcome: Outcome, stage: str = BENCH) -> Optional[str]:
-        return self.folders.get((stage, outcome.case, outcome.arm, outcome.run))
-
-    def link(self, text: str, outcome: Optional[Outcome] = None) -> Union[str, Link]:
-        """A link to the report, or to one of its runs. Plain text where there is none."""
-        folder = outcome and self.folder(outcome)
-        if not self.report or (outcome and not folder):
-            return text
-        return Link(text, f"{self.report.removesuffix(REPORT)}{answer_file(folder)}" if folder else self.report)
-
-    def answer(self, outcome: Outcome, stage: str) -> Html:
-        """A run's answer, with the grader's quote marked."""
-        folder = self.folder(outcome, stage)
-        if folder is None:
-            return tag("p", "The run left no answer.", class_="soft")
-        text = mask(self.iteration.answer(folder).text)
-        if len(text) > MAX_ANSWER:
-            start = max(text.find(outcome.evidence) - MAX_ANSWER // 2, 0)
-            cut = f"[{MAX_ANSWER:,} of its {len(text):,} characters, from number {start + 1:,}]"
-            text = f"{cut}\n{text[start : start + MAX_ANSWER]}"
-        before, quote, after = text.partition(outcome.evidence) if outcome.evidence else (text, "", "")
-        return tag("pre", before, tag("mark", quote) if quote else "", after, tabindex=0)
-
-
 def page(result: Rebench, old: Iteration, new: Iteration) -> str:
     """The whole page: the verdict, what stands in its way, the fixes, the diff, and the answers."""
-    before, after = _Runs(old, new), _Runs(new, new)
+    before, after = StoredRuns(old, new), StoredRuns(new, new)
     shown = [row for row in result.comparison.rows if row.standing != "holding"]
     paired = {row.test.key for row in sorted(shown, key=lambda row: row.effect == "none")[:MAX_PAIRS]}
 
@@ -91,7 +51,7 @@ def page(result: Rebench, old: Iteration, new: Iteration) -> str:
         *_overview(result, before, after),
         *items(grave=True),
         *([Heading("The fixes")] if result.brief.defects else []),
-        *(_fix(fix, result) for fix in result.brief.defects),
+        *(_fix(fix, result, before, after) for fix in result.brief.defects),
         *(
             [Heading("The skill's whole diff"), *(changes or [Paragraph("No file differs.")])]
             if result.new.files
@@ -108,7 +68,7 @@ def page(result: Rebench, old: Iteration, new: Iteration) -> str:
 
 def as_markdown(result: Rebench, old: Iteration, new: Iteration) -> str:
     """The page without its diff and answers, for a pull request or a CI summary."""
-    before, after = _Runs(old, new), _Runs(new, new)
+    before, after = StoredRuns(old, new), StoredRuns(new, new)
 
     def items(grave: bool) -> Iterator[Block]:
         for title, rows in _groups(result, grave):
@@ -128,21 +88,11 @@ def as_markdown(result: Rebench, old: Iteration, new: Iteration) -> str:
     return without_paths(markdown.document(_title(result), blocks), old, new)
 
 
-def without_paths(text: str, old: Iteration, new: Iteration) -> str:
-    """The text with the author's own folders named by what they are."""
-    names = {str(Path.home()): "~"}
-    for iteration in (old, new):
-        names |= {str(iteration.root): "WORKSPACE", iteration.arm(WITH_SKILL).source: "SKILL"}
-    for path in sorted(names, key=len, reverse=True):
-        text = text.replace(path, names[path]) if len(path) > 1 else text
-    return text
-
-
 def _title(result: Rebench) -> str:
     return f"{result.name}: before and after"
 
 
-def _overview(result: Rebench, before: _Runs, after: _Runs) -> list[Block]:
+def _overview(result: Rebench, before: StoredRuns, after: StoredRuns) -> list[Block]:
     """Both versions' readiness and lift, the links to their reports, then the warnings, bugs and probes."""
     if result.new.summary is None:
         return []
@@ -168,25 +118,49 @@ def _groups(result: Rebench, grave: bool) -> Iterator[tuple[str, list[ItemChange
             yield title, rows
 
 
-def _fix(fix: Fix, result: Rebench) -> Html:
+def _fix(fix: Fix, result: Rebench, before: StoredRuns, after: StoredRuns) -> Html:
     """A fix with its bugs, its wording, and how each of its lines fared."""
     lines = [each for each in result.comparison.lines if each.fix is fix]
     effect = next((each for each in ("blocks", "open") if any(line.effect == each for line in lines)), "none")
     names = dict.fromkeys([*fix.bugs, *(line.bug for line in fix.acceptance)])
     bugs = [bug for name in names if (bug := result.old.bug(name))]
-    rows = [[each.kind, str(each.line), each.account, each.line.risk] for each in lines]
+    results = (
+        tag("li", f"{each.kind.capitalize()}, {each.line}: {each.account} ", tag("span", each.line.risk, class_="soft"))
+        for each in lines
+    )
     return tag(
         "div",
         tag("p", tag("b", f"{fix.id}: {rebench_wording.STATES[effect]}. "), fix.cause),
         *(tag("p", f"Bug {rebench_wording.bug_name(bug)}. ", tag("span", bug.harm, class_="soft")) for bug in bugs),
         tag("p", f"The brief's wording for {fix.file}: {result.wording[fix.id]}.", class_="soft"),
         "" if is_secret_file(fix.file) else diff.replacement(mask(fix.old), mask(fix.new)),
-        html.table(["Line", "Test", "Result", "Risk"], rows),
+        tag("ul", *results),
+        *(proof for bug in bugs for proof in _proofs(bug, result, before, after)),
         class_=f"card {_EFFECT_TONES[effect]}",
     )
 
 
-def _card(row: ItemChange, before: _Runs, after: _Runs) -> Card:
+def _proofs(bug: Bug, result: Rebench, before: StoredRuns, after: StoredRuns) -> Iterator[Html]:
+    """What showed a bug, beside the same from the new version: its probes' output, and a run that worked round it."""
+    for name in bug.probes:
+        columns = [
+            html.join([tag("p", tag("b", f"{when}: {probe.verdict}")), tag("pre", mask(probe.stdout + probe.stderr))])
+            for when, probe in (("Before", result.old.probe(name)), ("After", result.new.probe(name)))
+            if probe
+        ]
+        yield tag("details", tag("summary", f"The output of probe {name}, side by side"), diff.side_by_side(*columns))
+    remarks = [each for each in bug.evidence if each.kind == "masked" and not each.iteration]
+    for remark in remarks[:1]:
+        assert remark.case is not None and remark.run is not None
+        columns = [
+            html.join([tag("p", tag("b", when)), runs.answer(runs.folder(remark.case, number), remark.quote)])
+            for when, runs, number in (("Before", before, remark.run), ("After", after, 1))
+        ]
+        summary = tag("summary", f"Case {remark.case}, where a run worked round the bug")
+        yield tag("details", summary, diff.side_by_side(*columns), open="")
+
+
+def _card(row: ItemChange, before: StoredRuns, after: StoredRuns) -> Card:
     quotes = [
         Quote(
             runs.link(f"{when}, run {each.run}", each),
@@ -203,20 +177,20 @@ def _card(row: ItemChange, before: _Runs, after: _Runs) -> Card:
     return Card(title, f"{account[:1].upper()}{account[1:]}.", quotes, tone)
 
 
-def _answers(row: ItemChange, before: _Runs, after: _Runs, *, opened: bool) -> Html:
+def _answers(row: ItemChange, before: StoredRuns, after: StoredRuns, *, opened: bool) -> Html:
     """The old and the new answer that best show what changed."""
     columns = []
     for when, runs, outcome in zip(("Before", "After"), (before, after), rebench_wording.examples(row)):
         if outcome:
             stage = BENCH if outcome in (*row.before, *row.after) else CONFIRM
             label = tag("p", tag("b", f"{when}, run {outcome.run} "), _chip(outcome))
-            columns.append(html.join([label, runs.answer(outcome, stage)]))
+            columns.append(html.join([label, runs.answer(runs.folder_of(outcome, stage), outcome.evidence)]))
     prompt = tag("p", f"Prompt: {one_line(row.test.case.prompt, 600)}", class_="soft")
     body = (tag("summary", "The answers, side by side"), prompt, diff.side_by_side(*columns))
     return tag("details", *body, **({"open": ""} if opened else {}))
 
 
-def _confirming_runs(result: Rebench, runs: _Runs) -> list[Part]:
+def _confirming_runs(result: Rebench, runs: StoredRuns) -> list[Part]:
     """Each confirming run with its verdicts and its answer, stored answers that were judged again included."""
     found: dict[tuple[str, str, int], list[Outcome]] = {}
     for row in result.comparison.rows:
@@ -225,16 +199,16 @@ def _confirming_runs(result: Rebench, runs: _Runs) -> list[Part]:
     versions = {OLD_SKILL: "old version", WITH_SKILL: "new version"}
     parts: list[Part] = [Heading("Confirming runs")] if found else []
     for (case, arm, number), outcomes in sorted(found.items()):
-        folder = runs.folder(outcomes[0], CONFIRM)
+        folder = runs.folder_of(outcomes[0], CONFIRM)
         again = ", judged again" if folder and runs.iteration.record(folder).reused_from else ""
         verdicts = (html.join([" ", each.item, " ", _chip(each)]) for each in outcomes)
         summary = tag("summary", f"Case {case}, {versions[arm]}, run {number}{again}:", *verdicts)
         said = Bullets([f"{each.item}: {sentences.evidence(each)} {each.reason}" for each in outcomes])
-        parts.append(tag("details", summary, html.draw([said]), runs.answer(outcomes[0], CONFIRM)))
+        parts.append(tag("details", summary, html.draw([said]), runs.answer(folder, outcomes[0].evidence)))
     return parts
 
 
-def _grid(result: Rebench, before: _Runs, after: _Runs) -> list[Part]:
+def _grid(result: Rebench, before: StoredRuns, after: StoredRuns) -> list[Part]:
     rows, left_out = result.comparison.rows, []
     if len(rows) > _GRID_ROWS:
         rows = [row for row in rows if row.standing != "holding"]
@@ -244,11 +218,11 @@ def _grid(result: Rebench, before: _Runs, after: _Runs) -> list[Part]:
     return [Heading("Run by run"), *grid, *left_out] if grid or left_out else []
 
 
-def _chips(outcomes: Sequence[Outcome], runs: _Runs) -> Html:
+def _chips(outcomes: Sequence[Outcome], runs: StoredRuns) -> Html:
     return html.join(_chip(outcome, runs) for outcome in outcomes)
 
 
-def _chip(outcome: Outcome, runs: Optional[_Runs] = None) -> Html:
+def _chip(outcome: Outcome, runs: Optional[StoredRuns] = None) -> Html:
     mark = _MARKS.get(outcome.verdict, outcome.verdict) if outcome.value is None else f"{outcome.value:.2f}"
     link, style = runs.link(mark, outcome) if runs else mark, f"chip {outcome.verdict}"
     return html.link(link, class_=style) if isinstance(link, Link) else tag("span", mark, class_=style)

@@ -4,13 +4,14 @@ import difflib
 from collections.abc import Iterator, Mapping
 
 from ..formats.documents import decode
-from ..formats.secrets import is_secret_file, mask
+from ..formats.secrets import is_secret_file, mask, values_in
 from .html import Html, join, tag
 from .text import listed
 
 MAX_FILES = 200
 MAX_BYTES = 500_000  # of a file that is compared line by line
 MAX_LINES = 3000  # of one file's diff
+_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf")  # files in which keys are masked
 
 STYLE = Html(
     "<style>.diff{padding:.4rem 0;overflow-wrap:anywhere}.diff>*{display:block;padding:0 .8rem;text-decoration:none}"
@@ -49,7 +50,7 @@ def _file_diff(name: str, was: bytes, now: bytes) -> Html:
         return _remark("Withheld, since such a file holds secrets.")
     if max(len(was), len(now)) > MAX_BYTES:
         return _remark(f"Too large to show: {sizes}")
-    old, new = (mask(decode(data)) for data in (was, now))
+    old, new = (mask(decode(data), values_in(data) if name.lower().endswith(_SETTINGS) else ()) for data in (was, now))
     if "\0" in old or "\0" in new:
         return _remark(f"Not text: {sizes}")
     lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
