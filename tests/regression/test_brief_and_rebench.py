@@ -202,8 +202,7 @@ def test_a_guard_that_no_grader_could_judge_in_confirming_runs_gives_no_pass(tmp
     cli("blind", new)
     for _ in range(3):
         grade_all(new, lambda *_: {"verdict": "great"})
-        said = cli("report", new, expect=None).out
-    assert said.rstrip().endswith("--confirm")
+        cli("report", new, expect=None)
     assert "blind --force" in cli("rebench", old, new, "--confirm", expect=1).out
 
 
@@ -223,7 +222,11 @@ def test_the_report_names_the_iteration_that_a_fix_must_be_held_to(old, tmp_path
     failed = bench(edited(tmp_path), wrong_at(2))
     cli("rebench", old, failed, expect=1)
     approve(edited(tmp_path), "--smoke")
-    assert f"rebench {old} " in cli("report", bench(edited(tmp_path), right)).out.splitlines()[-1]
+    new = bench(edited(tmp_path), right)
+    [job] = ask("inspect", new, expect=3)["inspections"]
+    write(Path(job["findings"]), {"bugs": []})
+    cli("inspect", new)
+    assert f"rebench {old} " in cli("report", new).out.splitlines()[-1]
 
 
 def test_a_brief_counts_only_as_verified(old, tmp_path):

@@ -50,7 +50,7 @@ def rebench(
             waiting = new if before else old
             gap = f"Runs or grades are pending in {waiting.path.name}"
             result = Rebench(new.manifest.name, SkillVersion(old.path.name), SkillVersion(new.path.name), gaps=(gap,))
-            result = replace(result, waits_for=state(waiting).next_step)
+            result = replace(result, waits_for=briefing.pending_command(waiting))
         _write(old, new, result)
         return result
 
@@ -103,7 +103,7 @@ def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: b
         queue_requests(old, new, comparison.requests, same_setup=given.same_setup)
         if state(new).is_scored:  # code alone judged the stored answers again
             return _judge(before, after, confirm, strict)
-        waits_for = state(new).next_step
+        waits_for = briefing.pending_command(new)
     elif _awaits_inspection(new, comparison):
         gaps.append(f"The inspection of {new.path.name} is still to be finished")
         waits_for = command("inspect", new.path)
