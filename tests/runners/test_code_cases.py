@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from benchkit import answer_all, approve, ask, cases, cli, make_skill, write
+from scripted_api import in_order, say, use
 from skill_bench import checks
 from skill_bench.formats import tree_archive
 from skill_bench.model import Answer, Case, Item, ToolCall, Trace
@@ -71,6 +72,15 @@ def test_checks_see_the_folder_and_history_as_the_run_left_them(tmp_path, route)
         "def f(answer, tree, deleted):\n    return (tree / 'test_cart.py').exists() and not deleted",
     )
     assert verdicts(route(skill)) == [["pass"] * 4, ["fail"] * 4]
+
+
+def test_claude_code_starts_from_the_history_and_hands_its_own_back(claude_api, tmp_path):
+    fix = "git status -s; echo 'TOTAL = 2' > cart.py; git add -A; git -c user.name=a -c user.email=a@b commit -m fixed"
+    claude_api.script = in_order(use("Bash", command=fix), say("Done."))
+    iteration = approve(shop(tmp_path, TESTS, SCOPE, COMMITTED), "--runs", 1, "--runner", "claude")
+    cli("run", iteration, expect=None)
+    assert verdicts(iteration) == [["pass"] * 3] * 2
+    assert sum("1 file changed" in request.text for request in claude_api.requests if request.tools) == 2
 
 
 def test_a_stored_run_is_rescored_with_its_history(tmp_path):

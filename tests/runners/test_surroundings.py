@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from benchkit import RIGHT, approve, ask, cases, make_skill, write
+from benchkit import RIGHT, approve, ask, cases, cli, make_skill, write
 from scripted_api import in_order, say, use
 from skill_bench.engine import arms, run_setup, subagent_access
 from skill_bench.lint.review import prepare
@@ -75,6 +75,16 @@ def test_both_arms_have_the_plugin_less_the_skill_its_copies_and_any_set(tmp_pat
     assert list(with_skill.shared) == list(without.shared) == [f"depot/{name}" for name in shared]
     assert (without.files, without.surroundings.tools) == ({}, ("Agent",))
     assert "inside its plugin, depot" in said([with_skill, without], "claude")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="uses links")
+def test_a_stray_link_is_left_out_of_a_plugin_and_refused_in_the_skill(tmp_path):
+    skill = in_plugin(tmp_path)
+    (tmp_path / "depot/stray").symlink_to(write(tmp_path / "private.txt", ""))
+    assert "no run is given ../../stray" in said(installs_of(skill), None)
+    assert installs_of(skill)[0].surroundings.plugin == "depot"
+    (tmp_path / "depot/stray").rename(skill / "stray")
+    assert "leads outside" in cli("approve", skill, "--workspace", tmp_path / "work", expect=2).err
 
 
 def test_a_plugins_skill_runs_inside_it(claude_api, tmp_path):

@@ -25,11 +25,12 @@ def test_a_link_is_followed_inside_but_not_round_a_loop_or_to_the_answers(tmp_pa
     assert list(skill_files(skill)) == ["AGENTS.md", "SKILL.md", "docs/a.md"]
 
 
-def test_a_link_that_leads_outside_is_refused(tmp_path):
+def test_a_link_is_followed_only_within_the_repository(tmp_path):
     skill = make_skill(tmp_path / "s")
     link(skill / "out", make_skill(tmp_path / "other"))
-    with pytest.raises(BenchError, match="leads outside"):
-        skill_files(skill)
+    assert snapshot.snapshot(skill).left_out == {"out": snapshot.OUTSIDE_LINK}
+    (tmp_path / ".git").mkdir()
+    assert list(skill_files(skill)) == ["SKILL.md", "out/SKILL.md"]
 
 
 @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_BYTES", "MAX_DEPTH"])

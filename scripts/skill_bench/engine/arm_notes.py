@@ -33,7 +33,7 @@ def _coming_along(install: Install, runner: Optional[str]) -> Iterator[str]:
     around = install.surroundings
     if around.plugin:
         less = (
-            "Every arm has the plugin's other files, less any test set"
+            "Every arm has the plugin's other files and hooks, less any test set"
             if install.shared
             else "A baseline has none of it"
         )

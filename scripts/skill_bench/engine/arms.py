@@ -9,7 +9,7 @@ from ..errors import BenchError
 from ..lint.review import Review
 from ..model import WITH_SKILL, WITHOUT_SKILL, Arm
 from ..skills.frontmatter import SKILL_FILE, read_skill
-from ..skills.snapshot import snapshot
+from ..skills.snapshot import OUTSIDE_LINK, snapshot
 from ..skills.surroundings import Surroundings, survey
 from ..workspace.installs import Install
 from .arm_notes import notes
@@ -65,6 +65,8 @@ def _own_files(skill: Path, reviewed: Review) -> tuple[str, dict[str, Path], dic
         raise BenchError(f"{skill}: there is no {SKILL_FILE} here. Name the folder that holds it.")
     name = re.sub(r"[^\w.-]+", "-", read_skill(skill).name).strip("-.") or "skill"
     files, left_out = snapshot(skill)
+    if link := next((file for file, reason in left_out.items() if reason == OUTSIDE_LINK), None):
+        raise BenchError(f"{skill / link}: this link leads outside the skill. Replace it with a copy.")
     is_key = _key_test(reviewed, skill, files.values())
     kept = {file: path for file, path in files.items() if not is_key(path)}
     return name, kept, {skill.resolve() / file: reason for file, reason in left_out.items()}

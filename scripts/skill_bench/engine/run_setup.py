@@ -15,6 +15,7 @@ from ..runners.protocol import File, Files, Task
 from ..skills import snapshot
 from ..skills.features import features_of
 from ..skills.frontmatter import SKILL_FILE, read_page
+from ..skills.plugins import plugin_of
 from ..skills.surroundings import Surroundings
 from ..workspace import files, folders, installs, starting_state
 from ..workspace.iteration import Iteration
@@ -112,13 +113,13 @@ def _carried(iteration: Iteration, arm: str) -> tuple[dict[str, Files], Surround
 
 @lru_cache(maxsize=2)
 def secret_values(iteration: Iteration) -> frozenset[str]:
-    """The values in the skills' own .env files and git-ignored credentials, for `secrets.mask`."""
+    """The values in the .env files and git-ignored credentials of the skills and their plugins, for `secrets.mask`."""
     found: set[str] = set()
-    for source in {Path(arm.source) for arm in iteration.manifest.arms}:
+    skills = {Path(arm.source) for arm in iteration.manifest.arms if Path(arm.source).is_absolute()}
+    for folder in skills | {plugin.root for plugin in map(plugin_of, skills) if plugin}:
         with suppress(BenchError, OSError):  # it has moved since approval
-            if source.is_absolute():
-                left_out = snapshot.snapshot(source).left_out
-                found |= snapshot.secret_values({source / name: reason for name, reason in left_out.items()})
+            left_out = snapshot.snapshot(folder).left_out
+            found |= snapshot.secret_values({folder / name: reason for name, reason in left_out.items()})
     return frozenset(found)
 
 

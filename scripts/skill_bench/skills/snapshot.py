@@ -21,6 +21,7 @@ MAX_FOLDERS_SEARCHED = 50_000
 PACKAGES = "node_modules"
 TEST_FOLDERS = frozenset({"evals", "fixtures", "tests", "test", "__tests__", "testdata"})
 SECRET = "it holds secrets. Pass what the skill needs through the environment"
+OUTSIDE_LINK = "it is a link that leads outside the project"
 _CLUTTER = frozenset({
     ".git", ".hg", ".svn", ".venv", ".tox", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store",
     "Thumbs.db",
@@ -49,14 +50,11 @@ def snapshot(folder: Path, skip: Callable[[Path], bool] = lambda path: False) ->
     bound = repository_top(folder) or (plugin.root if plugin else folder.resolve())
     walk = _Walk(folder, bound, skip)
     files = walk.files(folder, MAX_FILES)
-    if walk.outside_links:
-        raise BenchError(
-            f"{folder / walk.outside_links[0]}: this link leads outside the skill. Replace it with a copy."
-        )
     ignored = git_ignored(folder, [*files, *(f"{name}/x" for name in walk.packages)])
     left_out = dict.fromkeys(
         [*walk.secrets, *(name for name in files if name in ignored and _holds_credentials(files[name]))], SECRET
     )
+    left_out.update(dict.fromkeys(walk.outside_links, OUTSIDE_LINK))
     for name in walk.packages:
         try:
             if f"{name}/x" in ignored:
