@@ -11,6 +11,7 @@ from typing import Optional
 from ..engine import batches, tasks
 from ..engine.loop import drive
 from ..engine.state import Job
+from ..formats.secrets import is_secret_file
 from ..report.report_text import flag_lines
 from ..runners import batch, batch_api
 from ..runners.progress import ProgressLine
@@ -39,6 +40,9 @@ def execute(args: argparse.Namespace) -> Reply:
     tasks.model_for(iteration, args.model)
     for line in flag_lines(tasks.route_notes(iteration, batch.NAME)):
         say(line)
+    inputs = {each.name for case in iteration.suite.cases for each in case.inputs}
+    if withheld := sorted(filter(is_secret_file, inputs)):
+        say(f"Withheld from every batch, as secret: {', '.join(withheld)}")
     sender = _Sender(iteration, args, say)
     while True:
         with tasks.run_lock(iteration, say):  # not held between polls, so that --cancel can get in

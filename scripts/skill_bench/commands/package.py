@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ..formats.secrets import is_secret_file
 from ..shipping import shipped
 from ..shipping.installing import for_upload, write_zip
 from ..views.text import plural
@@ -15,7 +16,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> Reply:
     path = args.out.expanduser().absolute()
-    upload = for_upload(shipped.contents())
+    contents = shipped.contents()
+    upload = for_upload(contents)
     write_zip(upload, path)
-    text = f"Wrote {path}: {plural(len(upload), 'file')}.\nNext: upload it as a skill in claude.ai's settings."
+    withheld = "".join(f"Withheld, as secret: {name}\n" for name in contents if is_secret_file(name))
+    text = (
+        f"Wrote {path}: {plural(len(upload), 'file')}.\n{withheld}Next: upload it as a skill in claude.ai's settings."
+    )
     return Reply(text, {"zip": path, "files": len(upload)})

@@ -179,10 +179,20 @@ def _refuse_what_needs_an_agent(iteration: Iteration, cases: Sequence[Case]) -> 
 
 
 def _needs(case: Case) -> list[str]:
-    settings = {"tools": case.tools, "mcp servers": case.mcp, "replies": case.replies, "a user to play": case.user}
+    settings = {
+        "tools": case.tools,
+        "mcp servers": case.mcp,
+        "replies": case.replies,
+        "a user to play": case.user,
+        "a setup": case.setup,
+    }
     needs = [name for name, is_set in settings.items() if is_set]
     for item in case.items:
-        if item.type == "tool" or (item.type == "file" and not item.spec.get("absent")) or "in" in item.spec:
+        if (
+            item.type in ("tool", "command", "changes")
+            or (item.type == "file" and not item.spec.get("absent"))
+            or "in" in item.spec
+        ):
             needs.append(f"the check {item.id}, which looks at tool calls or produced files")
     unreadable = (each.name for each in case.inputs if document_text(each.name, each.read()) is None)
     return needs + [f"the input {name}, which is not text" for name in unreadable]

@@ -1,6 +1,6 @@
 """What an iteration is waiting for, and what comes next. No other module decides that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, Union
 
 from ..bugs import inspection_state, probes
@@ -116,22 +116,3 @@ def _stages_with_unpacked_items(iteration: Iteration, skip: set[str]) -> set[str
             if any((run.result_dir, item) not in handled for item in deferred):
                 stages.add(run.stage)
     return stages
-
-
-def pending(iteration: Iteration) -> "_Old":
-    now = state(iteration)
-    return _Old(
-        list(now.runs),
-        now.step == "check",
-        list(now.packets),
-        not now.jobs and not now.is_scored,
-        lambda: now.next_step,
-    )
-
-
-class _Old(NamedTuple):
-    runs: list[Run]
-    finished: bool
-    packets: list[Packet]
-    graded: bool
-    next_step: "Callable[[], str]"

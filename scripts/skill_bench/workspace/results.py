@@ -47,16 +47,6 @@ def left_to_a_reader(iteration: Iteration, run: Run, outcomes: Sequence[Outcome]
     return deferred
 
 
-def awaits_grader(iteration: Iteration) -> bool:
-    """Whether any deferred item, in any stage, has no grade yet."""
-    stages = {run.stage for run in iteration.plan()}
-    return any(has_deferred(result) for stage in stages for result in collect(iteration, stage))
-
-
-def has_deferred(result: RunResult) -> bool:
-    return any(outcome.verdict == "deferred" for outcome in result.outcomes)
-
-
 def _later_votes(iteration: Iteration, stage: str) -> dict[str, list[Outcome]]:
     """What graders and the user said, by result_dir."""
     votes: dict[str, list[Outcome]] = defaultdict(list)
