@@ -26,7 +26,9 @@ def git_ignored(folder: Path, names: Collection[str]) -> set[str]:
         rules = (above / ".gitignore" for above in (real, *real.parents) if above.is_relative_to(top))
         if any(name.endswith("/.gitignore") for name in names) or any(map(os.path.exists, rules)):
             paths = {name: (real / name).resolve() for name in ("", *names)}
-            inside = {name: f"./{path.relative_to(top).as_posix()}" for name, path in paths.items() if top in path.parents}
+            inside = {
+                name: f"./{path.relative_to(top).as_posix()}" for name, path in paths.items() if top in path.parents
+            }
             covered = _ask_git(top, inside.values())
             if inside.get("") not in covered:
                 return {name for name, path in inside.items() if path in covered}
