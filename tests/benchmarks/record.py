@@ -1,4 +1,4 @@
-"""Packs a finished iteration's answers and grades into one recording, unedited but for paths.
+"""Packs a finished iteration's answers, grades and findings into one recording, unedited but for paths.
 
 python tests/benchmarks/record.py ITER fixtures/NAME/recording.json [--fresh]
 
@@ -31,6 +31,10 @@ def submissions(iteration, packet):
     return tuple(iteration.grading_file(packet, f"try-{n}").read_text("utf-8") for n in range(1, count + 1))
 
 
+def findings(iteration):
+    return tuple(path.read_text("utf-8") for path in sorted(iteration.view("inspection").glob("*.try-*.json")))
+
+
 def record(iteration, fresh):
     manifest = iteration.manifest
     places = sorted(
@@ -44,6 +48,8 @@ def record(iteration, fresh):
         seed=manifest.seed,
         runs={result_dir: recorded_run(iteration, result_dir) for result_dir in places},
         grades={packet_key(packet): submissions(iteration, packet) for packet in iteration.packets()},
+        findings=findings(iteration),
+        quick=manifest.quick,
     )
 
 
