@@ -318,10 +318,10 @@ def test_a_stricter_grader_sees_both_versions_in_each_packet(tmp_path):
     old = bench(make_skill(tmp_path, evals), lambda run: f"{right(run)} Earlier.")
     new = bench(edited(tmp_path, evals), right, harsh)
     cli("rebench", old, new, expect=1)
-    result, _, packets = settle(old, new, grade=harsh)
+    result, _, packets = settle(old, new, lambda run: right(run) + " Earlier." * (run["arm"] == "old_skill"), harsh)
     assert result["verdict"] == "pass"
     earlier = [sum("Earlier" in text for text in answers_in(packet).values()) for packet in packets]
-    assert sum(earlier) == 3 and all(earlier)
+    assert earlier == [3, 3]
 
 
 def test_a_stricter_test_is_not_the_skills_regression(tmp_path):
