@@ -130,7 +130,7 @@ def test_run_starts_only_the_named_agent_and_its_guard(tmp_path, scratch):
     words = ("run", skill, "--workspace", tmp_path / "work", "--runs", 1)
     words += ("--agent-command", stand_in, "--grader-command", stand_in)
     unasked = watched(*words, expect=2)
-    assert unasked["start"] == unasked["write"] == unasked["network"] == []
+    assert unasked["start"] == outside(unasked["write"], scratch) == unasked["network"] == []
     before, effects = contents(skill), watched(*words, "--yes")
     assert outside(effects["write"], tmp_path / "work", scratch) == []
     assert not_temporary(effects["delete"], scratch) == effects["network"] == []

@@ -42,7 +42,7 @@ def test_its_scores_grades_usage_and_overrule_are_all_there(iterations):
 
 def test_its_brief_still_counts_and_its_rebench_can_be_confirmed(iterations):
     old, new = iterations
-    result = ask("rebench", old, new, expect=1)
+    result = ask("rebench", old, new, "--strict", expect=1)
     assert result["wording"] == {FIX["id"]: "applied"}
     assert [(each["case"], each["item"]) for each in result["regressions"]] == [(2, "tone")]
     assert ask("brief", old)["state"] == "verified"
