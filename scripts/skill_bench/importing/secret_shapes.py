@@ -14,12 +14,14 @@ _SHAPES = re.compile(
     r"|\b(?:[Bb]earer|Basic|Token) +((?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{11,}[\w=])"
     r"|(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})"
     r"|[?&](?i:sig|signature|x-amz-signature|(?:access_|api_?)?(?:key|token))=([\w%.~+/=-]{12,})"
-    r"|(?i:key|token|secret)s?(?: is| was)?[ :=`'\"*]{1,6}((?=[\w+/=-]{0,200}\d)(?=[\w+/=-]{0,200}[A-Za-z])[\w+/=-]{20,})"
+    r"|(?i:key|token|secret)s?(?: is| was)?[ :=`'\"*]{1,6}"
+    r"((?=[\w+/=-]{0,200}\d)(?=[\w+/=-]{0,200}[A-Za-z])[\w+/=-]{20,})"
 )
 _PRIVATE_KEY = re.compile(r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----).*?(?=-----END|\Z)", re.S)
 # A password may be short or a word, so it is masked where it is introduced. After "is" it needs a digit or a sign.
 _PASSWORD = re.compile(
-    r"""((?:pass(?:word|wd|phrase)|_pwd|_pass)["'`*]{0,2}(?:[ \t]?[=:][ \t]*|(?: is|) (?=\S{0,40}[\d!@#%&_]))["'`*]{0,2}"""
+    r"""((?:pass(?:word|wd|phrase)|_pwd|_pass)["'`*]{0,2}"""
+    r"""(?:[ \t]?[=:][ \t]*|(?: is|) (?=\S{0,40}[\d!@#%&_]))["'`*]{0,2}"""
     r"""|\bcurl\b[^\n]{0,200}? (?:-u|--user) ["']?[^\s:]{1,80}:)"""
     r"""((?<=")[^"\n]+(?=")|(?<=')[^'\n]+(?=')|[^\s"'`]*[^\s"'`.,;)*])""",
     re.I,
