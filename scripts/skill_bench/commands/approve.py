@@ -14,12 +14,13 @@ from ..errors import BenchError
 from ..lint.review import SHOWN_AT_APPROVAL, review
 from ..lint.roster_text import pinned
 from ..lint.validation import problem_lines
-from ..model import WITH_SKILL
+from ..model import OLD_SKILL, WITH_SKILL
 from ..report import sentences
 from ..report.report_text import flag_lines
 from ..testset.roster import read_roster
 from ..views.text import command, plural
 from ..workspace.iteration import Iteration
+from ..workspace.layout import BENCH
 from . import Reply, options
 
 
@@ -40,12 +41,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> Reply:
-    if args.entrants and (args.smoke or args.quick or args.against):
-        raise BenchError("--entrants names the arms itself. Drop it, or drop --smoke, --quick and --against.")
+    if args.entrants and (args.smoke or args.quick or args.against or args.ablate):
+        raise BenchError("--entrants names the arms itself. Drop it, or drop --smoke, --quick, --against and --ablate.")
     roster = read_roster(args.entrants) if args.entrants else None
     runs = options.runs_of(args)
     settings = Settings(args.workspace, runs, args.runner, args.model, args.smoke, not args.no_reuse)
-    settings = replace(settings, quick=args.quick, cases=args.case, against=args.against)
+    settings = replace(settings, quick=args.quick, cases=args.case, against=args.against, ablate=args.ablate)
     reviewed = narrowed(review(args.set, args.skill, run_code=True, runs=max(runs, 1), mode=settings.mode), args.case)
     # This may be the first time that the set's Python has run, and the runs are not yet paid for.
     warnings = [problem for problem in reviewed.warnings if problem.code in SHOWN_AT_APPROVAL]
@@ -63,6 +64,10 @@ def reply(approval: Approval, entries: Sequence[Entry] = (), remarks: Sequence[s
         f"Reusing {plural(count, 'answer')} of {arm} from {approval.reused_from} (--no-reuse declines)."
         for arm, count in approval.reused.items()
     ]
+    if manifest.sections:
+        lines.append(
+            f"{plural(len(manifest.sections), 'part')} will be left out in turn. More runs follow where an item moves."
+        )
     if approval.lapsed:
         lines.append(f"{plural(approval.lapsed, 'overrule')} on those answers lapsed, since the test has changed.")
     data: dict[str, object] = {
@@ -97,15 +102,27 @@ def _entry_data(entry: Entry) -> dict[str, object]:
     }
 
 
-def again(iteration: Iteration, model: Optional[str] = None) -> str:
-    """The command that approves today's files as this iteration's were approved."""
+def again(iteration: Iteration, model: Optional[str] = None, *, same_scope: bool = False) -> str:
+    """The command that approves today's files in this workspace: a full bench or, with `same_scope`, this very one."""
     manifest = iteration.manifest
+    is_full = not (manifest.quick or manifest.smoke)
     skill = next((arm.source for arm in manifest.arms if arm.name == WITH_SKILL), None)
     options = {
         **({"--skill": skill} if skill else {"--entrants": "SKILLS_JSON"}),
         "--workspace": iteration.root,
-        "--runs": manifest.runs,
-        "--runner": manifest.runner,
+        "--runs": manifest.runs if is_full or same_scope else None,
+        "--runner": None if manifest.imported else manifest.runner,
         "--model": model or manifest.model,
     }
-    return command("approve", manifest.set_path, *(word for pair in options.items() if pair[1] for word in pair))
+    words = [word for pair in options.items() if pair[1] for word in pair]
+    return command("approve", manifest.set_path, *words, *(_scope(iteration) if same_scope else ()))
+
+
+def _scope(iteration: Iteration) -> list[object]:
+    """The flags that chose an iteration's arms and cases."""
+    manifest = iteration.manifest
+    switches = {"--quick": manifest.quick, "--smoke": manifest.smoke, "--ablate": manifest.sections}
+    words: list[object] = [flag for flag, is_on in switches.items() if is_on]
+    if any(run.stage == BENCH and run.arm == OLD_SKILL for run in iteration.plan()):
+        words += ["--against", iteration.arm(OLD_SKILL).source]
+    return words + [word for case in iteration.suite.cases if manifest.partial for word in ("--case", case.id)]

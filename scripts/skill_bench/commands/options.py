@@ -17,6 +17,7 @@ def add_scope(parser: ArgumentParser) -> None:
     add("--quick", action="store_true", help="find bugs cheaply: probes, one run of each case, and no baseline")
     add("--case", action="append", default=[], metavar="ID", help="bench only this case; repeat it for more")
     add("--against", type=Path, metavar="DIR", help="another version of the skill, as the baseline")
+    add("--ablate", action="store_true", help="also bench the skill less each section and each reference page")
 
 
 def add_gates(parser: ArgumentParser) -> None:

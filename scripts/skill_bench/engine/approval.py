@@ -13,12 +13,13 @@ from ..lint.cost import Mode, Plan
 from ..lint.review import Review
 from ..model import DEFAULT_RUNS, OLD_SKILL, WITH_SKILL, Arm, Flag
 from ..processes.temporary import temporary_folder
+from ..scoring.effects import most_further_runs
 from ..skills.installed import installed_copies
 from ..workspace import files, freezing, starting_state
 from ..workspace.installs import disk_bytes
 from ..workspace.iteration import Iteration, Manifest, now
-from ..workspace.layout import BENCH, UNATTENDED, Run, iterations
-from . import reuse, schedule
+from ..workspace.layout import UNATTENDED, Run, iterations
+from . import ablation, reuse, schedule
 from .arm_notes import notes
 from .arms import Install, other_version, skill_arms
 from .subagent_access import rules_in_reach
@@ -41,6 +42,7 @@ class Settings:
     cases: Sequence[str] = ()  # the ids of the only cases to bench
     against: Optional[Path] = None  # another version of the skill, as the baseline
     imported: str = ""
+    ablate: bool = False  # also bench the skill less each section and page
 
     @property
     def mode(self) -> Mode:
@@ -57,6 +59,8 @@ class Approval:
 
 def installs_for(reviewed: Review, settings: Settings) -> list[Install]:
     """The arms of one skill's bench."""
+    if settings.ablate and settings.smoke:
+        raise BenchError("--ablate needs a fresh agent for each run, and --smoke is for a chat with none. Drop one.")
     alone = settings.smoke or settings.quick
     if settings.against is None:
         return skill_arms(reviewed, smoke=alone)
@@ -85,10 +89,10 @@ def approve(reviewed: Review, installs: Sequence[Install], settings: Settings) -
     with freezing.staging(root) as (draft, target):
         iteration = _freeze(draft, reviewed, installs, settings, root)
         starting_state.build(iteration.path, iteration.suite.cases)
-        runs = _planned(iteration)
+        runs = [] if settings.imported else _planned(iteration)  # `import` plans just the runs that it has
         stored = reuse.find(iteration, runs, root) if settings.reuse else {}
         lapsed = reuse.take_over(iteration, stored)
-        schedule.queue(iteration, runs)
+        schedule.queue(iteration, [*runs, *ablation.first_runs(iteration)])
     sources = ", ".join(dict.fromkeys(each.source.path.name for each in stored.values()))
     return Approval(Iteration(target), Counter(run.arm for run in stored), sources, lapsed)
 
@@ -102,14 +106,19 @@ def forecast(reviewed: Review, settings: Settings, *, resume: bool = False) -> P
     root = _workspace(reviewed, settings, _title(reviewed, installs), [install.arm.source for install in installs])
     plan = Plan(settings.runs, len(installs), mode=settings.mode)
     with _draft(reviewed, installs, settings, root) as draft:
+        if sections := len(draft.manifest.sections):
+            further = most_further_runs(sections, len(draft.suite.cases), settings.runs)
+            plan = replace(plan, sections=sections, further_runs=further)
         if resume and (earlier := _resumable_iteration(draft, root)):
-            done = [run for run in earlier.plan() if run.stage == BENCH and (run.given_up or earlier.is_recorded(run))]
+            first = {run.result_dir for run in (*_planned(draft), *ablation.first_runs(draft))}
+            done = first.intersection(
+                run.result_dir for run in earlier.plan() if run.given_up or earlier.is_recorded(run)
+            )
             return replace(plan, reused=len(done))
         runs = _planned(draft)
         stored = reuse.find(draft, runs, root) if settings.reuse else {}
-        return replace(
-            plan, reused=len(stored), disk_bytes=_disk_bytes(draft, [run for run in runs if run not in stored])
-        )
+        fresh = [*(run for run in runs if run not in stored), *ablation.first_runs(draft)]
+        return replace(plan, reused=len(stored), disk_bytes=_disk_bytes(draft, fresh))
 
 
 def resume_or_approve(reviewed: Review, installs: Sequence[Install], settings: Settings) -> tuple[Iteration, bool]:
@@ -132,7 +141,7 @@ def _resumable_iteration(draft: Iteration, root: Path) -> Optional[Iteration]:
             is_unfinished = latest.view(UNDELIVERED).exists() or not latest.view("report.json").exists()
             if (
                 is_unfinished
-                and (old.runner, old.model) == (new.runner, new.model)
+                and (old.runner, old.model, old.sections) == (new.runner, new.model, new.sections)
                 and reuse.is_same_bench(draft, latest)
             ):
                 return latest
@@ -147,19 +156,25 @@ def _draft(reviewed: Review, installs: Sequence[Install], settings: Settings, ro
 
 
 def _freeze(folder: Path, reviewed: Review, installs: Sequence[Install], settings: Settings, root: Path) -> Iteration:
-    warnings = notes(installs, settings.runner)
-    if settings.runner not in UNATTENDED and not settings.smoke:
+    warnings = [] if settings.imported else notes(installs, settings.runner)
+    if settings.runner not in UNATTENDED and not settings.smoke and not settings.imported:
         warnings += rules_in_reach(root)
         if any(not install.files for install in installs):  # only a baseline can be helped
             warnings += _leaks(_skill_names(installs), root)
     manifest = replace(_manifest(reviewed, installs, settings, _title(reviewed, installs)), warnings=tuple(warnings))
-    return freezing.freeze(folder, manifest, reviewed.suite, installs)
+    if not settings.ablate:
+        return freezing.freeze(folder, manifest, reviewed.suite, installs)
+    with temporary_folder() as scratch:
+        less = ablation.arms_for(installs[0], scratch)
+        installs = [*installs, *less.values()]
+        manifest = replace(manifest, arms=tuple(install.arm for install in installs), sections=tuple(less))
+        return freezing.freeze(folder, manifest, reviewed.suite, installs)
 
 
 def _planned(iteration: Iteration) -> list[Run]:
     """Every run of a bench. Arms take turns, so that a slow or bad hour falls on all alike."""
-    manifest, cases = iteration.manifest, iteration.suite.cases
-    wanted = ((case.id, arm.name, n) for n in range(1, manifest.runs + 1) for case in cases for arm in manifest.arms)
+    runs, cases, arms = iteration.manifest.runs, iteration.suite.cases, iteration.manifest.bench_arms
+    wanted = ((case.id, arm.name, n) for n in range(1, runs + 1) for case in cases for arm in arms)
     return schedule.plan_runs(iteration, wanted)
 
 

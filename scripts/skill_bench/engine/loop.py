@@ -12,7 +12,7 @@ from typing import Optional
 
 from ..bugs import inspection, probes
 from ..workspace.iteration import Iteration
-from . import packing, subagents, submit
+from . import ablation, packing, subagents, submit
 from .state import Job, State, state
 
 # Does jobs, and gives each result to `submit`. Returns False if the rest must wait for a later command.
@@ -20,11 +20,13 @@ Adapter = Callable[[Sequence[Job]], bool]
 
 
 def advance(iteration: Iteration) -> State:
-    """Runs any probes, takes in what graders and inspectors have written, and says where that leaves the iteration."""
+    """Runs any probes, takes in what graders and inspectors wrote, plans the runs that follow, and gives the state."""
     probes.run_pending(iteration)
     with iteration.locked():
         submit.submit_written(iteration)
-        return state(iteration)
+        while (now := state(iteration)).is_ablation_due:
+            ablation.extend(iteration)
+        return now
 
 
 def drive(

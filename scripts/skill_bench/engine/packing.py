@@ -15,7 +15,7 @@ from ..grading.parts import INPUTS, Shown
 from ..model import BY_CODE, BY_USER, EXPECTATION, QUESTION, Case, Item, RunResult
 from ..workspace import codec, packet_folders
 from ..workspace.iteration import Iteration
-from ..workspace.layout import BENCH, CONFIRM, Packet, PacketEntry, new_id
+from ..workspace.layout import ABLATE, BENCH, CONFIRM, Packet, PacketEntry, new_id
 from ..workspace.results import collect
 from .packet_contents import PacketContents
 from .verdicts import attachments as attachments
@@ -53,7 +53,7 @@ def blind(iteration: Iteration, options: Options, *, force: bool = False) -> lis
                 _write_again(iteration, packet)
         graders = [each for each in _graders(options.models) if each.kind == FIGURES or not iteration.manifest.smoke]
         built: list[Packet] = []
-        for stage in (BENCH, CONFIRM):
+        for stage in (BENCH, CONFIRM, ABLATE):
             builders = list(_builders(iteration, stage, existing, options))
             built += [packet for builder in builders for grader in graders for packet in builder.packets(grader)]
             if stage == BENCH and built:

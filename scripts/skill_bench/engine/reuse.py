@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..errors import BenchError
 from ..model import Case, CaseId, Trace
 from ..workspace.iteration import Iteration
-from ..workspace.layout import BENCH, Packet, Run, iterations
+from ..workspace.layout import ABLATE, BENCH, Packet, Run, iterations
 from . import schedule
 from .recording import adopt
 from .recover import withdraw
@@ -27,13 +27,13 @@ class Stored(NamedTuple):
 def find(iteration: Iteration, runs: Sequence[Run], root: Path) -> dict[Run, Stored]:
     """The stored answers in a workspace that can stand in for runs: those of an unchanged arm to an unchanged task.
 
-    A candidate's come only from the latest bench, and only when the set, another arm or the number of runs changed.
-    Approving the very same bench again asks for a fresh sample of it.
+    A candidate's come only from the latest bench, and only when the set, another arm or the number of runs changed,
+    or --ablate was added. Approving the very same bench again asks for a fresh sample of it.
     """
     new, found = iteration.manifest, dict[Run, Stored]()
     for age, source in enumerate(_sources(iteration, root)):
         old = source.manifest
-        with_candidates = age == 0 and not is_same_bench(iteration, source)
+        with_candidates = age == 0 and (bool(new.sections and not old.sections) or not is_same_bench(iteration, source))
         before = {arm.name: arm.digest for arm in old.arms if arm.role == "baseline" or with_candidates}
         arms = {arm.name for arm in new.arms if before.get(arm.name) == arm.digest}
         stored = {(str(run.case), run.arm, run.run): run.result_dir for run in _answered(source)}
@@ -53,7 +53,8 @@ def take_over(iteration: Iteration, found: Mapping[Run, Stored]) -> int:
     lapsed, planned = 0, {run.result_dir: run for run in found}
     for source in dict.fromkeys(stored.source for stored in found.values()):
         runs = {stored.result_dir: run for run, stored in found.items() if stored.source is source}
-        lapsed += _carry_overrules(iteration, source, runs)
+        with suppress(BenchError):  # a damaged file of an earlier bench must not stop every later one
+            lapsed += _carry_overrules(iteration, source, runs)
         if carried := [
             each for each in standing_grades(iteration, source, runs) if _still_asked(iteration, each, planned)
         ]:
@@ -67,13 +68,17 @@ def standing_grades(iteration: Iteration, source: Iteration, runs: Mapping[str, 
     `runs` are those that reuse the source's answers, by the answer's result_dir. A case with one fresh answer is
     graded anew, so that one grader judges both arms.
     """
-    counts = iteration.manifest.runs * len(iteration.manifest.arms)
+    counts = iteration.manifest.runs * len(iteration.manifest.bench_arms)
     cases = [run.case for result_dir, run in runs.items() if result_dir == run.result_dir]
     whole = {case for case in set(cases) if cases.count(case) == counts}
     same = {case for case in whole if _tests(iteration, case) == _tests(source, case)}
+    try:
+        packets = source.packets()
+    except BenchError:  # they are damaged, so the answers are graded anew
+        return []
     return [
         packet
-        for packet in source.packets()
+        for packet in packets
         if (packet.stage, packet.state) == (BENCH, "graded")
         and packet.case in same
         and all(entry.result_dir in runs for entry in packet.entries if entry.result_dir)
@@ -86,7 +91,9 @@ def drop_mismatched(iteration: Iteration) -> int:
     Only a fresh answer shows which that is: a default or an alias may have moved on since the last bench.
     """
     answered = [(run, iteration.record(run.result_dir)) for run in _answered(iteration)]
-    fresh = {_answerer(record.trace) for _, record in answered if not record.reused_from}
+    ablated = (run for run in iteration.plan() if run.stage == ABLATE and iteration.is_recorded(run))
+    records = [*(record for _, record in answered), *(iteration.record(run.result_dir) for run in ablated)]
+    fresh = {_answerer(record.trace) for record in records if not record.reused_from}
     reused = ((run, _answerer(record.trace)) for run, record in answered if record.reused_from and fresh)
     mismatched = [run for run, answerer in reused if not any(_could_be(answerer, each) for each in fresh)]
     for run in mismatched:
@@ -116,7 +123,11 @@ def _sources(iteration: Iteration, root: Path) -> Iterator[Iteration]:
         try:
             earlier = Iteration(path)
             old = earlier.manifest
-            fits = not old.smoke and (old.runner, old.model) == (new.runner, new.model) and _answered(earlier)
+            fits = (
+                not (old.smoke or old.imported)
+                and (old.runner, old.model) == (new.runner, new.model)
+                and _answered(earlier)
+            )
         except BenchError:
             continue
         if fits:
@@ -185,7 +196,7 @@ def _approved(iteration: Iteration) -> object:
     """What was approved, less what running the set's code adds, and less the old version that confirming adds."""
     manifest, suite = iteration.manifest, iteration.suite
     benched = {run.arm for run in iteration.plan() if run.stage == BENCH}
-    arms = {arm.name: arm.digest for arm in manifest.arms if arm.name in benched or not benched}
+    arms = {arm.name: arm.digest for arm in manifest.bench_arms if arm.name in benched or not benched}
     cases = [
         (
             [replace(item, truth=None) for item in case.items],

@@ -6,10 +6,12 @@ from typing import Literal, NamedTuple, Union
 from ..bugs import inspection_state, probes
 from ..bugs.inspection_state import Job as InspectionJob
 from ..bugs.subject import has_subject
+from ..errors import BenchError
 from ..views.text import command
 from ..workspace.iteration import Iteration
-from ..workspace.layout import BENCH, Packet, Run
+from ..workspace.layout import ABLATE, BENCH, Packet, Run
 from ..workspace.results import left_to_a_reader
+from . import ablation
 from .verdicts import missing_attachments
 
 Job = Union[Run, Packet, InspectionJob]  # work that waits for an agent
@@ -30,6 +32,7 @@ class State(NamedTuple):
     inspections: Sequence[InspectionJob]  # still to be read
     is_inspection_due: bool  # it has not been started, or is not finished
     unscored: frozenset[str]  # the stages that still lack an answer or a grade
+    is_ablation_due: bool = False  # the answers so far call for runs that are not yet in the plan
 
     @property
     def jobs(self) -> list[Job]:
@@ -42,8 +45,13 @@ class State(NamedTuple):
 
     @property
     def bench_is_scored(self) -> bool:
-        """The same, leaving aside the runs that confirm a regression."""
+        """The same, leaving aside the runs that confirm a regression or leave out a section."""
         return BENCH not in self.unscored
+
+    @property
+    def bar_is_scored(self) -> bool:
+        """The same, of the runs that the regression bar reads."""
+        return self.unscored <= {ABLATE}
 
     @property
     def next_step(self) -> str:
@@ -76,13 +84,14 @@ def state(iteration: Iteration) -> State:
     packets = [packet for packet in open_packets if not iteration.grades_file(packet).exists()]
     unscored = {run.stage for run in open_runs} | {packet.stage for packet in open_packets}
     unpacked = _stages_with_unpacked_items(iteration, skip={run.stage for run in open_runs})
+    is_ablation_due = not open_runs and ablation.is_due(iteration, is_graded=ABLATE not in unscored | unpacked)
     inspections = inspection_state.pending(iteration)
     is_inspection_due = (
         has_subject(iteration) and not iteration.manifest.smoke and not inspection_state.is_done(iteration)
     )
     due: dict[Step, object] = {
         "run": runs,
-        "check": open_runs or probes.pending(iteration),
+        "check": open_runs or is_ablation_due or probes.pending(iteration),
         "blind": unpacked or any(_is_damaged(iteration, packet) for packet in packets),
         "grade": packets,
         "read": inspections,
@@ -90,7 +99,8 @@ def state(iteration: Iteration) -> State:
         "report": True,
     }
     step = next(step for step in due if due[step])
-    return State(iteration, step, runs, packets, inspections, is_inspection_due, frozenset(unscored | unpacked))
+    stages = frozenset({*unscored, *unpacked, *[ABLATE] * is_ablation_due})
+    return State(iteration, step, runs, packets, inspections, is_inspection_due, stages, is_ablation_due)
 
 
 def _awaits_an_agent(iteration: Iteration, run: Run, packed: set[str]) -> bool:
@@ -101,7 +111,10 @@ def _awaits_an_agent(iteration: Iteration, run: Run, packed: set[str]) -> bool:
 
 
 def _is_damaged(iteration: Iteration, packet: Packet) -> bool:
-    return not iteration.is_whole(packet) or bool(missing_attachments(iteration, packet))
+    try:
+        return not iteration.is_whole(packet) or bool(missing_attachments(iteration, packet))
+    except BenchError:  # the record of what it showed is damaged, which `blind --force` mends
+        return True
 
 
 def _stages_with_unpacked_items(iteration: Iteration, skip: set[str]) -> set[str]:

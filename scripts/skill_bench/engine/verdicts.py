@@ -15,7 +15,7 @@ from ..grading.parts import Shown
 from ..model import BY_USER, QUESTION, CaseId, Item, Outcome, Verdict
 from ..workspace import codec, files, packet_folders
 from ..workspace.iteration import Iteration, Overrule, now, sha
-from ..workspace.layout import GRADING_TRIES, Packet, Run
+from ..workspace.layout import ABLATE, GRADING_TRIES, Packet, Run
 from ..workspace.results import collect
 
 
@@ -132,6 +132,8 @@ def overrule(
     """Records the user's verdict beside the one that it replaces. `where` is the stage, case, arm and run."""
     stage, case_id, arm, run = where
     case = iteration.case(case_id)
+    if any(section.arm == arm for section in iteration.manifest.sections):
+        stage = ABLATE
     if not reason.strip():
         raise BenchError("An overrule goes on the record with its reason. Give one with --reason.")
     with iteration.locked():

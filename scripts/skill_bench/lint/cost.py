@@ -35,6 +35,8 @@ class Plan:
     inspectors: int = 1
     disk_bytes: Optional[int] = None
     grouped: bool = True  # one grader takes several packets, as sub-agents do
+    sections: int = 0  # that --ablate leaves out in turn, each for one run of every case
+    further_runs: int = 0  # the most that can follow those, where items move
 
 
 @dataclass(frozen=True)
@@ -47,18 +49,21 @@ class Cost:
     reused: int
     probes: int
     disk_bytes: Optional[int]
+    further_runs: int = 0  # at most, beyond `runs`
 
 
 def cost(suite: Suite, plan: Plan) -> Cost:
     answers = plan.arms * plan.runs
     has_agents = plan.mode != "smoke"  # there the host answers, and reads the figures itself
+    stages = [answers, *[plan.sections + plan.runs] * bool(plan.sections)]  # the answers to a case that each grades
     return Cost(
-        runs=len(suite.cases) * answers - plan.reused,
-        graders=_graders(suite.cases, answers, plan.grouped) if has_agents else 0,
+        runs=len(suite.cases) * (answers + plan.sections) - plan.reused,
+        graders=sum(_graders(suite.cases, count, plan.grouped) for count in stages) if has_agents else 0,
         inspectors=plan.inspectors if has_agents else 0,
         reused=plan.reused,
         probes=len(suite.probes),
         disk_bytes=plan.disk_bytes,
+        further_runs=plan.further_runs,
     )
 
 

@@ -14,6 +14,7 @@ from typing import Any, Callable, Optional, TypeVar, Union
 from ..errors import BenchError
 from ..formats.documents import decode
 from ..model import Answer, Arm, Case, CaseId, Flag, Input, Item, Outcome, Suite, ToolCall, Trace
+from ..skills.sections import Section
 from . import codec, files, starting_state
 from .layout import ANSWER, FORMAT, STAMP, UNATTENDED, Packet, Run, check_format, iterations
 
@@ -37,11 +38,18 @@ class Manifest:
     quick: bool = False  # one run of each case with the skill, and no baseline
     partial: bool = False  # only the cases that --case named
     imported: str = ""  # the tool whose answers it holds, if they were made elsewhere
+    sections: tuple[Section, ...] = ()  # what --ablate leaves out in turn. Each has an arm among `arms`
     site_port: Optional[int] = None
     warnings: tuple[Flag, ...] = ()
     frozen: Mapping[str, str] = field(default_factory=dict)
     tasks: Mapping[str, str] = field(default_factory=dict)
     format: int = FORMAT
+
+    @property
+    def bench_arms(self) -> list[Arm]:
+        """Its arms, less those that lack one section."""
+        ablated = {section.arm for section in self.sections}
+        return [arm for arm in self.arms if arm.name not in ablated]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ..model import Flag
 from . import codec
 
 FORMAT = 1
-BENCH, CONFIRM = "bench", "confirm"  # stages: only the first enters scores and the lift
+BENCH, CONFIRM, ABLATE = "bench", "confirm", "ablate"  # stages: only the first enters scores and the lift
 RUN_TRIES, GRADING_TRIES = 2, 3
 ANSWER = "answer.md"
 SKILLS_FOLDER = ".skills"  # in a run's folder
