@@ -1,8 +1,8 @@
 """Approving a board: each entrant becomes an arm."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -33,28 +33,49 @@ class Entry:
 def approve_board(
     reviewed: Review, roster: Roster, settings: approve.Settings
 ) -> tuple[approve.Approval, Sequence[Entry]]:
-    """An entrant that this workspace has fetched stays as it was pinned, unless its entry changes or reuse is off.
+    """Fetches the entrants and freezes them into a new iteration."""
+    root = _claim(reviewed, roster, settings)
+    earlier = _latest_with(root, {entrant.id for entrant in roster.entrants})
+    with _fetched(reviewed, roster, earlier if settings.reuse else {}) as (installs, kept):
+        approval = approve.approve(reviewed, installs, replace(settings, workspace=root))
+    arms = approval.iteration.manifest.arms
+    return approval, [Entry(arm, kept.get(arm.name, ""), _changed_since(arm, earlier.get(arm.name))) for arm in arms]
 
-    Correcting a key would otherwise rescore some entrants and quietly replace those whose sources had moved on.
-    """
+
+def resume_or_approve_board(reviewed: Review, roster: Roster, settings: approve.Settings) -> tuple[Iteration, bool]:
+    """The board for `run` to work on, and whether it is an unfinished one that is taken up again."""
+    root = _claim(reviewed, roster, settings)
+    with _fetched(reviewed, roster, _latest_with(root, {entrant.id for entrant in roster.entrants})) as (installs, _):
+        return approve.resume_or_approve(reviewed, installs, replace(settings, workspace=root))
+
+
+def _claim(reviewed: Review, roster: Roster, settings: approve.Settings) -> Path:
     if errors := [problem for problem in roster.problems if problem.is_error]:
         raise BenchError(f"{errors[0].message} Run `validate` with --entrants to see every error.")
     folders = [entrant.source for entrant in roster.entrants if entrant.install == FOLDER]
-    root = approve.claim_workspace(reviewed, settings, approve.suite_title(reviewed), folders)
-    earlier = _latest_with(root, {entrant.id for entrant in roster.entrants})
+    return approve.claim_workspace(reviewed, settings, approve.suite_title(reviewed), folders)
+
+
+@contextmanager
+def _fetched(
+    reviewed: Review, roster: Roster, earlier: Mapping[str, Iteration]
+) -> Iterator[tuple[list[Install], dict[str, str]]]:
+    """Each entrant's arm and, for those that were not fetched again, the iteration that they were kept from.
+
+    An entrant that an `earlier` iteration fetched stays as it was pinned, unless its entry changes. Correcting a key
+    would otherwise rescore some entrants and quietly replace those whose sources had moved on.
+    """
     installs, kept = [], {}
     with tempfile.TemporaryDirectory(prefix="skill-bench-") as scratch:
         for entrant in roster.entrants:
             last = earlier.get(entrant.id)
-            if settings.reuse and last and _is_pinned(entrant, last.arm(entrant.id)):
+            if last and _is_pinned(entrant, last.arm(entrant.id)):
                 kept[entrant.id] = last.path.name
                 arm = replace(last.arm(entrant.id), title=entrant.name)
                 installs.append(Install(arm, last.skill_files(entrant.id)))
             else:
                 installs.append(_install(entrant, reviewed, roster, Path(scratch, entrant.id)))
-        approval = approve.approve(reviewed, installs, replace(settings, workspace=root))
-    arms = approval.iteration.manifest.arms
-    return approval, [Entry(arm, kept.get(arm.name, ""), _changed_since(arm, earlier.get(arm.name))) for arm in arms]
+        yield installs, kept
 
 
 def _latest_with(root: Path, names: set[str]) -> dict[str, Iteration]:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
+from keyword import iskeyword
 from typing import NamedTuple, Optional
 
 from .. import __version__
@@ -16,28 +17,40 @@ from ..views.text import printable
 
 DONE, REFUSED, BAD_INPUT, PENDING, INTERRUPTED = 0, 1, 2, 3, 130
 
-VERBS = {
-    "demo": "replay a recorded bench, with no key or network",
-    "validate": "lint a test set, and show it with its cost",
-    "approve": "freeze a test set and a skill into a new iteration",
-    "status": "list the runs and packets that are pending",
-    "check": "take in finished runs and run the code checks",
-    "blind": "build the packets for blind grading",
-    "inspect": "have the skill and its runs read for bugs",
-    "report": "take in grades and write the reports",
-    "overrule": "replace a verdict or dismiss a bug, on the record",
-    "brief": "draft, verify and render a fix brief",
-    "rebench": "hold a new iteration to the regression bar",
-    "run": "do all that is pending, unattended",
-    "batch": "send runs and packets to the Message Batches API",
-    "board": "rank the entrants of an iteration",
-    "serve": "host a suite's site on loopback",
-    "footprint": "measure what a skill costs in context",
-    "audit": "hold a skill's claims about itself against its files",
-    "fresh": "say what has gone stale since approval",
-    "install": "place Skill Bench in a skills folder",
-    "package": "zip Skill Bench for upload to claude.ai",
+_GROUPS = {
+    "The loop, in order": {
+        "validate": "lint a test set, or a folder of skills, and show the cost",
+        "approve": "freeze a test set and a skill into a new iteration",
+        "status": "list the jobs that are pending",
+        "check": "take in finished runs and run the code checks",
+        "blind": "build the packets for blind grading",
+        "inspect": "have the skill and its runs read for bugs",
+        "report": "take in grades and write the reports",
+        "brief": "draft, verify and render a fix brief",
+        "rebench": "hold a new iteration to the regression bar",
+    },
+    "The whole loop in one command": {
+        "run": "bench a skill, a folder of skills or a pull request, unattended",
+        "batch": "send runs and packets to the Message Batches API",
+        "demo": "replay a recorded bench, with no key or network",
+    },
+    "Around a bench": {
+        "import": "bring in a skill-creator workspace, or a case from a transcript",
+        "overrule": "replace a verdict or dismiss a bug, on the record",
+        "board": "rank the entrants of an iteration",
+        "serve": "host a suite's site on loopback",
+        "fresh": "say what has gone stale since approval",
+    },
+    "About a skill, with no bench": {
+        "footprint": "measure what a skill costs in context",
+        "audit": "hold a skill's claims about itself against its files",
+    },
+    "Skill Bench itself": {
+        "install": "place Skill Bench in a skills folder",
+        "package": "zip Skill Bench for upload to claude.ai",
+    },
 }
+VERBS = {verb: purpose for group in _GROUPS.values() for verb, purpose in group.items()}
 
 
 class Reply(NamedTuple):
@@ -72,7 +85,8 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
 
 
 def _dispatch(verb: str, words: Sequence[str]) -> int:
-    module = import_module(f"{__name__}.{verb}")  # only the verb in use, to keep start-up short
+    name = f"{verb}_" if iskeyword(verb) else verb
+    module = import_module(f"{__name__}.{name}")  # only the verb in use, to keep start-up short
     layout = partial(argparse.HelpFormatter, width=80)  # asking the terminal would import shutil on every start
     parser = argparse.ArgumentParser(
         prog=f"bench.py {verb}", description=VERBS[verb], formatter_class=layout, allow_abbrev=False
@@ -88,7 +102,10 @@ def _dispatch(verb: str, words: Sequence[str]) -> int:
 
 
 def _overview(words: Sequence[str]) -> int:
-    listing = "\n".join(f"  {verb:<10} {purpose}" for verb, purpose in VERBS.items())
+    listing = "\n\n".join(
+        "\n".join([f"{title}:", *(f"  {verb:<10} {purpose}" for verb, purpose in group.items())])
+        for title, group in _GROUPS.items()
+    )
     usage = f"usage: bench.py VERB [--help] [--json] ...\n\n{listing}"
     if words and words[0] in ("-h", "--help", "--version"):
         print(__version__ if words[0] == "--version" else usage)

@@ -1,39 +1,36 @@
-"""run: do all that is pending, unattended. Given a skill, first show its set and ask for approval."""
+"""`run`: do all that is pending, unattended. Given a skill or a folder of them, first ask for approval."""
 
 import argparse
-import signal
-import sys
-import threading
 from dataclasses import replace
 from pathlib import Path
-from typing import Union
+from typing import Optional, Union
 
+from ..board.entrants import resume_or_approve_board
+from ..collection.members import is_collection
 from ..engine import approval, prompts, tasks, unattended
 from ..engine.arm_notes import notes
 from ..engine.state import State, noun_for
 from ..errors import BenchError
 from ..lint import validation
 from ..lint.cost import Plan
-from ..lint.review import Review, review
-from ..lint.route import agent_settings
-from ..model import Problem
+from ..lint.review import Review
 from ..report.report_text import flag_lines
 from ..runners import claude, command
-from ..runners.progress import ProgressLine
-from ..views.text import plural, printable
+from ..testset.roster import Roster, read_roster
+from ..views.text import plural
 from ..workspace import files
 from ..workspace.iteration import Iteration
 from ..workspace.layout import is_approved
-from . import PENDING, REFUSED, Reply, report
-from .options import add_gates, add_scope, positive, runs_of
+from . import PENDING, REFUSED, Reply, board, consent, report
+from .options import add_gates, add_scope, positive
 
-_ABOUT_SUB_AGENTS = ("needs-run", "refused-name")  # warnings that do not apply here
+_WHAT_TO_BENCH = ("skill", "workspace", "runs", "quick", "case", "against", "base", "entrants")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     usual = unattended.Options()
     add = parser.add_argument
-    add("target", type=Path, metavar="SKILL_DIR|ITER", help="a skill (or its set) to approve, or an iteration")
+    add("target", type=Path, metavar="PATH", help="a skill or its set, a folder of skills, or an iteration")
     add("--agent-command", metavar="CMD", help="another agent: the prompt is its stdin, the answer its stdout")
     add("--grader-command", metavar="CMD", help="another grader: the packet is its stdin, the grades its stdout")
     add("--inspector-command", metavar="CMD", help="another inspector: it reads stdin, and prints its findings")
@@ -47,29 +44,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("with a skill").add_argument
     add("--yes", action="store_true", help="approve the set, its code and its cost without being asked")
     add("--skill", type=Path, metavar="DIR", help="the skill, when the target is a set that lies elsewhere")
+    add("--base", metavar="REF", help="bench the skills that changed since this git commit, and exit by the bar")
+    add("--entrants", type=Path, metavar="FILE", help="fetch and bench the skills that it lists, and rank them")
     add_scope(parser)
     add_gates(parser)
 
 
 def execute(args: argparse.Namespace) -> Reply:
     options = _options(args)
-    iteration = _approved_earlier(args) if is_approved(args.target) else _approved_now(args, options)
+    if is_approved(args.target):
+        iteration: Union[Iteration, Reply] = _approved_earlier(args)
+    elif args.base is not None or (not (args.skill or args.entrants) and is_collection(args.target)):
+        from . import many_skills  # slow to import, and one skill's bench has no use for it
+
+        return many_skills.run(args, options)
+    else:
+        iteration = _approved_now(args, options)
     if isinstance(iteration, Reply):
         return iteration
-    _stop_as_on_ctrl_c()
-    line = ProgressLine(sys.stderr)
-    with unattended.open_pool(options) as pool:
-        try:
-            left = unattended.work(iteration, options, line, pool)
-        finally:
-            line.clear()
-    if not left.is_scored:
-        reply = _stopped(left, pool.stopped)
-    else:
-        mark = iteration.view(approval.UNDELIVERED)  # after a kill from here on, a repeat buys no new iteration
-        files.write(mark, "")
-        reply = report.reply(iteration, args)._replace(once_printed=lambda: mark.unlink(missing_ok=True))
+    with consent.working(options) as (line, pool):
+        left = unattended.work(iteration, options, line, pool)
+    reply = _finished(iteration, args) if left.is_scored else _stopped(left, pool.stopped)
     return reply._replace(data={**reply.data, "spent": pool.spent})
+
+
+def _finished(iteration: Iteration, args: argparse.Namespace) -> Reply:
+    mark = iteration.view(approval.UNDELIVERED)  # after a kill from here on, a repeat buys no new iteration
+    files.write(mark, "")
+    reply = report.reply(iteration, args)
+    if args.entrants:
+        ranked, gates = board.reply(iteration), [line for line in reply.text.splitlines() if line.startswith("GATE ")]
+        reply = Reply("\n".join([*gates, ranked.text]), {**reply.data, **ranked.data}, max(reply.code, ranked.code))
+    return reply._replace(once_printed=lambda: mark.unlink(missing_ok=True))
 
 
 def _stopped(left: State, why: str) -> Reply:
@@ -99,67 +105,45 @@ def _options(args: argparse.Namespace) -> unattended.Options:
 
 def _approved_earlier(args: argparse.Namespace) -> Iteration:
     iteration = Iteration(args.target)
-    if args.skill or args.workspace or args.runs or args.quick or args.case or args.against:
+    if any(getattr(args, name) for name in _WHAT_TO_BENCH):
         raise BenchError(
             f"{args.target} is approved already. Drop the options that say what to bench, or name the skill."
         )
     for line in flag_lines(tasks.route_notes(iteration, command.NAME if args.agent_command else claude.NAME)):
-        _tell(line)
+        consent.tell(line)
     return iteration
 
 
 def _approved_now(args: argparse.Namespace, options: unattended.Options) -> Union[Iteration, Reply]:
-    """Shows the set and its cost, asks, and approves. The set's Python runs only after the yes."""
-    runner = command.NAME if options.agent else claude.NAME
-    # Behind the same command there may now be another agent, so its stored answers are not reused.
-    settings = approval.Settings(args.workspace, runs_of(args), runner, args.model, reuse=options.agent is None)
-    settings = replace(settings, quick=args.quick, cases=args.case, against=args.against)
-    found = _reviewed(args, settings, run_code=args.yes)
+    """Shows the set and its cost, asks, and approves. The set's Python and any installer run only after the yes."""
+    if args.entrants and (args.skill or args.quick or args.against):
+        raise BenchError("--entrants names the arms itself. Drop it, or drop --skill, --quick and --against.")
+    settings, roster = consent.settings_of(args), read_roster(args.entrants) if args.entrants else None
+
+    def reviewed(*, run_code: bool) -> Review:
+        found = consent.reviewed(args.target, args.skill, settings, run_code=run_code)
+        return replace(found, problems=(*found.problems, *roster.problems)) if roster else found
+
+    found = reviewed(run_code=args.yes)
     if not found.errors:
-        plan = replace(approval.forecast(found, settings, resume=True), inspectors=int(options.inspects), grouped=False)
-        remarks = flag_lines(notes(approval.installs_for(found, settings), runner))
-        _tell("\n".join([validation.as_text(found, plan, "agent session"), *remarks, _terms(options)]))
-        if not args.yes and not _asked():
-            return Reply("Nothing was run.", {"approved": False}, REFUSED)
-        found = found if args.yes else _reviewed(args, settings, run_code=True)
+        if not consent.agreed(_proposal(found, roster, settings, options), args):
+            return consent.DECLINED
+        found = found if args.yes else reviewed(run_code=True)
     if found.errors:
         text = "\n".join([*validation.problem_lines(found.errors), "Next: correct the set, then repeat the command"])
         return Reply(text, validation.as_data(found, Plan(settings.runs)), REFUSED)
-    iteration, is_resumed = approval.resume_or_approve(found, approval.installs_for(found, settings), settings)
-    _tell(f"{'Resuming' if is_resumed else 'Approved as'} {iteration.path}")
+    if roster:
+        iteration, is_resumed = resume_or_approve_board(found, roster, settings)
+    else:
+        iteration, is_resumed = approval.resume_or_approve(found, approval.installs_for(found, settings), settings)
+    consent.tell(f"{'Resuming' if is_resumed else 'Approved as'} {iteration.path}")
     return iteration
 
 
-def _reviewed(args: argparse.Namespace, settings: approval.Settings, *, run_code: bool) -> Review:
-    found = approval.narrowed(
-        review(args.target, args.skill, run_code=run_code, runs=settings.runs, mode=settings.mode), args.case
-    )
-    problems = [each for each in found.problems if each.is_error or each.code not in _ABOUT_SUB_AGENTS]
-    for case in found.suite.cases if args.agent_command else ():
-        if ignored := agent_settings(case):
-            problems.append(Problem("not-honoured", f"a command cannot honour {', '.join(ignored)}.", case.id))
-    return replace(found, problems=tuple(problems))
-
-
-def _terms(options: unattended.Options) -> str:
-    limit = f"It stops at ${options.budget:g}." if options.budget else "No --budget limits what it spends."
-    return f"{limit}\nThis is no sandbox: the skill and the agent can run commands with your rights."
-
-
-def _asked() -> bool:
-    if not (sys.stdin and sys.stdin.isatty()):
-        raise BenchError("There is no terminal to ask on, so nothing was run. To approve this set and cost, add --yes.")
-    print("Run it? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
-def _tell(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
-
-
-def _stop_as_on_ctrl_c() -> None:
-    """A cancelled CI job or a closed terminal must end the agents too, which are in process groups of their own."""
-    for name in ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ():
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) == signal.SIG_DFL:  # under nohup, a hang-up stays ignored
-            signal.signal(number, signal.default_int_handler)
+def _proposal(found: Review, roster: Optional[Roster], settings: approval.Settings, options: unattended.Options) -> str:
+    if roster:
+        plan = Plan(settings.runs, len(roster.entrants), inspectors=0, grouped=False)
+        return validation.as_text(found, plan, "agent session", roster)
+    plan = replace(approval.forecast(found, settings, resume=True), inspectors=int(options.inspects), grouped=False)
+    remarks = flag_lines(notes(approval.installs_for(found, settings), settings.runner))
+    return "\n".join([validation.as_text(found, plan, "agent session"), *remarks])

@@ -1,9 +1,11 @@
 """`validate`: lint a test set, and show it with what approving it would cost."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..collection.members import is_collection
 from ..engine.approval import Settings, forecast, narrowed
 from ..errors import BenchError
 from ..lint import validation
@@ -15,11 +17,25 @@ from ..views.text import command, plural
 from . import DONE, REFUSED, Reply, options
 
 _REFUSAL = "approve-refuses"
+_TAKEN_BY_APPROVE = (
+    "skill",
+    "entrants",
+    "workspace",
+    "against",
+    "runner",
+    "model",
+    "runs",
+    "case",
+    "quick",
+    "smoke",
+    "no_reuse",
+)
+_TAKEN_BY_RUN = ("workspace", "model", "runs", "quick")
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("set", type=Path, metavar="SET", help="a set's file, a skill's folder, or a folder of cases")
+    add("set", type=Path, metavar="SET", help="a set's file, a skill's folder, or a folder of cases or of skills")
     benched = parser.add_mutually_exclusive_group()
     benched.add_argument("--skill", type=Path, metavar="DIR", help="the skill, unless the set is in its evals/")
     benched.add_argument("--entrants", type=Path, metavar="FILE", help="a board's entrants; no installer is run")
@@ -36,6 +52,10 @@ def execute(args: Namespace) -> Reply:
         raise BenchError("--entrants names the arms itself. Drop it, or drop --smoke, --quick and --against.")
     settings = Settings(args.workspace, options.runs_of(args), args.runner, args.model, args.smoke, not args.no_reuse)
     settings = replace(settings, quick=args.quick, cases=args.case, against=args.against)
+    if not (args.skill or args.entrants) and is_collection(args.set):
+        from . import many_skills  # slow to import, and one set has no use for it
+
+        return many_skills.validate(args, settings, _flags(args, _TAKEN_BY_RUN))
     found = review(args.set, args.skill, run_code=args.run_code, runs=settings.runs, mode=settings.mode)
     found = narrowed(found, args.case)
     roster = read_roster(args.entrants) if args.entrants else None
@@ -58,7 +78,7 @@ def _plan(found: Review, settings: Settings) -> tuple[Plan, list[Problem]]:
 
 
 def _next_step(found: Review, args: Namespace) -> str:
-    flags = _approval_flags(args)
+    flags = _flags(args, _TAKEN_BY_APPROVE)
     again = command("validate", args.set, *flags)
     if found.errors:
         return f"Next: correct {plural(len(found.errors), 'error')}, then {again}{' --run-code' * args.run_code}"
@@ -71,10 +91,11 @@ def _next_step(found: Review, args: Namespace) -> str:
     return untried + step if found.modules and not args.run_code else step
 
 
-def _approval_flags(args: Namespace) -> list[object]:
-    """The flags that were given and that `approve` takes too, so that it starts the bench that was shown."""
+def _flags(args: Namespace, names: Sequence[str]) -> list[object]:
+    """Those of the named flags that were given, so that the next command starts the bench that was shown."""
     words: list[object] = []
-    for name in ("skill", "entrants", "workspace", "against", "runner", "model", "runs"):
-        words += [f"--{name}", value] if (value := getattr(args, name)) else []
-    words += [word for case in args.case for word in ("--case", case)]
-    return words + [f"--{name.replace('_', '-')}" for name in ("quick", "smoke", "no_reuse") if getattr(args, name)]
+    for name in names:
+        flag, given = f"--{name.replace('_', '-')}", getattr(args, name)
+        for value in given if isinstance(given, list) else filter(None, [given]):
+            words += [flag] if value is True else [flag, value]
+    return words

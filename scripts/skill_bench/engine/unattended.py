@@ -47,7 +47,7 @@ class Watcher(Protocol):
     def show(self, noun: str, progress: Progress) -> None: ...
 
 
-def work(iteration: Iteration, options: Options, watcher: Watcher, pool: Pool) -> State:
+def work(iteration: Iteration, options: Options, watcher: Watcher, pool: Pool, *, inspect: bool = True) -> State:
     """Does all that an iteration has pending. `pool.stopped` says why anything is left."""
 
     def adapter(jobs: Sequence[Job]) -> bool:
@@ -63,7 +63,7 @@ def work(iteration: Iteration, options: Options, watcher: Watcher, pool: Pool) -
         clear_abandoned()
         batches.refuse_if_any_is_out(iteration)
         left = drive(iteration, adapter, options.grader_models, inspect=False)
-        if not (left.is_scored and left.is_inspection_due and options.inspects):
+        if not (inspect and left.is_scored and left.is_inspection_due and options.inspects):
             return left
         try:
             return drive(iteration, adapter, options.grader_models)

@@ -35,7 +35,7 @@ def as_text(review: Review, plan: Plan, worker: str = "sub-agent", roster: Optio
         *(list(_case(case)) for case in suite.cases),
         *(list(_probe(probe)) for probe in suite.probes),
         list(_suspects(review)),
-        list(_code(review)),
+        list(code_lines(review)),
         list(roster_text.consent_lines(roster)) if roster else [],
         problem_lines(review.problems),
         [_cost(suite, plan, worker)],
@@ -166,7 +166,7 @@ def _commands(suite: Suite) -> list[tuple[str, Sequence[str]]]:
     return list(dict.fromkeys(each for case in (*suite.cases, *suite.probes) for each in commands_of(case)))
 
 
-def _code(review: Review) -> Iterator[str]:
+def code_lines(review: Review) -> Iterator[str]:
     """Lists all that approval would let run. Nothing is cut short, since this is what the user consents to."""
     servers = {f"{name}: {json.dumps(server)}" for case in review.suite.cases for name, server in case.mcp.items()}
     commands = _commands(review.suite)

@@ -22,6 +22,11 @@ class ProgressLine:
         self.clear()
         print(printable(one_line(line, 400)), file=self._stream, flush=True)
 
+    def begin(self, title: str) -> None:
+        """Announces the next of several benches, whose time left is reckoned afresh."""
+        self._started.clear()
+        self.say(title)
+
     def show(self, noun: str, progress: Progress) -> None:
         now = time.monotonic()
         line = describe(noun, progress, now - self._started.setdefault(noun, now))

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import BenchError
 from ..model import Case, CaseId, Input, Rubric, Suite
-from . import default_rubric
+from . import change_reasons, default_rubric
 from .command_lines import read_command, read_setup
 from .dialects import synonyms
 from .examples import read_examples
@@ -37,7 +37,8 @@ def load(source: Source, log: Log, *, run_code: bool) -> tuple[Suite, tuple[Path
     probes = read_probes(top, roots)
     suspects = tuple(read_suspects(top, source.skill, cases, probes))
     suite = Suite(" ".join(top.text("skill_name", "skill").split()), (), rubric, suspects=suspects)
-    top.allow("version", "schema_version", *REMARK_KEYS)
+    change_reasons.read_change_reasons(source, log)  # only `run --base` uses them, but their faults are shown now
+    top.allow("version", "schema_version", change_reasons.KEY, *REMARK_KEYS)
     top.finish()
 
     code = _python_files([*cases, *probes], roots, log)

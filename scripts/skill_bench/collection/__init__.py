@@ -1,0 +1,1 @@
+"""Benches many skills in one command: all of a folder's, or those that a pull request changes."""

@@ -1,0 +1,165 @@
+"""Decides what a command will bench for each skill and what that costs, and approves it. No agent is started here."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Optional
+
+from ..engine import approval
+from ..engine.arms import install_skill
+from ..errors import BenchError
+from ..lint.cost import Cost, cost
+from ..lint.review import Review, prepare
+from ..model import WITH_SKILL, Arm, Suite
+from ..skills.footprint import Footprint, measure
+from ..skills.snapshot import listing
+from ..testset.change_reasons import ChangeReason, read_change_reasons
+from ..testset.fields import Log
+from ..testset.source import read_source
+from ..workspace import files
+from ..workspace.installs import Install
+from ..workspace.iteration import Iteration
+from .changed_files import changed_files, dependencies
+from .changed_tests import ChangedTest, changed_tests
+from .members import Member, members_of
+
+Reviewer = Callable[[Path, Path], Review]  # loads and lints a set, given it and its skill
+
+
+@dataclass(frozen=True)
+class Change:
+    """How a pull request changes one skill."""
+
+    kind: str  # new, changed or removed
+    old: Optional[Member] = None
+    files: Sequence[str] = ()  # of the skill, or shared with it
+    tests: Sequence[ChangedTest] = ()
+
+
+@dataclass(frozen=True)
+class Planned:
+    """One skill, and what benching it will take. It is benched only if it has `costs`."""
+
+    member: Member
+    change: Optional[Change] = None
+    reviewed: Optional[Review] = None
+    problem: str = ""  # why it cannot be benched, though it has a set
+    costs: Sequence[Cost] = ()  # its own bench, then any of the base's version
+    footprint: Optional[Footprint] = None
+
+    @property
+    def lacks_a_set(self) -> bool:
+        return self.member.test_set is None and not (self.change and self.change.kind == "removed")
+
+
+@dataclass(frozen=True)
+class Approved:
+    planned: Planned
+    new: Optional[Iteration] = None
+    old: Optional[Iteration] = None
+
+
+def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Member, Change]]:
+    """The skills that differ from those under `base`, in their files or their tests. A skill may have been moved."""
+    left = members_of(base) if base.is_dir() else []
+    partners: dict[Member, Member] = {}
+    for identity in (lambda each: each.name, lambda each: each.folder.name):
+        for member in members:
+            old = next((each for each in left if identity(each) == identity(member)), None)
+            if old and member not in partners:
+                partners[member] = old
+                left.remove(old)
+    for member in members:
+        if change := _change(partners[member], member) if member in partners else Change("new"):
+            yield member, change
+    yield from ((replace(old, test_set=None), Change("removed", old)) for old in left)
+
+
+def plan(
+    member: Member, change: Optional[Change], settings: approval.Settings, review: Reviewer, *, inspects: bool = True
+) -> Planned:
+    """Lints one skill's set and forecasts its cost. Its faults are noted, so that the other skills are still benched."""
+    planned = Planned(member, change)
+    try:
+        planned = replace(planned, footprint=measure(member.folder))
+        if member.test_set is None:
+            return planned
+        reviewed = review(member.test_set, member.folder)
+        planned = replace(planned, reviewed=reviewed)
+        if reviewed.errors:
+            return replace(planned, problem=f"its set has errors. The first: {reviewed.errors[0].message}")
+        costs = []
+        for its_settings, installs in _benches(planned, reviewed, settings):
+            forecast = approval.forecast(reviewed, its_settings, resume=True, installs=installs)
+            is_inspected = inspects and not costs
+            costs.append(cost(reviewed.suite, replace(forecast, inspectors=int(is_inspected), grouped=False)))
+        return replace(planned, costs=costs)
+    except BenchError as error:
+        return replace(planned, problem=str(error))
+
+
+def approve(planned: Planned, settings: approval.Settings) -> Approved:
+    """Freezes a skill's benches, or takes them up again. Each stays resumable until `delivered` is called for it."""
+    if not (planned.costs and planned.reviewed):
+        return Approved(planned)
+    iterations = []
+    try:
+        for its_settings, installs in _benches(planned, planned.reviewed, settings):
+            iteration, _ = approval.resume_or_approve(planned.reviewed, installs, its_settings)
+            files.write(iteration.view(approval.UNDELIVERED), "")
+            iterations.append(iteration)
+    except BenchError as error:  # such as a case's setup that fails
+        return Approved(replace(planned, problem=str(error), costs=()))
+    return Approved(planned, *iterations)
+
+
+def delivered(approved: Sequence[Approved]) -> None:
+    """Notes that the user has the results, so that the same command would now buy new benches."""
+    for iteration in (iteration for each in approved for iteration in (each.new, each.old) if iteration):
+        iteration.view(approval.UNDELIVERED).unlink(missing_ok=True)
+
+
+def _benches(
+    planned: Planned, reviewed: Review, settings: approval.Settings
+) -> Iterator[tuple[approval.Settings, list[Install]]]:
+    """The skill's bench and, if its files changed, one of the base's version on the same set, with no baseline."""
+    assert settings.workspace is not None
+    name, change = planned.member.workspace_name, planned.change
+    yield replace(settings, workspace=settings.workspace / "benches" / name), approval.installs_for(reviewed, settings)
+    if change and change.old and change.files:
+        old = install_skill(Arm(WITH_SKILL, "candidate"), change.old.folder, reviewed)
+        # Its source is the checkout, which holds the set and must stay unread. The copy from git will be gone.
+        old = replace(old, arm=replace(old.arm, source=str(planned.member.folder.resolve())), left_out={})
+        yield replace(settings, workspace=settings.workspace / "base" / name), [old]
+
+
+def _change(old: Member, new: Member) -> Optional[Change]:
+    (was, old_reasons), (now, new_reasons) = _loaded(old), _loaded(new)
+    edited = changed_files(_files(old, was), _files(new, now))
+    reasons = [each for each in new_reasons if each not in old_reasons]  # one that the base had excuses nothing new
+    is_unreadable = new.test_set is not None and not now.suite.cases  # its own error says more than a list would
+    tests = [] if is_unreadable else changed_tests(was.suite, now.suite, reasons)
+    is_changed = edited or tests or changed_files(_set_files(old), _set_files(new))
+    return Change("changed", old, edited, tests) if is_changed else None
+
+
+def _loaded(member: Member) -> tuple[Review, Sequence[ChangeReason]]:
+    """A skill's set, with none of its Python run. One that is missing or cannot be read counts as empty."""
+    if member.test_set:
+        with suppress(BenchError):
+            reasons = read_change_reasons(read_source(member.test_set, member.folder, Log()), Log())
+            return prepare(member.test_set, member.folder, run_code=False), reasons
+    return Review(Suite("", ()), (), member.test_set or member.folder / "evals", member.folder, ()), ()
+
+
+def _files(member: Member, loaded: Review) -> dict[str, Path]:
+    try:
+        return dependencies(install_skill(Arm(WITH_SKILL, "candidate"), member.folder, loaded))
+    except BenchError:  # `plan` reports that, if this skill has changed
+        return listing(member.folder).files
+
+
+def _set_files(member: Member) -> dict[str, Path]:
+    found = member.test_set
+    return {} if found is None else listing(found).files if found.is_dir() else {found.name: found}
