@@ -132,7 +132,9 @@ def _readiness(row: Row) -> str:
 
 def _blocks(overview: Overview, *, links: bool = False) -> Iterator[Block]:
     if overview.rows:
-        yield from (*map(Paragraph, _remarks(overview)), _table(overview, links=links), Paragraph(_LEGEND))
+        yield from map(Paragraph, _remarks(overview))
+        yield _table(overview, links=links)
+        yield Paragraph(_LEGEND)
     tests = [[row.name, *_test_cells(each)] for row in overview.rows for each in _changed_tests(row)]
     shown = Table(["Skill", "Test", "Change", "Detail", "The set's reason"], tests[: sentences.MAX_LISTED])
     more = [f"collection.json lists all {len(tests):,}."] * (len(tests) > sentences.MAX_LISTED)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Optional
 
@@ -64,7 +65,7 @@ def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Membe
     """The skills that differ from those under `base`, in their files or their tests. A skill may have been moved."""
     left = members_of(base) if base.is_dir() else []
     partners: dict[Member, Member] = {}
-    for identity in (lambda each: each.name, lambda each: each.folder.name):
+    for identity in (attrgetter("name"), attrgetter("folder.name")):
         for member in members:
             old = next((each for each in left if identity(each) == identity(member)), None)
             if old and member not in partners:
@@ -79,7 +80,7 @@ def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Membe
 def plan(
     member: Member, change: Optional[Change], settings: approval.Settings, review: Reviewer, *, inspects: bool = True
 ) -> Planned:
-    """Lints one skill's set and forecasts its cost. Its faults are noted, so that the other skills are still benched."""
+    """Lints one skill's set and forecasts its cost. Its faults are noted, so that the others are still benched."""
     planned = Planned(member, change)
     try:
         planned = replace(planned, footprint=measure(member.folder))
@@ -89,7 +90,7 @@ def plan(
         planned = replace(planned, reviewed=reviewed)
         if reviewed.errors:
             return replace(planned, problem=f"its set has errors. The first: {reviewed.errors[0].message}")
-        costs = []
+        costs: list[Cost] = []
         for its_settings, installs in _benches(planned, reviewed, settings):
             forecast = approval.forecast(reviewed, its_settings, resume=True, installs=installs)
             is_inspected = inspects and not costs

@@ -1,0 +1,159 @@
+"""`run --base`: which skills changed, which tests changed, and the verdict."""
+
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from collection_kit import add_skill, arguments, column, commit, edit_set, git, run, starts
+
+from benchkit import COUNT, TONE, cases, cli, write
+
+SINCE = ("--base", "HEAD")
+
+
+@pytest.fixture
+def skills(tmp_path):
+    folder = tmp_path / "repo/skills"
+    write(tmp_path / "repo/shared/style.md", "Be exact.")
+    write(tmp_path / "repo/.gitattributes", "skills export-ignore")
+    add_skill(folder, "alpha", "See ../../shared/style.md")
+    add_skill(folder, "beta", probes=[{"id": "starts", "command": ["git", "--version"]}])
+    commit(folder.parent)
+    return folder
+
+
+def files_of(folder):
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_broken_second_skill_fails_and_nothing_in_the_checkout_is_written(tmp_path, skills, monkeypatch):
+    add_skill(skills, "alpha", "Be kind.")
+    add_skill(skills, "beta", "Guess.", probes=[{"id": "starts", "command": ["git", "--version"]}])
+    monkeypatch.chdir(skills.parent)
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary.md"))
+    before = files_of(skills.parent)
+    words = arguments(tmp_path, "skills", *SINCE, "--json")
+    result = cli(*words[:3], *words[5:], expect=1).data  # in the default workspace
+    assert column(result, "verdict") == {"alpha": "pass", "beta": "fail"}
+    assert files_of(skills.parent) == before
+    assert "| beta | changed | fail |" in (tmp_path / "summary.md").read_text("utf-8")
+    assert ElementTree.parse(f"{result['workspace']}/collection.xml").find("testsuite").get("failures") == "1"
+
+
+def test_no_change_costs_nothing(tmp_path, skills):
+    write(skills.parent / "README.md", "New")
+    assert (run(tmp_path, skills, *SINCE)["skills"], starts(tmp_path)) == ([], 0)
+
+
+@pytest.mark.parametrize("in_plugin", [False, True])
+def test_a_shared_file_changes_only_the_skills_that_use_it(tmp_path, skills, in_plugin):
+    if in_plugin:
+        write(skills.parent / ".claude-plugin/plugin.json", {"name": "kit", "version": "1"})
+        commit(skills.parent)
+        write(skills.parent / ".claude-plugin/plugin.json", {"name": "kit", "version": "2"})
+        write(skills.parent / "README.md", "New")
+        add_skill(skills, "gamma", evals=[])
+    write(skills.parent / "shared/style.md", "Guess.")
+    result = run(tmp_path, skills, *SINCE, expect=1)
+    assert "beta" not in column(result, "verdict") and column(result, "verdict")["alpha"] == "fail"
+    assert column(result, "changed_files")["alpha"] == ["../../shared/style.md"]
+
+
+def test_a_plugins_hook_changes_all_its_skills(tmp_path, skills):
+    write(skills.parent / ".claude-plugin/plugin.json", {"name": "kit"})
+    commit(skills.parent)
+    write(skills.parent / "hooks/hooks.json", {})
+    assert column(run(tmp_path, skills, *SINCE, "--quick"), "verdict") == {"alpha": "pass", "beta": "pass"}
+
+
+def test_later_work_on_the_base_branch_is_no_change(tmp_path, skills):
+    git(skills, "checkout", "-b", "trunk")
+    add_skill(skills, "alpha", "Be kind.")
+    commit(skills.parent)
+    git(skills, "checkout", "-")
+    assert run(tmp_path, skills, "--base", "trunk")["skills"] == []
+
+
+def test_a_stray_failure_is_confirmed_and_cleared(tmp_path, skills):
+    add_skill(skills, "alpha", "Be kind.")
+    slips = "if number == 4: print(answer(False)); sys.exit()"  # the new version's first run
+    (row,) = run(tmp_path, skills / "alpha", *SINCE, "--jobs", 1, first=slips)["skills"]
+    assert row["score"] < 1 and row["rebench"]["confirming_runs"] > 0 and row["verdict"] == "pass"
+
+
+def test_a_stopped_pull_request_resumes_both_versions(tmp_path, skills):
+    add_skill(skills, "alpha", "Be kind.", evals=cases(3))
+    outage = f"if number > 9 and not os.path.exists({str(tmp_path / 'over')!r}): sys.exit(1)"
+    assert run(tmp_path, skills, *SINCE, "--jobs", 1, first=outage, expect=3)["verdict"] == "undecided"
+    write(tmp_path / "over", "")
+    before = starts(tmp_path)
+    assert run(tmp_path, skills, *SINCE, first=outage)["verdict"] == "pass"
+    assert starts(tmp_path) - before == 18
+
+
+@pytest.mark.parametrize(("body", "code"), [("Be kind.", 0), ("Guess.", 1)])
+def test_a_reworded_test_is_listed_and_both_versions_are_held_to_it(tmp_path, skills, body, code):
+    add_skill(skills, "alpha", body, evals=cases(1, prompt="Depot 1: how was its week?"))
+    (row,) = run(tmp_path, skills, *SINCE, expect=code)["skills"]
+    assert {(test["change"], test["blocks"]) for test in row["changed_tests"]} == {("reworded", False)}
+    assert "how was its week" in row["changed_tests"][0]["detail"]
+
+
+@pytest.mark.parametrize(
+    ("checks", "change"),
+    [
+        ([COUNT], "removed"),
+        ([COUNT, {**TONE, "terms": ["other"]}], "weakened"),
+        ([{**COUNT, "tolerance": 500}, TONE], "weakened"),
+        ([{**COUNT, "truth": 900}, TONE], "weakened"),
+    ],
+)
+def test_a_weaker_test_blocks_unless_this_change_says_why(tmp_path, skills, checks, change):
+    edit_set(skills / "alpha", lambda document: document["evals"][0].update(checks=checks))
+    (row,) = run(tmp_path, skills, *SINCE, "--quick", expect=1)["skills"]
+    assert [(test["change"], test["blocks"]) for test in row["changed_tests"]] == [(change, True)]
+    edit_set(skills / "alpha", lambda document: document.update(test_changes=[{"case": 1, "reason": "It was wrong"}]))
+    assert run(tmp_path, skills, *SINCE, "--quick")["skills"][0]["changed_tests"][0]["reason"] == "It was wrong"
+    commit(skills.parent)
+    edit_set(skills / "alpha", lambda document: document["evals"][0].update(checks=[{**TONE, "terms": ["x1"]}]))
+    run(tmp_path, skills, *SINCE, "--quick", expect=1)
+
+
+def test_removing_a_probe_or_a_whole_set_blocks(tmp_path, skills):
+    shutil.rmtree(skills / "alpha/evals")
+    edit_set(skills / "beta", lambda document: document.pop("probes"))
+    assert column(run(tmp_path, skills, *SINCE, "--quick", expect=1), "verdict") == {"alpha": "fail", "beta": "fail"}
+
+
+def test_a_set_that_no_longer_loads_blocks(tmp_path, skills):
+    write(skills / "alpha/evals/evals.json", "{")
+    assert column(run(tmp_path, skills, *SINCE, expect=1), "verdict") == {"alpha": "fail"}
+
+
+@pytest.mark.parametrize(
+    ("body", "gate", "code"),
+    [
+        ("", (), 0),
+        ("Guess.", (), 1),
+        ("Guess.", ("--min-score", 0.5), 0),
+        ("Guess.", ("--min-score", 0.9), 1),
+        ("", ("--require-ready",), 1),
+    ],
+)
+def test_a_new_skill_is_held_to_the_gates(tmp_path, skills, body, gate, code):
+    add_skill(skills, "gamma", body)
+    assert column(run(tmp_path, skills, *SINCE, "--quick", *gate, expect=code), "change") == {"gamma": "new"}
+
+
+def test_a_moved_skill_is_still_compared_and_a_removed_one_is_named(tmp_path, skills):
+    shutil.rmtree(skills / "beta")
+    (skills / "alpha").rename(skills / "moved")
+    write(skills.parent / "shared/style.md", "Guess.")
+    result = run(tmp_path, skills, *SINCE, expect=1)
+    assert column(result, "change") == {"alpha": "changed", "beta": "removed"}
+
+
+def test_a_base_that_cannot_be_found_is_bad_input(tmp_path, skills):
+    assert "names no commit" in cli(*arguments(tmp_path, skills, "--base", "nowhere"), expect=2).err
+    loose = add_skill(tmp_path / "loose", "alpha")
+    assert "needs a git checkout" in cli(*arguments(tmp_path, loose, *SINCE), expect=2).err
