@@ -11,9 +11,9 @@ FOLLOWS = """
 text = Path(skill, "SKILL.md").read_text() if skill else ""
 text += "".join(Path(skill, link).read_text() for link in re.findall(r"\\.\\./\\S+md", text))
 if os.environ["SKILL_BENCH_MODEL"] == "wise" or (text and "Guess" not in text):
-    print(answer(True), number)
+    print(answer(True))
 else:
-    print(answer(False), number)
+    print(answer(False))
 sys.exit()
 """
 
@@ -44,7 +44,8 @@ def commit(folder):
 
 def arguments(tmp_path, target, *options, first=""):
     command = agent.command(tmp_path / "log", first + FOLLOWS)
-    return ["run", target, "--yes", "--workspace", tmp_path / "work", "--agent-command", command, *options]
+    agents = ["--agent-command", command, "--grader-command", command]  # so that no test starts Claude Code
+    return ["run", target, "--yes", "--workspace", tmp_path / "work", *agents, *options]
 
 
 def run(tmp_path, target, *options, expect=0, first=""):

@@ -1,8 +1,7 @@
-"""The scripts that the manual prints for CI and for other agents, run as printed."""
+"""The scripts of the GitHub Action, and those that the manual prints for other agents, run as written."""
 
 import os
 import re
-import shlex
 import subprocess
 import sys
 import textwrap
@@ -23,28 +22,47 @@ def printed(page, pattern):
 
 
 def model(request):
+    if request.text.count("Inspection") and "bugs" in request.text:
+        return say('{"bugs": []}')
     if "Reports on a depot" not in request.text:
         return say(agent.answer(False))
     return in_order(use("Skill", skill="parcel-notes"), say(agent.answer("Round it up" not in request.text)))(request)
 
 
-@pytest.mark.parametrize(("edit", "code"), [("Be kind.", 0), ("Round it up.", 1)])
-def test_the_pull_request_gate(tmp_path, claude_api, edit, code):
+def run_the_action(tmp_path, event):
+    """Runs the Action's bench step as written, in the checkout at tmp_path/repo."""
+    action = ROOT / ".github/actions/bench"
+    step = textwrap.dedent((action / "action.yml").read_text("utf-8").partition("run: |\n")[2])
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/python3").symlink_to(os.path.realpath(sys.executable))
+    inputs = {"SKILLS": ".", "BASE": "HEAD", "MODEL": "sonnet", "BUDGET": "10", "MIN_SCORE": "0.5"}
+    github = {"EVENT_NAME": event, "ACTION_PATH": action, "OUTPUT": tmp_path / "out", "STEP_SUMMARY": tmp_path / "sum"}
+    env = {**os.environ, **inputs, **{f"GITHUB_{name}": str(value) for name, value in github.items()}}
+    env |= {"RUNNER_TEMP": str(tmp_path), "PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.run(["bash", "-e", "-c", step], cwd=tmp_path / "repo", env=env, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(("edit", "code", "verdict"), [("Be kind.", 0, "pass"), ("Round it up.", 1, "fail")])
+def test_the_action_gates_a_pull_request(tmp_path, claude_api, edit, code, verdict):
     claude_api.script = model
-    make_skill(tmp_path / "old", cases(1))
-    write(make_skill(tmp_path / "new", cases(1)) / "SKILL.md", SKILL_MD + edit)
-    program = shlex.join([sys.executable, str(ROOT / "scripts/bench.py")])
-    step = printed("ci.md", r"Bench both versions.*?run: \|\n(.*?)\n +- uses")
-    done = subprocess.run(
-        ["bash", "-e", "-c", f'skill-bench() {{ {program} "$@"; }}\n{step}'],
-        cwd=tmp_path,
-        env={**os.environ, "SKILL": "parcel-notes", "MODEL": "sonnet"},
-        capture_output=True,
-        text=True,
-    )
+    skill = make_skill(tmp_path / "repo", cases(1))
+    for words in (
+        ["init"],
+        ["add", "-A"],
+        ["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "a"],
+    ):
+        subprocess.run(["git", *words], cwd=skill.parent, check=True, capture_output=True)
+    write(skill / "SKILL.md", SKILL_MD + edit)
+    done = run_the_action(tmp_path, "pull_request")
     assert done.returncode == code, done.stdout + done.stderr
-    assert (tmp_path / "bench/iteration-2/rebench.html").is_file()
-    assert (tmp_path / "bench/iteration-2/confirm").exists() == bool(code)
+    assert f"| parcel-notes | changed | {verdict} |" in (tmp_path / "sum").read_text("utf-8")
+    assert Path((tmp_path / "out").read_text("utf-8").strip().removeprefix("results="), "collection.xml").is_file()
+
+
+def test_the_action_refuses_to_give_a_strangers_code_the_secrets(tmp_path, api):
+    make_skill(tmp_path / "repo", cases(1))
+    done = run_the_action(tmp_path, "pull_request_target")
+    assert (done.returncode, "Use pull_request." in done.stdout, (tmp_path / "out").exists()) == (2, True, False)
 
 
 @pytest.mark.parametrize(("code", "answer"), [(0, "Größe 7.\n"), (41, "")])
