@@ -275,7 +275,8 @@ def test_one_command_benches_a_skill_with_claude_code(tmp_path, claude_api):
     assert [(trace.fired, trace.turns, trace.tokens) for trace in traces] == [(True, 2, 2100), (None, 1, 1050)] * 2
     assert report["spent"] > sum(trace.cost for trace in traces) > 0
     assert len(list(iteration.glob("eval-*/*/run-*/transcript.jsonl"))) == 4
-    assert sorted(each.body["model"] for each in claude_api.requests if not each.tools) == list(graders[1::2])
+    grading = [each.body["model"] for each in claude_api.requests if "# Grading packet" in each.text]
+    assert sorted(grading) == list(graders[1::2])
     assert not any(str(tmp_path / "work") in request.text for request in claude_api.requests)
     assert "agree" in (iteration / "report.md").read_text("utf-8")
 
@@ -296,8 +297,8 @@ def test_a_login_failure_stops_at_once_and_uses_up_no_try(tmp_path, claude_api):
     assert [run.faults for run in Iteration(iteration).plan()] == [()] * 30
 
 
-def test_a_run_that_reads_the_test_set_is_flagged(tmp_path, claude_api):
+def test_a_run_that_reads_the_test_set_is_void(tmp_path, claude_api):
     skill = make_skill(tmp_path, cases(1))
     peek = use("Bash", command=f"cat {skill / 'evals/evals.json'}")
     claude_api.script = in_order(peek, say(agent.answer(True)))
-    assert "touched the test set" in cli("run", approve(skill, "--runs", 1)).out
+    assert "touched the test set" in cli("run", approve(skill, "--runs", 1), expect=1).out

@@ -31,7 +31,7 @@ def settings_of(args: Namespace) -> approval.Settings:
     is_claude = args.agent_command is None
     runner = claude.NAME if is_claude else command.NAME
     settings = approval.Settings(args.workspace, runs_of(args), runner, args.model, reuse=is_claude)
-    return replace(settings, quick=args.quick, cases=args.case, against=args.against)
+    return replace(settings, quick=args.quick, cases=args.case, against=args.against, ablate=args.ablate)
 
 
 def reviewed(test_set: Path, skill: Optional[Path], settings: approval.Settings, *, run_code: bool) -> Review:

@@ -24,7 +24,7 @@ from ..workspace.layout import is_approved
 from . import PENDING, REFUSED, Reply, board, consent, report
 from .options import add_gates, add_scope, positive
 
-_WHAT_TO_BENCH = ("skill", "workspace", "runs", "quick", "case", "against", "base", "entrants")
+_WHAT_TO_BENCH = ("skill", "workspace", "runs", "quick", "case", "against", "ablate", "base", "entrants")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -116,8 +116,8 @@ def _approved_earlier(args: argparse.Namespace) -> Iteration:
 
 def _approved_now(args: argparse.Namespace, options: unattended.Options) -> Union[Iteration, Reply]:
     """Shows the set and its cost, asks, and approves. The set's Python and any installer run only after the yes."""
-    if args.entrants and (args.skill or args.quick or args.against):
-        raise BenchError("--entrants names the arms itself. Drop it, or drop --skill, --quick and --against.")
+    if args.entrants and (args.skill or args.quick or args.against or args.ablate):
+        raise BenchError("--entrants names the arms itself. Drop it, or drop --skill, --quick, --against and --ablate.")
     settings, roster = consent.settings_of(args), read_roster(args.entrants) if args.entrants else None
 
     def reviewed(*, run_code: bool) -> Review:

@@ -28,6 +28,7 @@ _TAKEN_BY_APPROVE = (
     "case",
     "quick",
     "smoke",
+    "ablate",
     "no_reuse",
 )
 _TAKEN_BY_RUN = ("workspace", "model", "runs", "quick")
@@ -48,10 +49,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> Reply:
-    if args.entrants and (args.smoke or args.quick or args.against):
-        raise BenchError("--entrants names the arms itself. Drop it, or drop --smoke, --quick and --against.")
+    if args.entrants and (args.smoke or args.quick or args.against or args.ablate):
+        raise BenchError("--entrants names the arms itself. Drop it, or drop --smoke, --quick, --against and --ablate.")
     settings = Settings(args.workspace, options.runs_of(args), args.runner, args.model, args.smoke, not args.no_reuse)
-    settings = replace(settings, quick=args.quick, cases=args.case, against=args.against)
+    settings = replace(settings, quick=args.quick, cases=args.case, against=args.against, ablate=args.ablate)
     if not (args.skill or args.entrants) and is_collection(args.set):
         from . import many_skills  # slow to import, and one set has no use for it
 
