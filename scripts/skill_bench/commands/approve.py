@@ -123,6 +123,6 @@ def _scope(iteration: Iteration) -> list[object]:
     manifest = iteration.manifest
     switches = {"--quick": manifest.quick, "--smoke": manifest.smoke, "--ablate": manifest.sections}
     words: list[object] = [flag for flag, is_on in switches.items() if is_on]
-    if any(run.stage == BENCH and run.arm == OLD_SKILL for run in iteration.plan()):
+    if not manifest.imported and any(run.stage == BENCH and run.arm == OLD_SKILL for run in iteration.plan()):
         words += ["--against", iteration.arm(OLD_SKILL).source]
     return words + [word for case in iteration.suite.cases if manifest.partial for word in ("--case", case.id)]

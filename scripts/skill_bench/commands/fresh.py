@@ -19,11 +19,12 @@ def execute(args: argparse.Namespace) -> Reply:
     iteration = Iteration(args.iteration)
     found = changes(iteration, model=args.model, load_links=args.links)
     stale, unchecked = [each for each in found if each.is_stale], [each for each in found if not each.is_stale]
+    step = approve.again(iteration, args.model, same_scope=True) if stale else command("status", args.iteration)
     lines = [
         f"{plural(len(stale), 'change') if stale else 'Nothing has changed'} since {iteration.manifest.created[:10]}, "
         f"when {iteration.path.name} was approved.",
         *map(_line, [*stale, *unchecked]),
-        f"Next: {approve.again(iteration, args.model) if stale else command('status', args.iteration)}",
+        f"Next: {step}",
     ]
     data = {"fresh": not stale, "stale": list(map(_data, stale)), "unchecked": list(map(_data, unchecked))}
     return Reply("\n".join(lines), data, REFUSED if stale else DONE)

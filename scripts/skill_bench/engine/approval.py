@@ -97,12 +97,12 @@ def approve(reviewed: Review, installs: Sequence[Install], settings: Settings) -
     return Approval(Iteration(target), Counter(run.arm for run in stored), sources, lapsed)
 
 
-def forecast(reviewed: Review, settings: Settings, *, resume: bool = False) -> Plan:
+def forecast(reviewed: Review, settings: Settings, *, resume: bool = False, installs: Sequence[Install] = ()) -> Plan:
     """What approving one skill's bench would take, or its refusal. It changes no workspace and runs no code of the set.
 
     With `resume`, an unfinished iteration of this very bench counts as taken up again.
     """
-    installs = installs_for(reviewed, settings)
+    installs = installs or installs_for(reviewed, settings)
     root = _workspace(reviewed, settings, _title(reviewed, installs), [install.arm.source for install in installs])
     plan = Plan(settings.runs, len(installs), mode=settings.mode)
     with _draft(reviewed, installs, settings, root) as draft:

@@ -7,7 +7,7 @@ from ..formats.secrets import mask
 from ..model import Flag, Trace
 from ..workspace import files, folders
 from ..workspace.iteration import Iteration, RunRecord
-from ..workspace.layout import ANSWER, Run
+from ..workspace.layout import ANSWER, BENCH, Run
 from . import schedule
 from .recording import record_answer
 
@@ -40,10 +40,13 @@ def recover(iteration: Iteration, returned: Collection[str]) -> int:
 def withdraw(iteration: Iteration, run: Run, fault: str = "") -> None:
     """Takes back a run's record, grades and overrules. What was stored of it is kept among the failed tries.
 
-    A copy that was made of it for confirming goes the same way, and becomes one more run to do.
+    A copy that was made of it for another stage goes the same way, and becomes one more run to do.
     """
     same = (each for each in iteration.plan() if (each.case, each.arm, each.run) == (run.case, run.arm, run.run))
     copies = [each for each in same if each.result_dir != run.result_dir and iteration.is_recorded(each)]
+    copies = [
+        each for each in copies if BENCH in (run.stage, each.stage) or iteration.record(each.result_dir).reused_from
+    ]
     for each in (*copies, run):
         _forget_verdicts(iteration, each)
         kept = iteration.transcript_file(each, failed=True).with_suffix("")

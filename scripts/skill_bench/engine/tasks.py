@@ -74,5 +74,5 @@ def name_of(job: Job) -> str:
 
 def route_notes(iteration: Iteration, route: str) -> list[Flag]:
     """What a route will do differently with the arms of an iteration that was approved for another."""
-    found = notes([installs.frozen(iteration, arm.name) for arm in iteration.manifest.arms], route)
+    found = notes([installs.frozen(iteration, arm.name) for arm in iteration.manifest.bench_arms], route)
     return [flag for flag in found if flag not in iteration.manifest.warnings and iteration.open_runs()]

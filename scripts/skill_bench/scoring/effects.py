@@ -25,6 +25,7 @@ MOST_RUNS = STEPS[-1][0]
 LUCK = 0.12  # shared among the set's items. Tests on so few runs are very cautious, so far less than this is spent
 MOST_LUCK = 0.01  # for any one test, however small the set
 MOVED, QUESTION_MOVED = 0.5, 0.2  # the gap between two means that an item must pass
+_ROUNDING = 1e-9
 
 _Credits = tuple[Optional[float], ...]  # one for each run: None where the verdict is missing
 
@@ -51,7 +52,7 @@ class ItemRuns(NamedTuple):
 
     def _is_gap(self, ahead: Sequence[float], behind: Sequence[float]) -> bool:
         least = QUESTION_MOVED if self.item.type == QUESTION else MOVED
-        return bool(ahead and behind) and fmean(ahead) - fmean(behind) > least + 1e-9
+        return bool(ahead and behind) and fmean(ahead) - fmean(behind) > least + _ROUNDING
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def _credits(result: RunResult) -> dict[str, Optional[float]]:
 
 def _shown(items: Sequence[ItemRuns], direction: Direction) -> list[ItemRuns]:
     """The moved items that luck cannot explain, alone or with the same item in other cases."""
-    limit = min(LUCK / max(len(items), 1), MOST_LUCK)
+    limit = min(LUCK / max(len(items), 1), MOST_LUCK) + _ROUNDING
     moved = [each for each in items if each.has_moved(direction)]
     names = {each.item.id for each in moved}
     across = {name: _luck([each for each in items if each.item.id == name], direction) for name in names}

@@ -9,7 +9,7 @@ from ..scoring.flags import run_flags
 from ..scoring.scores import run_score, settle
 from . import watch
 from .iteration import Iteration, RunRecord
-from .layout import BENCH, Run
+from .layout import ABLATE, BENCH, Run
 
 
 def collect(iteration: Iteration, stage: str = BENCH) -> list[RunResult]:
@@ -86,7 +86,8 @@ def _result(iteration: Iteration, run: Run, record: RunRecord, later: Sequence[O
 
 def _timed_out(iteration: Iteration, run: Run, record: RunRecord, later: Sequence[Outcome]) -> RunResult:
     """A run that met the time limit on every try: its skill's failure if another arm finished, and else missing."""
-    others = (each for each in iteration.plan() if each.case == run.case and each.arm != run.arm)
+    rivals = (each for each in iteration.plan() if each.stage != ABLATE)
+    others = (each for each in rivals if each.case == run.case and each.arm != run.arm)
     endings = (iteration.record(each.result_dir).trace.ending for each in others if iteration.is_recorded(each))
     if not iteration.arm(run.arm).skills or all(ending == "timeout" for ending in endings):
         return _harness_error(iteration, run)
