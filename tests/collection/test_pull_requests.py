@@ -41,7 +41,9 @@ def test_a_broken_second_skill_fails_and_nothing_in_the_checkout_is_written(tmp_
 
 
 def test_no_change_costs_nothing(tmp_path, skills):
-    write(skills.parent / "README.md", "New")
+    write(skills.parent / ".gitignore", "*.log\nlocal/\n")
+    write(skills / "alpha/debug.log", "Not part of any commit")
+    add_skill(skills / "local", "gamma")
     assert (run(tmp_path, skills, *SINCE)["skills"], starts(tmp_path)) == ([], 0)
 
 

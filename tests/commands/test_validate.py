@@ -56,7 +56,12 @@ def test_an_unreadable_set_exits_2(tmp_path, capsys, content):
 def test_bad_usage_exits_2(tmp_path, capsys):
     skill = make_skill(tmp_path / "in", [PLAIN_CASE])
     (skill / "scripts").mkdir(exist_ok=True)
-    for words in ([tmp_path / "none"], [skill / "scripts"], [skill, "--runs", 0], [skill, "--skill", tmp_path / "none"]):
+    for words in (
+        [tmp_path / "none"],
+        [skill / "scripts"],
+        [skill, "--runs", 0],
+        [skill, "--skill", tmp_path / "none"],
+    ):
         assert validate(capsys, *words)[0] == 2
 
 

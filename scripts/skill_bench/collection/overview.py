@@ -209,7 +209,7 @@ def _details(row: Row) -> list[str]:
     """Why a skill fails, and then the bar's account of it or else its worst bugs."""
     lines = [*row.unmet, change_line(row.planned.change), *row.alerts]
     if row.bar_text:
-        lines += row.bar_text.removeprefix(f"{row.bar['skill']}: ").splitlines()
+        lines += f"The regression bar: {row.bar_text.partition(': ')[2]}".splitlines()
     elif row.assessment:
         bugs = [bug for bug in row.assessment.bugs if bug.is_open]
         lines += [

@@ -1,5 +1,6 @@
 """Decides what a command will bench for each skill and what that costs, and approves it. No agent is started here."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,6 +15,8 @@ from ..lint.cost import Cost, Plan, cost
 from ..lint.review import Review, prepare
 from ..model import WITH_SKILL, Arm, Suite
 from ..skills.footprint import Footprint, measure
+from ..skills.frontmatter import SKILL_FILE
+from ..skills.git_ignored import git_ignored, repository_top
 from ..skills.snapshot import listing
 from ..testset.change_reasons import ChangeReason, read_change_reasons
 from ..testset.fields import Log
@@ -72,7 +75,10 @@ def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Membe
                 partners[member] = old
                 left.remove(old)
     for member in members:
-        if change := _change(partners[member], member) if member in partners else Change("new"):
+        if member not in partners:
+            if not _ignored(member, [SKILL_FILE]):
+                yield member, Change("new")
+        elif change := _change(partners[member], member):
             yield member, change
     yield from ((replace(old, test_set=None), Change("removed", old)) for old in left)
 
@@ -139,12 +145,22 @@ def _benches(
 
 def _change(old: Member, new: Member) -> Optional[Change]:
     (was, old_reasons), (now, new_reasons) = _loaded(old), _loaded(new)
-    edited = changed_files(_files(old, was), _files(new, now))
+    before = _files(old, was)
+    edited = changed_files(before, _files(new, now))
+    local = _ignored(new, [name for name in edited if name not in before])
+    edited = [name for name in edited if name not in local]
     reasons = [each for each in new_reasons if each not in old_reasons]  # one that the base had excuses nothing new
     is_unreadable = new.test_set is not None and not now.suite.cases  # its own error says more than a list would
     tests = [] if is_unreadable else changed_tests(was.suite, now.suite, reasons)
     is_changed = edited or tests or changed_files(_set_files(old), _set_files(new))
     return Change("changed", old, edited, tests) if is_changed else None
+
+
+def _ignored(member: Member, names: Sequence[str]) -> set[str]:
+    """Those of a skill's files that git ignores, which no pull request would hold."""
+    top, folder = repository_top(member.folder), member.folder.resolve()
+    paths = {os.path.relpath(folder / name, top): name for name in names} if top else {}
+    return {paths[path] for path in git_ignored(top, paths)} if top and paths else set()
 
 
 def _loaded(member: Member) -> tuple[Review, Sequence[ChangeReason]]:

@@ -185,6 +185,8 @@ def _exactly(words: Sequence[str]) -> str:
 def _cost(suite: Suite, plan: Plan, worker: str) -> str:
     price = cost(suite, plan)
     planned = f"{plural(len(suite.cases), 'case')} x {plural(plan.arms, 'arm')} x {plan.runs}"
+    if plan.sections:
+        planned += f", and each case once without each of {plural(plan.sections, 'part')}"
     parts = [
         f"{plural(price.runs, 'run')} ({planned}{f', less {price.reused:,} reused' * bool(price.reused)})",
         f"about {plural(price.graders, 'grader')}" if price.graders else "no graders",
@@ -193,6 +195,10 @@ def _cost(suite: Suite, plan: Plan, worker: str) -> str:
     agents = plural(price.runs + price.graders + price.inspectors, worker)
     total = "all in this chat, with no sub-agents" if plan.mode == "smoke" else agents
     sentences = [f"Cost: {', '.join(parts[:-1])} and {parts[-1]}: {total}."]
+    if price.further_runs:
+        sentences.append(
+            f"Only where an item moves, more runs follow, with their graders: {price.further_runs:,} at most."
+        )
     if talks := sum(bool(case.user) for case in suite.cases):
         sentences.append(
             f"In {plural(talks, 'case')} a model also plays the user, with up to 8 more calls in each run."

@@ -44,7 +44,7 @@ def rebench(
         before = _finished(old)
     with new.locked():
         after = _finished(new)
-        if before and after and state(new).is_scored:
+        if before and after and state(new).bar_is_scored:
             result = _judge(before, after, confirm, strict)
         else:
             waiting = new if before else old
@@ -101,7 +101,7 @@ def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: b
         comparison = replace(comparison, requests=())
     elif comparison.requests:
         queue_requests(old, new, comparison.requests, same_setup=given.same_setup)
-        if state(new).is_scored:  # code alone judged the stored answers again
+        if state(new).bar_is_scored:  # code alone judged the stored answers again
             return _judge(before, after, confirm, strict)
         waits_for = briefing.pending_command(new)
     elif _awaits_inspection(new, comparison):
