@@ -75,7 +75,7 @@ def _workspace(args: Namespace, skill: Path) -> Reply:
         f"Test set: {iteration.manifest.set_path}",
         *(
             f"Paired by id: {folder.path.name} with case {case.id}."
-            for case, folder in done.pairs
+            for case, folder, _ in done.pairs
             if not folder.prompts
         ),
         *_left_out([*done.left_out, *lost]),
@@ -87,7 +87,7 @@ def _workspace(args: Namespace, skill: Path) -> Reply:
         "source": str(done.origin),
         "set": iteration.manifest.set_path,
         "answers": dict(counts),
-        "cases": [{"case": case.id, "folder": folder.path.name} for case, folder in done.pairs],
+        "cases": [{"case": case.id, "folder": folder.path.name} for case, folder, _ in done.pairs],
         "left_out": [*done.left_out, *lost],
         "next": next_step,
     }

@@ -51,6 +51,11 @@ def submit_all(iteration: Iteration, sources: Sequence[Source]) -> list[Run]:
     return plan
 
 
+def lacks_reply(run: Path, case: Case) -> bool:
+    """Whether only a run's files were saved."""
+    return any(flag.code == NO_REPLY for flag in _result(run, case).flags)
+
+
 def _given_up(run: Run, problem: str) -> Run:
     return run._replace(faults=(problem,) * RUN_TRIES)
 

@@ -15,6 +15,7 @@ from ..formats import loose_json
 from ..formats.documents import decode
 from ..model import OLD_SKILL, WITH_SKILL, WITHOUT_SKILL, Trace
 from ..testset.dialects.synonyms import PROMPT_KEYS
+from ..views.text import listed
 from ..workspace import files, folders
 from ..workspace.layout import is_approved
 
@@ -45,15 +46,20 @@ def arm_for(folder_name: str) -> Optional[str]:
     return _ARM_NAMES.get(re.sub(r"[-_ ]", "", folder_name.lower()))
 
 
-def find_iteration(path: Path) -> tuple[Path, list[CaseFolder], list[Path]]:
-    """The iteration at `path`, or else the workspace's latest with answers; its cases; and the other iterations."""
+def find_iteration(path: Path) -> tuple[Path, list[CaseFolder], list[str]]:
+    """The iteration at `path`, or else the workspace's latest with answers; its cases; and what is passed over."""
     if is_approved(path):
         raise BenchError(f"{path} is Skill Bench's own, so there is nothing to import. Use `status` or `report` on it.")
     inside = [each for each in _subfolders(path) if _ITERATION.fullmatch(each.name)]
     for folder in reversed(inside or [path]):
         cases = [case for case in map(_case, _subfolders(folder)) if case.runs]
         if any(has_answer(run) for case in cases for runs in case.runs.values() for run in runs):
-            return folder, cases, [each for each in inside if each != folder]
+            names, position = [each.name for each in inside], inside.index(folder) if inside else 0
+            others = {
+                "name an earlier iteration's folder to import it": names[:position],
+                f"no answers lie there as {TOOL} lays them out": names[position + 1 :],
+            }
+            return folder, cases, [f"{listed(group, 5)}: {reason}" for reason, group in others.items() if group]
     raise BenchError(
         f"{path} holds no answers of {TOOL}'s. Name its workspace or one iteration-N, in which they lie "
         "as CASE/with_skill/outputs/FILE or CASE/with_skill/run-1/outputs/FILE."
@@ -79,8 +85,8 @@ def trace_of(run: Path) -> Trace:
 def assertions_of(case: CaseFolder) -> list[object]:
     """What the case was held to: by its metadata or, failing that, by the wording of its first grades."""
     for key in ("assertions", "expectations"):
-        if isinstance(listed := case.metadata.get(key), list) and listed:
-            return listed
+        if isinstance(given := case.metadata.get(key), list) and given:
+            return given
     for run in (run for runs in case.runs.values() for run in runs):
         rows = _optional_object(run / "grading.json").get("expectations")
         if isinstance(rows, list) and (

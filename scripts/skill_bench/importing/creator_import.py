@@ -15,12 +15,12 @@ from ..model import OLD_SKILL, WITH_SKILL, WITHOUT_SKILL, Flag
 from ..processes.temporary import temporary_folder
 from ..skills.frontmatter import SKILL_FILE
 from ..testset.dialects.plugin_eval import find_cases
-from ..views.text import command, listed
+from ..views.text import command, listed, plural
 from ..workspace import files
 from ..workspace.iteration import Iteration, sha
 from ..workspace.layout import Run
-from .answers import Source, submit_all
-from .creator_folders import TOOL, CaseFolder, arm_for, find_iteration, has_answer
+from .answers import Source, lacks_reply, submit_all
+from .creator_folders import TOOL, CaseFolder, arm_for, assertions_of, find_iteration, has_answer
 from .matching import Pair, checkable, own_set, pair_up
 
 _SHOWN = 12
@@ -51,10 +51,9 @@ class Imported(NamedTuple):
 
 def import_workspace(request: Request) -> Imported:
     """Imports one of their iterations, and only reads it. Every refusal comes before anything is written."""
-    origin, found, others = find_iteration(request.path.resolve())
+    origin, found, left_out = find_iteration(request.path.resolve())
     if request.workspace and request.workspace.resolve().is_relative_to(origin):
         raise BenchError(f"{request.workspace} lies inside {origin}, which is only read. Name a folder outside it.")
-    left_out = [f"{listed([each.name for each in others])}: name an iteration's folder to import it"] * bool(others)
     against = request.against or _snapshot(origin)
     arms = _arms(found, request, against, left_out)
     found = list(_answered(found, arms, left_out))
@@ -64,7 +63,7 @@ def import_workspace(request: Request) -> Imported:
         if drafted:
             files.write(scratch / "evals.json", drafted)
         prepared = prepare(set_path or scratch / "evals.json", request.skill, run_code=False)
-        pairs = _pairs(prepared, found, request, left_out)
+        pairs = _pairs(prepared, found, arms, request.by_id, left_out)
         reviewed = _narrowed(prepared, pairs)
         if _has_code(reviewed) and not request.run_code:
             shown = command("validate", prepared.path, "--skill", request.skill)
@@ -76,7 +75,7 @@ def import_workspace(request: Request) -> Imported:
         first = reviewed.errors[0]
         raise BenchError(f"{origin / str(first.case)}: {first.message} Correct its assertions, or give --set FILE.")
     sources = list(_sources(pairs, arms))
-    is_partial = len(pairs) < len(prepared.suite.cases) or any(case != checkable(case) for case in prepared.suite.cases)
+    is_partial = _narrowed(prepared, pairs).suite != prepared.suite
     settings = Settings(
         request.workspace,
         runs=max(source.run for source in sources),
@@ -148,8 +147,9 @@ def _answered(found: Sequence[CaseFolder], arms: Mapping[str, str], left_out: li
 
 
 def _find_set(skill: Path, origin: Path) -> Optional[Path]:
-    """The skill's set or, failing that, one that lies in the workspace."""
-    for path in (home / name for home in (skill, origin, origin.parent) for name in ("evals/evals.json", "evals.json")):
+    """The skill's set or, failing that, one that lies in the workspace or beside it."""
+    homes = (skill, origin, origin.parent, origin.parent.parent)
+    for path in (home / name for home in homes for name in ("evals/evals.json", "evals.json")):
         if path.is_file():
             return path
     return skill / "evals" if (skill / "evals").is_dir() and any(find_cases(skill / "evals")) else None
@@ -161,22 +161,31 @@ def _drafted_set(found: Sequence[CaseFolder], origin: Path) -> str:
     return json.dumps({"evals": cases}, indent=2, ensure_ascii=False) + "\n"
 
 
-def _pairs(prepared: Review, found: Sequence[CaseFolder], request: Request, left_out: list[str]) -> list[Pair]:
+def _pairs(
+    prepared: Review, found: Sequence[CaseFolder], arms: Mapping[str, str], by_id: bool, left_out: list[str]
+) -> list[Pair]:
     """The cases that can be scored, each with its folder."""
-    paired, reasons = pair_up(prepared.suite.cases, found, by_id=request.by_id)
+    paired, reasons = pair_up(prepared.suite.cases, found, by_id=by_id)
     pairs = []
-    for case, folder in paired:
-        kept = checkable(case)
+    for case, folder, _ in paired:
         if case.replies or case.user:
             reasons.append(f"{folder.path.name}: case {case.id} is a conversation, which {TOOL} does not hold")
             continue
+        has_replies = not any(lacks_reply(run, case) for name in arms for run in folder.runs.get(name, ()))
+        kept = checkable(case, has_replies=has_replies)
         if gone := [item.id for item in case.items if item not in kept.items]:
-            reasons.append(f"case {case.id}'s {listed(gone)}: it needs the run's whole folder, which was not saved")
+            needs = "whole folder" if has_replies else "reply or whole folder"
+            reasons.append(f"case {case.id}'s {listed(gone)}: the run's {needs} was not saved")
+        if len(theirs := assertions_of(folder)) > len(case.items):
+            fewer = f"case {case.id} has {plural(len(case.items), 'item')} (--own-set uses the assertions instead)"
+            reasons.append(f"{folder.path.name}'s own {plural(len(theirs), 'assertion')}: {fewer}")
         if kept.items or not case.items:
-            pairs.append(Pair(case, folder))
+            pairs.append(Pair(case, folder, has_replies))
     if not pairs:
-        lines = [*reasons[:_SHOWN], *[f"and {len(reasons) - _SHOWN:,} more"] * (len(reasons) > _SHOWN)]
-        raise BenchError("\n  ".join([f"No answer can be scored by {prepared.path}, so nothing was imported.", *lines]))
+        refusal = f"No answer in {found[0].path.parent} can be scored by {prepared.path}. Left out:"
+        reasons = [*left_out, *reasons]
+        more = [f"and {len(reasons) - _SHOWN:,} more"] * (len(reasons) > _SHOWN)
+        raise BenchError("\n  ".join([refusal, *reasons[:_SHOWN], *more]))
     answered = {pair.case.id for pair in paired}
     if rest := [str(case.id) for case in prepared.suite.cases if case.id not in answered]:
         reasons.append(f"the set's case{'s' * (len(rest) > 1)} {listed(rest)}: no answer was imported")
@@ -185,8 +194,9 @@ def _pairs(prepared: Review, found: Sequence[CaseFolder], request: Request, left
 
 
 def _narrowed(reviewed: Review, pairs: Sequence[Pair]) -> Review:
-    ids = {pair.case.id for pair in pairs}
-    cases = tuple(checkable(case) for case in reviewed.suite.cases if case.id in ids)
+    """The review with only the paired cases, and only the checks that their answers can be held to."""
+    ids = {pair.case.id: pair.has_replies for pair in pairs}
+    cases = tuple(checkable(case, has_replies=ids[case.id]) for case in reviewed.suite.cases if case.id in ids)
     problems = tuple(each for each in reviewed.problems if each.case is None or each.case in ids)
     return replace(reviewed, suite=replace(reviewed.suite, cases=cases), problems=problems)
 
@@ -198,7 +208,7 @@ def _has_code(reviewed: Review) -> bool:
 
 def _sources(pairs: Sequence[Pair], arms: Mapping[str, str]) -> Iterator[Source]:
     """Every run that was made. An arm that skipped a case gets one empty run, so that the report shows the gap."""
-    for case, folder in pairs:
+    for case, folder, _ in pairs:
         for arm in dict.fromkeys(arms.values()):
             runs = [run for name, runs in folder.runs.items() if arms.get(name) == arm for run in runs]
             yield from (Source(case.id, arm, number, run) for number, run in enumerate(runs, 1))

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..model import Case, CaseId
+from ..checks import known_fields
+from ..model import Case, CaseId, Item
 from ..workspace.freezing import slug
 from .creator_folders import CaseFolder, assertions_of
 
@@ -17,6 +18,7 @@ _NUMBERED = re.compile(r"(?:eval[-_ ]?)?(\d{1,9})(?:[-_ ](.*))?", re.I)
 class Pair(NamedTuple):
     case: Case
     folder: CaseFolder
+    has_replies: bool = True  # each answer includes what the run said, and not only its files
 
 
 def pair_up(cases: Sequence[Case], found: Sequence[CaseFolder], *, by_id: bool) -> tuple[list[Pair], list[str]]:
@@ -48,10 +50,12 @@ def pair_up(cases: Sequence[Case], found: Sequence[CaseFolder], *, by_id: bool) 
     return pairs, left_out
 
 
-def checkable(case: Case) -> Case:
-    """The case less the checks that need the folder as the run left it, of which only outputs/ was kept."""
-    unknown = ("changes", "command") if case.inputs or case.setup else ("changes",)
-    items = tuple(item for item in case.items if item.type not in unknown)
+def checkable(case: Case, *, has_replies: bool) -> Case:
+    """The case less the checks whose evidence was not saved: the folder as the run left it, or what the run said."""
+    need_folder = ("changes", "command") if case.inputs or case.setup else ("changes",)
+    items = tuple(
+        item for item in case.items if item.type not in need_folder and (has_replies or not _reads_the_reply(item))
+    )
     gone = {item.id for item in case.items} - {item.id for item in items}
     # An example that fails only such a check would pass for a good one.
     examples = (each for each in case.examples if not each.fails or not gone.issuperset(each.fails))
@@ -66,6 +70,11 @@ def own_set(found: Sequence[CaseFolder]) -> list[dict[str, object]]:
         for folder in found
         if len(folder.prompts) == 1 and (assertions := assertions_of(folder))
     ]
+
+
+def _reads_the_reply(item: Item) -> bool:
+    """Whether code holds the reply alone to it. A grader and a Python check are given the files too."""
+    return "in" in known_fields(item.type) and "in" not in item.spec and item.type != "python"
 
 
 def _why_not(folder: CaseFolder, named: Sequence[Case], by_prompt: dict[str, list[Case]], by_id: bool) -> str:

@@ -6,6 +6,7 @@ from ..engine import schedule
 from ..engine.recording import adopt
 from ..errors import BenchError
 from ..model import OLD_SKILL, WITH_SKILL, Arm
+from ..report.skill_creator import write_metadata
 from ..workspace import freezing, installs
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, CONFIRM, Run
@@ -43,6 +44,7 @@ def queue_requests(old: Iteration, new: Iteration, requests: Sequence[RunRequest
             fresh = ((request.case, arm, number) for number in range(first, first + count))
             runs += schedule.plan_runs(new, fresh, CONFIRM, request.items)
     schedule.queue(new, runs)
+    write_metadata(new)
 
 
 def _adopted(new: Iteration, source: Iteration, arm: str, request: RunRequest) -> list[Run]:

@@ -19,7 +19,9 @@ def title(report: Report) -> str:
 
 
 def scope(report: Report) -> str:
-    size = f"{plural(len(report.suite.cases), 'case')}, {plural(report.runs, 'run')} of each in each arm"
+    is_uneven = len(report.results) < len(report.suite.cases) * len(report.summary.arms) * report.runs
+    runs = "up to " * is_uneven + plural(report.runs, "run")
+    size = f"{plural(len(report.suite.cases), 'case')}, {runs} of each in each arm"
     return (
         f"{size}. Model: {', '.join(report.models) or 'unknown'}. Approved {report.created[:10]}, seed {report.seed}."
     )

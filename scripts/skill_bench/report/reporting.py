@@ -131,6 +131,7 @@ def _packets(iteration: Iteration) -> Packets:
 
 def _write(iteration: Iteration, report: Report) -> None:
     """Writes every view. report.json comes last, since it marks an iteration as reported."""
+    skill_creator.write_metadata(iteration)
     for name, content in skill_creator.documents(report):
         files.write(f"{iteration.path}/{name}", json.dumps(content))
     files.write(iteration.view("report.md"), report_text.markdown(report))

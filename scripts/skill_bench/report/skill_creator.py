@@ -4,11 +4,15 @@ Those tools take a missing figure for zero and crash on a null, so an unknown fi
 a run that has no score.
 """
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Callable, Optional
 
-from ..model import DECIDED, PASSING, Case, RunResult
+from ..model import DECIDED, PASSING, Case, CaseId, RunResult, Suite
+from ..workspace import files
+from ..workspace.iteration import Iteration
+from ..workspace.layout import BENCH
 from . import sentences, verdict
 from .record import Report
 
@@ -21,17 +25,32 @@ _FIGURES: Mapping[str, tuple[Callable[[RunResult], Optional[float]], str]] = {
 }
 
 
+def write_metadata(iteration: Iteration) -> None:
+    """Labels every folder that holds an answer, or will. The review page crashes if some are labelled and some not.
+
+    That includes confirming runs, runs that timed out, and the answers that were withdrawn to faults/.
+    """
+    ids, labels = _numbers(iteration.suite), dict[str, Document]()
+    for run in iteration.plan():
+        if iteration.is_recorded(run) or not run.given_up:
+            case, arm_folder = iteration.case(run.case), run.result_dir.rpartition("/")[0]
+            remark = "" if run.stage == BENCH else "[A confirming run, which is in no score.]\n\n"
+            label = {**_about(case, ids), "prompt": remark + case.prompt}
+            labels.update(dict.fromkeys((arm_folder, arm_folder.rpartition("/")[0]), label))
+    if iteration.view("faults").is_dir():
+        last = max(ids.values(), default=0) + 1
+        labels["faults"] = {"eval_id": last, "prompt": "[A failed or withdrawn try, which is in no score.]"}
+    for folder, content in labels.items():
+        files.write(iteration.path / folder / "eval_metadata.json", json.dumps(content))
+
+
 def documents(report: Report) -> Iterator[tuple[str, Document]]:
     """Each file's name in the iteration, and its content."""
     cases = {case.id: case for case in report.suite.cases}
-    all_numbered = all(isinstance(case_id, int) for case_id in cases)  # mixed types of id crash both tools
-    ids = {case_id: case_id if all_numbered else number for number, case_id in enumerate(cases, 1)}
-    metadata, runs = {}, []
+    ids, runs = _numbers(report.suite), []
     for result in (each for each in report.results if each.valid):
-        case, (case_folder, arm, _) = cases[result.case], result.result_dir.split("/")
-        about = {"eval_id": ids[case.id], "eval_name": case.name or str(case.id)}
-        for folder in (case_folder, f"{case_folder}/{arm}"):
-            metadata[f"{folder}/eval_metadata.json"] = {**about, "prompt": case.prompt}
+        case = cases[result.case]
+        about = _about(case, ids)
         if result.trace.seconds is not None or result.trace.tokens is not None:
             timing = {"total_duration_seconds": result.trace.seconds, "total_tokens": result.trace.tokens}
             yield f"{result.result_dir}/timing.json", _known(timing)
@@ -42,7 +61,6 @@ def documents(report: Report) -> Iterator[tuple[str, Document]]:
             usage = _known({"time_seconds": result.trace.seconds, "tokens": result.trace.tokens})
             identity = {**about, "configuration": result.arm, "run_number": result.run}
             runs.append({**identity, "result": {**counts, **usage}, "expectations": expectations})
-    yield from metadata.items()
     order = list(report.summary.arms)
     runs.sort(key=lambda run: order.index(str(run["configuration"])))
     about_bench = {
@@ -54,6 +72,16 @@ def documents(report: Report) -> Iterator[tuple[str, Document]]:
     }
     notes = [verdict.in_words(report), *sentences.left_out(report), sentences.isolation(report)]
     yield "benchmark.json", {"metadata": about_bench, "runs": runs, "run_summary": _run_summary(report), "notes": notes}
+
+
+def _numbers(suite: Suite) -> dict[CaseId, int]:
+    """Each case's id or, unless all are numbers, its position. Mixed types of id crash both tools."""
+    own: dict[CaseId, int] = {case.id: case.id for case in suite.cases if isinstance(case.id, int)}
+    return own if len(own) == len(suite.cases) else {case.id: n for n, case in enumerate(suite.cases, 1)}
+
+
+def _about(case: Case, ids: Mapping[CaseId, int]) -> Document:
+    return {"eval_id": ids[case.id], "eval_name": case.name or str(case.id)}
 
 
 def _graded(case: Case, result: RunResult) -> tuple[list[Document], Document]:
