@@ -1,4 +1,4 @@
-"""Drafting a case from a Claude Code transcript. The secrets here are made up, and built so that no scanner takes them."""
+"""Drafting a case from a Claude Code transcript. The secrets are made up, and split so that no scanner takes them."""
 
 import json
 from pathlib import Path

@@ -28,13 +28,13 @@ _FIGURES: Mapping[str, tuple[Callable[[RunResult], Optional[float]], str]] = {
 def write_metadata(iteration: Iteration) -> None:
     """Labels every folder that holds an answer, or will. The review page crashes if some are labelled and some not.
 
-    That includes confirming runs, runs that timed out, and the answers that were withdrawn to faults/.
+    That includes the runs of later stages, runs that timed out, and the answers that were withdrawn to faults/.
     """
     ids, labels = _numbers(iteration.suite), dict[str, Document]()
     for run in iteration.plan():
         if iteration.is_recorded(run) or not run.given_up:
             case, arm_folder = iteration.case(run.case), run.result_dir.rpartition("/")[0]
-            remark = "" if run.stage == BENCH else "[A confirming run, which is in no score.]\n\n"
+            remark = "" if run.stage == BENCH else f"[An extra run, in {run.stage}/, which is in no score.]\n\n"
             label = {**_about(case, ids), "prompt": remark + case.prompt}
             labels.update(dict.fromkeys((arm_folder, arm_folder.rpartition("/")[0]), label))
     if iteration.view("faults").is_dir():
