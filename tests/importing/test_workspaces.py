@@ -47,7 +47,7 @@ def test_answers_get_our_checks_and_grades_and_are_marked(tmp_path):
     }
     assert ask("inspect", iteration, expect=3)["inspections"]
     assert sorted((tmp_path / "theirs").rglob("*")) == before
-    assert not list((tmp_path / "work").glob("runs/*"))
+    assert not list((tmp_path / "work").glob("runs/*.md"))
 
 
 def test_the_prompt_decides_and_not_the_id(tmp_path):

@@ -89,7 +89,9 @@ def _why_not(folder: CaseFolder, named: Sequence[Case], by_prompt: dict[str, lis
     if by_prompt[_plain(folder.prompts[0])]:
         return "several cases have its prompt, and its id does not say which it answers"
     whose = f"is not case {named[0].id}'s as it now stands" if named else "is not in the set"
-    return f"its prompt {whose}" + " (--own-set holds it to its own assertions)" * bool(assertions_of(folder))
+    return f"its prompt {whose}" + (
+        " (--own-set holds it to its own assertions)" if assertions_of(folder) else ", and it records no assertions"
+    )
 
 
 def _is_named(case: Case, folder: CaseFolder) -> bool:
