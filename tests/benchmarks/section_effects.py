@@ -1,9 +1,10 @@
 """Simulates --ablate through the shipped rule: false verdicts, needed parts found, and runs spent.
 
-    python3 tests/benchmarks/section_effects.py [--skills N] [--seed S]
+    python3 tests/benchmarks/section_effects.py [--skills N] [--seed S] [--grid RUNS]
 
 Each skill has 10 parts, of which 3 are needed, and a set of 6 cases with 4 items each, benched 3 times. A needed part
 holds up one steady item in 1 to 3 cases. Steady items pass 97 times in 100, and flaky ones 30 to 90 times.
+With --grid, every case is run that often in every arm instead, to show what a full grid finds.
 """
 
 import argparse
@@ -28,7 +29,7 @@ WORLDS = {
 }
 
 
-def simulate(rng, flaky, without_it, reach):
+def simulate(rng, flaky, without_it, reach, grid):
     """One skill's ablation, as counts."""
     # In half of the sets, the cases share their items' ids.
     shared = rng.random() < 0.5
@@ -54,8 +55,8 @@ def simulate(rng, flaky, without_it, reach):
             )
             results[arm].append(RunResult(case, str(arm), run, "", tuple(outcomes)))
 
-    wanted, rounds = [(part, case, 1, RUNS) for part in range(PARTS) for case in range(CASES)], 0
-    while wanted:
+    wanted, rounds = [(part, case, grid or 1, grid or RUNS) for part in range(PARTS) for case in range(CASES)], 0
+    while wanted and not (grid and rounds):
         for part, case, without, whole in wanted:
             fill(part, case, without)
             fill(None, case, whole)
@@ -65,9 +66,9 @@ def simulate(rng, flaky, without_it, reach):
     return counts + Counter(runs=sum(map(len, results.values())) - CASES * RUNS, rounds=rounds)
 
 
-def measure(world, skills, seed):
+def measure(world, skills, seed, grid=0):
     rng = random.Random(f"{seed}/{world}")
-    total = sum((simulate(rng, *WORLDS[world]) for _ in range(skills)), Counter())
+    total = sum((simulate(rng, *WORLDS[world], grid) for _ in range(skills)), Counter())
     idle, cells = skills * (PARTS - NEEDED), skills * PARTS * CASES
     return {
         "false needed": total[False, "needed"] / idle,
@@ -84,8 +85,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--skills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--grid", type=int, default=0)
     args = parser.parse_args()
     for name in WORLDS:
-        figures = measure(name, args.skills, args.seed)
+        figures = measure(name, args.skills, args.seed, args.grid)
         rounds = figures.pop("rounds")
         print(f"{name}: {'; '.join(f'{key} {value:.1%}' for key, value in figures.items())}; {rounds:.1f} rounds")

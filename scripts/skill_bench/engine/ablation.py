@@ -98,7 +98,8 @@ def _whole_skill(iteration: Iteration, results: Sequence[RunResult]) -> list[Run
     whole = []
     for result in results:
         original = bench.pop((result.case, result.run), result)
-        ruled = {each.item: each for each in original.outcomes if each.by == BY_USER}
+        is_copy = original.digest == result.digest
+        ruled = {each.item: each for each in original.outcomes if each.by == BY_USER and is_copy}
         whole.append(replace(result, outcomes=tuple(ruled.get(each.item, each) for each in result.outcomes)))
     return [*whole, *(replace(each, outcomes=()) for each in bench.values() if each.run <= MOST_RUNS)]
 

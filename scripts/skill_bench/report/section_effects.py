@@ -91,11 +91,12 @@ def _evidence(found: PartEffect) -> str:
 
 
 def _items(items: Sequence[ItemRuns]) -> str:
-    named = [f"case {each.case} {each.item.id} ({' with it, '.join(_counts(each))} without)" for each in items]
+    named = [f"case {each.case} {each.item.id} ({' with it, '.join(counts(each))} without)" for each in items]
     return listed(named, _ITEMS_NAMED)
 
 
-def _counts(runs: ItemRuns) -> Iterator[str]:
+def counts(runs: ItemRuns) -> Iterator[str]:
+    """Each arm's passes, or its mean rating."""
     for side in (runs.whole, runs.without):
         known = _known(side)
         yield f"{10 * fmean(known):.1f} of 10" if runs.item.type == QUESTION else f"{sum(known):.3g}/{len(known)}"

@@ -55,6 +55,12 @@ class ItemRuns(NamedTuple):
         return bool(ahead and behind) and fmean(ahead) - fmean(behind) > least + _ROUNDING
 
 
+class Move(NamedTuple):
+    runs: ItemRuns
+    is_better: bool  # in the first arm
+    is_shown: bool  # luck cannot explain it
+
+
 @dataclass(frozen=True)
 class PartEffect:
     """What is known of one part. `effect` is None where the evidence allows no verdict, and `doubt` says why."""
@@ -74,8 +80,9 @@ def most_further_runs(parts: int, cases: int, runs: int) -> int:
 
 
 def effect_of(cases: Sequence[Case], whole: Sequence[RunResult], without: Sequence[RunResult]) -> PartEffect:
-    """Judges one part from all the runs so far, lost ones included."""
-    items = list(_item_runs(cases, whole, without))
+    """Judges one part from all the runs so far, lost ones included. A run that never loaded the skill saw no part."""
+    fired = ([each for each in runs if each.trace.fired is not False] for runs in (whole, without))
+    items = list(_item_runs(cases, *fired))
     tested = [each for each in items if all(set(side) - {None} for side in (each.whole, each.without))]
     if differs := mismatch(whole, without):
         return PartEffect(None, {}, (), (), len(without), f"the two arms were answered by {differs}")
@@ -97,13 +104,23 @@ def effect_of(cases: Sequence[Case], whole: Sequence[RunResult], without: Sequen
     return PartEffect(effect, shown, unsettled, tested, len(without), doubt, wanted)
 
 
+def moved_items(cases: Sequence[Case], first: Sequence[RunResult], second: Sequence[RunResult]) -> list[Move]:
+    """The items on which any two arms are far apart: the first arm's leads, then the second's."""
+    items = [] if mismatch(first, second) else list(_item_runs(cases, first, second))
+    shown = {way: {(each.case, each.item.id) for each in _shown(items, way)} for way in DIRECTIONS}
+    return [
+        Move(each, way == "needed", (each.case, each.item.id) in shown[way])
+        for way in DIRECTIONS
+        for each in items
+        if each.has_moved(way)
+    ]
+
+
 def _item_runs(cases: Sequence[Case], whole: Sequence[RunResult], without: Sequence[RunResult]) -> Iterator[ItemRuns]:
-    """Each item of each case. A run in which the skill did not fire is left out, since it saw no part of the skill."""
     arms: dict[CaseId, tuple[list[RunResult], list[RunResult]]] = defaultdict(lambda: ([], []))
     for side, results in enumerate((whole, without)):
         for result in results:
-            if result.trace.fired is not False:
-                arms[result.case][side].append(result)
+            arms[result.case][side].append(result)
     for case in (case for case in cases if any(arms[case.id])):
         first, second = arms[case.id]
         unseen = unobservable(case, [*first, *second])

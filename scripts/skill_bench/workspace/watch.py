@@ -18,7 +18,7 @@ _OURS = {  # what Skill Bench itself keeps in the workspace, in runs/ and in an 
     "runs": re.compile(r"[0-9a-f]{10}((-\d+)?\.md)?"),
     "iteration": re.compile(
         r"(iteration|set|plan|packets|watch|overrules|blinding|benchmark|report|brief|rebench|board|batch|workflow|probes|bugs|inspection)([.-].*)?"
-        r"|inputs|skill|grading|faults|confirm|badges|eval-\d+-.*|\..*"
+        r"|inputs|skill|grading|faults|confirm|ablate|badges|eval-\d+-.*|\..*"
     ),
 }
 
