@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchkit import COUNT, LATE, RIGHT, SKILL_MD, WRONG, ask, cases, cli, grade_all, make_skill, write
+from benchkit import COUNT, LATE, RIGHT, SKILL_MD, WRONG, answers_in, ask, cases, cli, grade_all, make_skill, write
 from skill_bench.importing import answers
 
 BOTH = {"with_skill/outputs/response.md": RIGHT, "without_skill/outputs/response.md": WRONG}
@@ -169,3 +169,20 @@ def test_an_interrupted_import_leaves_nothing_to_run(tmp_path, monkeypatch):
     monkeypatch.setattr(answers, "submit", interrupt)
     cli(*words(tmp_path), expect=130)
     assert ask("status", tmp_path / "work/iteration-1")["runs"] == []
+
+
+def test_a_baseline_may_name_its_own_folder_and_no_grader_sees_it(tmp_path):
+    make_skill(tmp_path, cases(1, expectations=[LATE]))
+    path = "/home/me/.claude/skills/parcel-notes-workspace/iteration-1/eval-1/without_skill/outputs/a.csv"
+    said = f"# Depot (without skill)\n{WRONG} This without_skill run saved `{path}`."
+    theirs(tmp_path, 1, {**BOTH, "without_skill/outputs/response.md": said})
+    done, iteration, _ = imported(tmp_path)
+    assert done["answers"] == {"with_skill": 1, "without_skill": 1}
+    shown = "".join(answers_in(ask("blind", iteration)["packets"][0]).values())
+    assert "saved `a.csv`" in shown and "skill" not in shown
+
+
+def test_an_error_in_a_paired_case_is_named(tmp_path):
+    make_skill(tmp_path, cases(1, files=["evals/gone.csv"]))
+    theirs(tmp_path, 1)
+    assert "case 1" in cli(*words(tmp_path), expect=2).err and not (tmp_path / "work").exists()

@@ -137,6 +137,8 @@ def _signs_of_the_skill(
     if signs:
         given = _plain(" ".join([case_wording(case), _inputs(case), given_text(iteration, run.arm), *result.files]))
         signs = [sign for sign in signs if sign.lower() not in given]
+    if iteration.manifest.imported:  # its runs were told their arm's name
+        signs = [sign for sign in signs if sign.lower() != run.arm]
     is_sure = len({sign.lower() for sign in signs}) > 1 or any(
         len(sign.split()) >= _SURE_LINE_WORDS if sign in known.lines else "skill" in sign.lower() or "/" in sign
         for sign in signs

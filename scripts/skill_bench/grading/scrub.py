@@ -14,6 +14,8 @@ _EVERYDAY_FILE = re.compile(
 _COMMAND = re.compile(r"`([\w.-]+) [^`\n]{1,300}`|^(?:```(?:ba|z)?sh\n|\$ )([\w.-]+) ", re.M)
 # "the skill's template" and "as this skill says", but not "the skill of listening" or "the skill set"
 _REMARK = r"(?:(?<=\bthe )|(?<=\bthis )|(?<=\bmy ))skill(?:['\u2019]s)?(?![\w-]| (?:of|to|in|sets?|levels?|gaps?)\b)"
+# A run that was told its arm, as skill-creator's are, may put it in a title. "Handled with skill" is no such label.
+_ARM_LABEL = r"\b(?:with(?:out)?-skill|without skill|(?<=\()(?:with|no) skill)\b"
 
 
 def case_wording(case: Case) -> str:
@@ -76,7 +78,7 @@ class Scrubber:
         joined = (skill for skill in sorted(skills) if "-" in skill and skill.lower() in self.names)
         inside = (rf"(?<![^\W_]){re.escape(skill)}(?![^\W_])" for skill in joined)
         folders = [rf"\bskills/{re.escape(skill)}(?:/[\w./-]*\w|(?![\w-]))" for skill in sorted(skills)]
-        remarks = [] if re.search(r"\bskills?\b", keep) else [_REMARK, *folders, r"(?<![\w.])\.skills\b"]
+        remarks = [] if re.search(r"\bskills?\b", keep) else [_REMARK, _ARM_LABEL, *folders, r"(?<![\w.])\.skills\b"]
         self._masked = re.compile("|".join([*patterns, *remarks, *inside]), re.I)
 
     def traces(self, text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Submits another tool's answers to a new iteration, whose plan then holds those runs and no others."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Optional
@@ -57,24 +58,31 @@ def lacks_reply(run: Path, case: Case) -> bool:
 
 
 def _given_up(run: Run, problem: str) -> Run:
-    return run._replace(faults=(problem,) * RUN_TRIES)
+    return run._replace(faults=(*[f"it was left to {TOOL}"] * (RUN_TRIES - 1), problem))
 
 
 def _result(run: Optional[Path], case: Case) -> Result:
     if run is None:
-        return Result("fault", Trace(TOOL), problem=f"{TOOL} has no such run")
+        return Result("fault", Trace(TOOL), problem="no such run was found")
     outputs = outputs_of(run)
     left = folders.gather(outputs, case, {}, whole=any(item.type == "command" for item in case.items))
     produced = {name: content for name, content in left.produced.items() if name not in BOOKKEEPING}
     if not any(content.strip() for name, content in produced.items() if name != ARCHIVE):
-        return Result("fault", Trace(TOOL), problem=f"{TOOL} saved no answer")
+        return Result("fault", Trace(TOOL), problem="no answer was saved")
     reply, flags = _reply_name(produced), left.flags
-    text = decode(produced[reply]) if reply else ""
+    text = _relative(decode(produced[reply]), outputs) if reply else ""
     if reply is None:
         flags = (*flags, Flag(NO_REPLY, "only its files were saved, and not what it said to the user"))
     elif not _is_asked_for(reply, case):
         del produced[reply]
     return Result("answered", trace_of(run), text, files=produced, flags=flags, workdir=str(outputs))
+
+
+def _relative(text: str, outputs: Path) -> str:
+    """The text with paths into the run's folder made relative. They name its arm, and often the skill as well."""
+    folder = r"[/\\]".join(map(re.escape, outputs.parts[-3:]))
+    path = re.compile(rf"(?<![\w.~:/\\-])[\w.~:/\\-]*?{folder}(?:([/\\](?=[\w.]))|[/\\]|\b)")
+    return path.sub(lambda found: "" if found[1] else ".", text)
 
 
 def _reply_name(produced: Mapping[str, bytes]) -> Optional[str]:

@@ -11,6 +11,7 @@ from ..engine.arms import skill_arms
 from ..errors import BenchError
 from ..lint.programs import commands_of
 from ..lint.review import Review, prepare, review
+from ..lint.validation import problem_lines
 from ..model import OLD_SKILL, WITH_SKILL, WITHOUT_SKILL, Flag
 from ..processes.temporary import temporary_folder
 from ..skills.frontmatter import SKILL_FILE
@@ -71,9 +72,10 @@ def import_workspace(request: Request) -> Imported:
                 f"The set has code that would run with your rights. {shown} lists it. To agree, add --yes."
             )
         reviewed = _narrowed(review(prepared.path, request.skill, run_code=request.run_code), pairs)
-    if drafted and reviewed.errors:
-        first = reviewed.errors[0]
-        raise BenchError(f"{origin / str(first.case)}: {first.message} Correct its assertions, or give --set FILE.")
+    if reviewed.errors:
+        place = origin if drafted else reviewed.path
+        remedy = "Correct its assertions, or give --set FILE" if drafted else "Correct the set, or try --own-set"
+        raise BenchError("\n  ".join([f"{place} has errors. {remedy}.", *problem_lines(reviewed.errors)]))
     sources = list(_sources(pairs, arms))
     is_partial = _narrowed(prepared, pairs).suite != prepared.suite
     settings = Settings(
