@@ -9,7 +9,7 @@ from .record import Report
 from .section_effects import counts
 
 _IN_TERMINAL, _IN_TABLE = 5, 100
-_NONE = "No item differs in more than half of its runs between the two versions."
+_NONE = "In the runs that were scored, no item's pass rate differs by more than half between the two versions."
 
 
 def data(report: Report) -> dict[str, object]:

@@ -294,9 +294,10 @@ class Iteration:
         """A filed answer, which must still be what was filed."""
         filed, outputs = self.record(result_dir), self.outputs(result_dir)
         produced = {name: outputs / name for name in filed.files}
-        remedy = f"Move {outputs.parent} out of the workspace, and `check` will take the run in or queue it again"
+        folder = f"{self.path}/{result_dir}"  # as text, since a page reads thousands and pathlib is slow
+        remedy = f"Move {folder} out of the workspace, and `check` will take the run in or queue it again"
         try:
-            text = decode((outputs / ANSWER).read_bytes())
+            text = decode(files.read(f"{folder}/outputs/{ANSWER}"))
             digest = answer_digest(text, {name: path.read_bytes() for name, path in produced.items()})
         except FileNotFoundError as error:
             raise BenchError(f"{error.filename} is missing. {remedy}.") from None
