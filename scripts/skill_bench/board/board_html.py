@@ -1,43 +1,90 @@
-"""A board as one offline page, with a plot of every run."""
+"""A board as one offline page, with a plot of every run, and the form of it that is for buyers."""
 
 from collections.abc import Iterator
-from typing import Union
 
-from ..report import report_html
+from ..formats.secrets import mask
+from ..report import places, sharing
 from ..views import html, plot
-from ..views.blocks import Block, Heading, Link, Paragraph, answer_file
-from ..views.html import Html, tag
-from . import tables
+from ..views.blocks import Bullets, Heading, Link, Paragraph, section
+from ..views.html import Html, Part, tag
+from ..workspace.iteration import Iteration
+from . import badges, tables
 from .board_page import BoardPage
 from .ranking import Row
 
 _TONES = {"beats": "pass", "worse": "fail", "baseline": "muted"}
 
 
-def page(shown: BoardPage) -> str:
-    anchors = report_html.anchors(shown.report)
-
-    def target(result_dir: str) -> str:
-        return f"report.html#{anchors[result_dir]}" if result_dir in anchors else answer_file(result_dir)
-
-    rows = shown.board.rows
-    has_winner = any(row.standing == "beats" for row in rows) and all(row.ranks and not row.gaps_matter for row in rows)
-    blocks: list[Union[Block, Html]] = [
+def page(shown: BoardPage, iteration: Iteration) -> str:
+    target = places.Places(iteration).run
+    first = shown.board.rows[0]
+    links = [Link("Ranking", "#ranking"), Link("Runs", f"#{tables.anchor(first)}"), Link("Report", places.REPORT)]
+    parts: list[Part] = [
         tag("p", tables.scope(shown), class_="soft"),
-        tag("p", tables.verdict(shown), class_=f"lead {'pass' * has_winner}"),
-        tables.ranking(shown),
+        html.navigation(links),
+        _banner(shown, tables.verdict(shown)),
+        _ranking(shown),
         *map(Paragraph, tables.caveats(shown)),
         *_plot(shown),
         *tables.details(shown),
     ]
     for row in shown.board.rows:
-        badge = html.link(Link("Its badge", f"badges/{row.arm.name}.svg"))
-        blocks += [tag("h2", f"Runs of {row.title}", id=tables.anchor(row)), *tables.runs(shown, row, target)]
-        blocks.append(tag("p", badge))
-    return html.page(tables.title(shown), [tag("div", html.draw([*blocks, *tables.closing(shown)]), class_="board")])
+        parts += [_heading(row), *tables.runs(shown, row, target), _badge_link(row)]
+    return _page(shown, iteration, [*parts, *tables.closing(shown)], scripted=True)
 
 
-def _plot(shown: BoardPage) -> Iterator[Union[Block, Html]]:
+def for_buyers(shown: BoardPage, iteration: Iteration) -> str:
+    """The ranking and each entrant's receipts, without a word of any skill, prompt, item or answer."""
+    said = [*sharing.limits(shown.report, iteration), *tables.left_out(shown)]
+    if unmeasured := sum(len(scale.unmeasured) for scale in shown.board.scales.values()):
+        said.append(f"Items unmeasured for every entrant alike: {unmeasured:,}. Nobody is given their points.")
+    parts: list[Part] = [
+        tag("p", tables.scope(shown), class_="soft"),
+        _banner(shown, tables.verdict(shown)),
+        *([tag("div", html.draw([Bullets(said)]), class_="card pass_with_note")] if said else []),
+        _ranking(shown),
+        *_plot(shown),
+        *tables.gaps_and_costs(shown),
+    ]
+    for row in shown.board.rows:
+        parts += [_heading(row), *tables.runs(shown, row, None), _badge_link(row)]
+    parts += section("How to read this", Bullets([*tables.METHOD, *sharing.grading(shown.report)]))
+    parts += section("What this does not show", Bullets(sharing.NOT_SHOWN))
+    return _page(shown, iteration, parts, scripted=False)
+
+
+def _page(shown: BoardPage, iteration: Iteration, parts: list[Part], *, scripted: bool) -> str:
+    redact = places.redactor(iteration)
+    body = Html(mask(redact(tag("div", html.draw(parts), class_="board"))))
+    return html.page(redact(tables.title(shown)), [body], scripted=scripted)
+
+
+def _banner(shown: BoardPage, verdict: str) -> Html:
+    rows = shown.board.rows
+    has_winner = any(row.standing == "beats" for row in rows) and all(row.ranks and not row.gaps_matter for row in rows)
+    return tag("p", verdict, class_=f"lead {'pass' * has_winner}")
+
+
+def _ranking(shown: BoardPage) -> Html:
+    """The ranking's table. Each cell carries its column's name, since a narrow screen draws a row as a card."""
+    table = tables.ranking(shown)
+    rows = [tag("tr", *(tag("th", name) for name in table.header))]
+    for row, cells in zip(shown.board.rows, table.rows):
+        drawn = (html.link(cell) if isinstance(cell, Link) else cell for cell in cells)
+        labelled = (tag("td", cell, data_label=name) for name, cell in zip(table.header, drawn))
+        rows.append(tag("tr", *labelled, class_=_TONES.get(row.standing, "")))
+    return tag("div", tag("table", *rows), class_="scroll ranking", id="ranking")
+
+
+def _heading(row: Row) -> Html:
+    return tag("h2", f"Runs of {row.title}", id=tables.anchor(row))
+
+
+def _badge_link(row: Row) -> Html:
+    return tag("p", html.link(Link("Its badge", badges.file_name(row))))
+
+
+def _plot(shown: BoardPage) -> Iterator[Part]:
     rows = [
         _plotted(row, row.composite, len(shown.board.scales) == 1)
         for row in shown.board.rows

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple, Optional
 
 from ..errors import BenchError
-from ..report import reporting
+from ..report import places, reporting, sharing
 from ..report.record import Report
 from ..workspace import codec, files
 from ..workspace.iteration import Iteration, digest_of
 from ..workspace.layout import iterations
-from . import badge, board_html, board_json, ranking, tables
+from . import badges, board_html, board_json, ranking, tables
 from .board_page import BoardPage, EarlierBoard
 
 _KEY_LETTERS = 12
@@ -38,22 +38,38 @@ def finish(iteration: Iteration) -> Optional[BoardPage]:
     if iteration.manifest.smoke:
         raise BenchError(f"{iteration.path} is a smoke test, with nobody to rank. Approve the set with --entrants.")
     with iteration.locked():
+        is_first = not iteration.view(places.BOARD).exists()
         report = reporting.finish(iteration)
         if report is None:
             return None
-        page = _build(iteration, report)
-        data = json.dumps(board_json.data(page), indent=1)
-        _keep_if_different(iteration, data)
-        page = replace(page, earlier=tuple(_earlier(iteration)))
-        for row in page.board.rows:
-            files.write(iteration.view(f"badges/{row.arm.name}.svg"), badge.badge(page, row))
-        files.write(iteration.view("board.json"), data)
-        files.write(iteration.view("board.md"), tables.markdown(page))
-        files.write(iteration.view("board.html"), board_html.page(page))
+        page = write(iteration, report)
+        if is_first:  # the report links to the board, now that there is one
+            reporting.write_pages(iteration, report)
         return page
 
 
-def _build(iteration: Iteration, report: Report) -> BoardPage:
+def write(iteration: Iteration, report: Report) -> BoardPage:
+    """Writes the board in every form. Hold the lock."""
+    page = build(iteration, report)
+    data = json.dumps(board_json.data(page), indent=1)
+    _keep_if_different(iteration, data)
+    page = replace(page, earlier=tuple(_earlier(iteration)))
+    for name, badge in badges.by_file(page).items():
+        files.write(iteration.view(name), badge)
+    files.write(iteration.view("board.json"), data)
+    files.write(iteration.view("board.md"), tables.markdown(page))
+    files.write(iteration.view(places.BOARD), board_html.page(page, iteration))
+    return page
+
+
+def for_buyers(page: BoardPage, iteration: Iteration) -> dict[str, str]:
+    """The page and the badges that `--share` writes, by file name."""
+    redact = places.redactor(iteration)
+    drawn = {name: redact(badge) for name, badge in badges.by_file(page).items()}
+    return {sharing.PAGE: board_html.for_buyers(page, iteration), **drawn}
+
+
+def build(iteration: Iteration, report: Report) -> BoardPage:
     arms = [iteration.arm(name) for name in report.summary.arms]
     footprints = {arm.name: reporting.footprint(iteration, arm.name) for arm in arms}
     board = ranking.build(report.suite, arms, report.results, reporting.one_sided(iteration))

@@ -1,6 +1,7 @@
 """A leaderboard: medians to show, and comparisons that say which gaps are more than noise."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -48,8 +49,9 @@ class Row:
 
     @property
     def origin(self) -> str:
-        """Where the entrant came from. A local path is withheld, since boards are published."""
-        return "a local folder" if os.path.isabs(self.arm.source) else self.arm.source
+        """Where the entrant came from. A local path or a login in a URL is withheld, since boards are published."""
+        is_local = os.path.isabs(self.arm.source) or self.arm.source.startswith("file:")
+        return "a local folder" if is_local else re.sub(r"://[^/]*@", "://", self.arm.source)
 
 
 @dataclass(frozen=True)

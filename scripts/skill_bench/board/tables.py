@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Optional
 
 from ..lint.roster_text import pinned
-from ..model import BY_USER, QUESTION, Case, Item, Trace
+from ..model import QUESTION, Case, Item, Trace
 from ..report import report_text
 from ..report import sentences as wording
 from ..report.sentences import MAX_LISTED
@@ -28,7 +28,7 @@ STANDINGS = {
     "worse": "below the baseline",
     "unknown": "too little evidence to compare",
 }
-_METHOD = (
+METHOD = (
     "The composite and each component are medians of the runs, so components need not add up. The spread runs from the "
     "lowest run to the highest. With several cases, each is the mean over the cases.",
     "A gap counts only if the 95% interval for the difference of means excludes zero, allowing for the number of "
@@ -51,12 +51,13 @@ def scope(page: BoardPage) -> str:
 def verdict(page: BoardPage) -> str:
     """The board's first line: what stands in the way of a ranking, if anything does, then who is ahead."""
     board, name = page.board, page.report.name
+    overruled = f" {plural(page.report.overruled_count, 'verdict')} overruled." * bool(page.report.overruled)
     if board.mismatch:
         return f"{name}: the entrants cannot be ranked: {different_setups(board.mismatch)}"
     if open_rows := [row.title for row in board.rows if row.gaps_matter]:
         obstacle = f"inconclusive for {', '.join(open_rows)}, because evidence is missing: {missing(page.report)}"
-        return f"{name}: {obstacle} {_standings(page)}"
-    return f"{name}: {_standings(page)}"
+        return f"{name}: {obstacle} {_standings(page)}{overruled}"
+    return f"{name}: {_standings(page)}{overruled}"
 
 
 def _standings(page: BoardPage) -> str:
@@ -132,6 +133,11 @@ def caveats(page: BoardPage) -> Iterator[str]:
             f"Unmeasured, for every entrant alike: {one_line(', '.join(unmeasured), 400)}. "
             f"Nobody is given those points, so the composite is out of {out_of(page)}."
         )
+    yield from left_out(page)
+
+
+def left_out(page: BoardPage) -> Iterator[str]:
+    """What is missing from each entrant's composite."""
     for row in page.board.rows:
         lost = sum(not run.result.valid for run in row.runs)
         counts = (
@@ -142,18 +148,11 @@ def caveats(page: BoardPage) -> Iterator[str]:
         if said := [f"{plural(count, noun)} {fate}" for count, noun, fate in counts if count]:
             could_be = f" Its composite could be {span(*row.bounds)}." if row.bounds else ""
             yield f"Left out for {row.title}: {', '.join(said)}.{could_be}"
-    if overruled := sum(each.by == BY_USER for result in page.report.results for each in result.outcomes):
-        yield f"The user overruled {plural(overruled, 'verdict')}, which the report lists."
 
 
-def details(page: BoardPage) -> list[Block]:
+def gaps_and_costs(page: BoardPage) -> list[Block]:
     rows = page.board.rows
     gaps = [_linked(row, [row.title, wording.lift(row.lift), _ties(row, rows)]) for row in rows if row.lift]
-    items: list[list[Cell]] = [
-        [_item_label(page, case, item), *(Link(_item_figure(row, case, item), f"#{anchor(row)}") for row in rows)]
-        for case in page.report.suite.cases
-        for item in page.board.scales[case.id].items
-    ]
     return [
         *section("Gaps", Table(["Entrant", "Mean, less the baseline's", "Tied with"], gaps)),
         *section(
@@ -164,6 +163,18 @@ def details(page: BoardPage) -> list[Block]:
                 [_linked(row, [row.title, *_usage(page, row)]) for row in rows],
             ),
         ),
+    ]
+
+
+def details(page: BoardPage) -> list[Block]:
+    rows = page.board.rows
+    items: list[list[Cell]] = [
+        [_item_label(page, case, item), *(Link(_item_figure(row, case, item), f"#{anchor(row)}") for row in rows)]
+        for case in page.report.suite.cases
+        for item in page.board.scales[case.id].items
+    ]
+    return [
+        *gaps_and_costs(page),
         *section(
             "Items",
             Paragraph("Runs that passed each item. A question shows its mean mark out of 10."),
@@ -173,18 +184,21 @@ def details(page: BoardPage) -> list[Block]:
     ]
 
 
-def runs(page: BoardPage, row: Row, target: Target) -> list[Block]:
-    has_panel = any(run.panels for run in row.runs)
+def runs(page: BoardPage, row: Row, target: Optional[Target]) -> list[Block]:
+    """An entrant's receipts: where it came from, and each run. With no `target`, nothing of the set is named."""
+    has_panel = target is not None and any(run.panels for run in row.runs)
+    numbers = {case: number for number, case in enumerate(page.board.scales, 1)}
     header = ["Run", "Composite", *_component_names(page), "Seconds", "Tokens", "Cost"]
     lines: list[list[Cell]] = []
-    for run in row.runs[:MAX_LISTED]:
+    for run in row.runs:
         result = run.result
-        name = f"case {result.case}, " * (len(page.board.scales) > 1) + f"run {result.run}"
+        name = f"case {result.case if target else numbers[result.case]}, " * (len(numbers) > 1) + f"run {result.run}"
         figures = [points(run.composite), *_components(page, run.components), *_spent(result.trace)]
         figures += ["; ".join(map(panel_marks, run.panels))] * has_panel
-        lines.append([Link(name, target(result.result_dir)) if result.valid else f"{name} (harness error)", *figures])
+        name += " (harness error)" * (not result.valid)
+        lines.append([Link(name, target(result.result_dir, "")) if target and result.valid else name, *figures])
     table = Table([*header, *["Panel: median (lowest to highest)"] * has_panel], lines)
-    return [Paragraph(_origin(row)), table, *map(Paragraph, wording.more(row.runs, file="board.json"))]
+    return [Paragraph(_origin(row)), table]
 
 
 def panel_marks(panel: Panel) -> str:
@@ -198,10 +212,10 @@ def closing(page: BoardPage) -> list[Block]:
         [Link(each.name, each.page), each.created[:10], each.rubric or "unversioned", _likeness(each.key, page.key)]
         for each in page.earlier
     ]
-    flags = [flag.message for flag in page.report.flags[:MAX_LISTED]]
+    flags = [*(flag.message for flag in page.report.flags[:MAX_LISTED]), *wording.more(page.report.flags)]
     return [
         *section("Flags", Bullets(flags)),
-        *section("How to read this", Bullets(_METHOD)),
+        *section("How to read this", Bullets(METHOD)),
         *section("How far to trust this", Bullets([*wording.trust(page.report), *_panel_spread(page)])),
         *section("Earlier boards", Table(["Board", "Approved", "Rubric", "Key"], earlier)),
     ]

@@ -1,4 +1,4 @@
-"""A report's bugs and probes, as terminal lines and as blocks for Markdown and the page."""
+"""A report's bugs and probes, as terminal lines and as blocks for Markdown."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,7 @@ from . import sentences
 from .record import Report
 from .sentences import IN_TERMINAL, MAX_LISTED, MAX_QUOTES
 
+SUSPECTED, CLOSED = "Suspected bugs, not yet shown by a run or a probe", "Cleared and dismissed"
 _SHOWN_BY = {"failure": "failed", "probe": "failed", "masked": "worked round it", "followed": "followed it"}
 
 
@@ -27,14 +28,14 @@ def wording(bug: Bug) -> str:
 
 def terminal(report: Report) -> list[str]:
     """A few lines for each proven bug, one for each suspected bug, and a count of the rest."""
-    proven, suspected, closed = _by_standing(report.assessment.bugs)
+    proven, suspected, closed = by_standing(report.assessment.bugs)
     lines = []
     for bug in proven[:IN_TERMINAL]:
         lines.append(f"BUG {_label(bug)}")
         if bug.file:
             lines.append(f'  "{one_line(wording(bug), 120)}" {one_line(bug.harm, 140)}'.rstrip())
         for first in bug.evidence[:1]:
-            lines.append(f"  {_source(first)}: {one_line(first.quote, 180)} {_extent(report, bug)}".rstrip())
+            lines.append(f"  {source(first)}: {one_line(first.quote, 180)} {_extent(report, bug)}".rstrip())
     lines += sentences.more(proven, IN_TERMINAL)
     if suspected:
         lines.append("Suspected, and not shown by any run or probe:")
@@ -51,9 +52,9 @@ def terminal(report: Report) -> list[str]:
 def blocks(report: Report, target: Target) -> list[Block]:
     """One card for each bug, with the proven, the suspected and the closed apart; then the probes."""
     assessment = report.assessment
-    titles = ("Bugs", "Suspected bugs, not yet shown by a run or a probe", "Cleared and dismissed")
+    titles = ("Bugs", SUSPECTED, CLOSED)
     found: list[Block] = []
-    for title, bugs in zip(titles, _by_standing(assessment.bugs)):
+    for title, bugs in zip(titles, by_standing(assessment.bugs)):
         cards = [_card(report, bug, target) for bug in bugs[:MAX_LISTED]]
         found += section(title, *cards, Bullets(sentences.more(bugs)))
     probes = [[probe.id, probe.verdict, one_line(probe.reason, 300)] for probe in assessment.probes[:MAX_LISTED]]
@@ -66,11 +67,11 @@ def blocks(report: Report, target: Target) -> list[Block]:
 
 def detail(bug: Bug) -> str:
     """All that is known of a bug, as plain lines."""
-    quotes = [f"{_source(each)}: {one_line(each.quote, 400)}" for each in bug.evidence[:MAX_QUOTES]]
+    quotes = [f"{source(each)}: {one_line(each.quote, 400)}" for each in bug.evidence[:MAX_QUOTES]]
     return "\n".join(filter(None, [_label(bug), wording(bug), bug.harm, bug.note, *quotes]))
 
 
-def _by_standing(bugs: Sequence[Bug]) -> tuple[list[Bug], list[Bug], list[Bug]]:
+def by_standing(bugs: Sequence[Bug]) -> tuple[list[Bug], list[Bug], list[Bug]]:
     """The proven bugs, the suspected, and those that are cleared or dismissed."""
     return (
         [bug for bug in bugs if bug.proven],
@@ -83,7 +84,7 @@ def _label(bug: Bug) -> str:
     return f"{bug.id} ({bug.severity}, {bug.status}, {place(bug)}): {one_line(bug.title, 120)}"
 
 
-def _source(evidence: Evidence) -> str:
+def source(evidence: Evidence) -> str:
     if evidence.probe:
         return f"probe {evidence.probe} {_SHOWN_BY[evidence.kind]}"
     where = f"{evidence.iteration} case {evidence.case} run {evidence.run}".lstrip()
@@ -102,7 +103,7 @@ def _extent(report: Report, bug: Bug) -> str:
 def _card(report: Report, bug: Bug, target: Target) -> Card:
     def linked(evidence: Evidence) -> Cell:
         folder = None if evidence.iteration else report.skill_runs.get((evidence.case, evidence.run))
-        return Link(_source(evidence), target(folder)) if folder else _source(evidence)
+        return Link(source(evidence), target(folder, evidence.item)) if folder else source(evidence)
 
     quotes = [Quote(place(bug), one_line(wording(bug), 600))] if bug.file else []
     quotes += [Quote(linked(each), one_line(each.quote, 500)) for each in bug.evidence[:MAX_QUOTES]]

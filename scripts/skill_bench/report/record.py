@@ -29,6 +29,7 @@ class Overruled:
     outcome: Outcome
     was: str
     when: str
+    replaced: Optional[Outcome] = None  # the grade that code or a grader first gave
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,15 @@ class Report:
         return {
             (each.case, each.run): each.result_dir for each in self.results if each.arm == WITH_SKILL and each.valid
         }
+
+    @property
+    def overruled_count(self) -> int:
+        """How many of the bench's verdicts are the user's. One that was overruled twice counts once."""
+        return len({(each.outcome.case, each.outcome.arm, each.outcome.run, each.outcome.item) for each in self.overruled})
+
+    @cached_property
+    def result_dirs(self) -> dict[tuple[CaseId, str, int], str]:
+        return {(each.case, each.arm, each.run): each.result_dir for each in self.results}
 
     @property
     def models(self) -> list[str]:

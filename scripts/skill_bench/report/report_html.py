@@ -1,137 +1,126 @@
-"""The report as one offline page: bugs, a lift plot, a case-by-run grid, and each answer behind it."""
+"""The report as an offline page: readiness and bugs, the lift, the grid of runs, and how far to trust it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Callable, Union
+from collections.abc import Iterator, Mapping, Sequence
 
-from ..formats.secrets import is_secret_file
-from ..model import Answer, CaseId, Item, RunResult
-from ..scoring.composite import panels
+from ..bugs.subject import Subject, has_subject
+from ..formats.secrets import mask
+from ..model import CaseId, RunResult
+from ..scoring.summary import CaseSummary
 from ..views import html, plot
-from ..views.blocks import Block, Heading, Link, Paragraph, answer_file
-from ..views.html import Html, tag
-from ..views.text import listed, one_line
-from . import bug_text, report_text, sentences, verdict
+from ..views.blocks import Heading, Link
+from ..views.html import Html, Part, remark, tag
+from ..views.redaction import Redactor
+from ..workspace.files import encoded
+from ..workspace.iteration import Iteration
+from . import bug_cards, places, report_text, run_views, sentences, verdict
+from .places import REPORT, Places
 from .record import Report
 
-# Past these a page would be slow to open, so it links to the answers' files instead of holding them.
-MAX_SHEETS, MAX_SHEET_CHARS, MAX_PLOTTED = 100, 20_000, 20
-_TONES = {"helps": "pass", "hurts": "fail", "inconclusive": ""}
+_TONES = {"helps": "pass", "hurts": "fail", "inconclusive": "muted"}
+_RunsByCase = Mapping[CaseId, Sequence[RunResult]]
 
 
-def run_anchor(result_dir: str) -> str:
-    """The id of a run's sheet. It does not change when the report is written again."""
-    return result_dir.replace("/", ".")
+def pages(report: Report, iteration: Iteration) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file: any further files of runs, and then report.html."""
+    redact, runs = places.redactor(iteration), defaultdict(list)
+    for result in report.results:
+        runs[result.case].append(result)
+    files = Places(iteration).files
+    failing = {failure.case for failure in report.summary.failures}
+    for name in reversed(dict.fromkeys([REPORT, *(files[case] for case in runs)])):
+        here = Places(iteration, name)
+        if name == REPORT:
+            front = _front(report, iteration, here, redact, runs)
+        else:
+            front = [tag("p", "This file holds further runs of ", html.link(Link("the report", REPORT)), ".")]
+        start = html.page(redact(report_text.title(report)), [Html(mask(redact(html.draw(front))))])
+        sheets = run_views.Sheets(report, iteration, here, redact, name)
+        cases = [case for case in report.suite.cases if files[case.id] == name and case.id in runs]
+        by_need = sorted(cases, key=lambda case: case.id not in failing)  # they get the room for files first
+        drawn = {case.id: encoded(sheets.sheet(case, runs[case.id])) for case in by_need}
+        yield name, b"".join([encoded(start), *(drawn.pop(case.id) for case in cases)])
 
 
-def anchors(report: Report) -> dict[str, str]:
-    """The anchor of each run that the page holds, by result_dir. The candidates' failures come first."""
-    candidates = {name for name, arm in report.summary.arms.items() if arm.role == "candidate"}
-    valid = [result for result in report.results if result.valid]
-    held = sorted(
-        valid, key=lambda result: (result.arm not in candidates or _tone(result) == "pass", result.result_dir)
-    )
-    return {result.result_dir: run_anchor(result.result_dir) for result in held[:MAX_SHEETS]}
-
-
-def page(report: Report, answer_at: Callable[[str], Answer]) -> str:
-    held, results = anchors(report), {result.result_dir: result for result in report.results}
-
-    def target(result_dir: str) -> str:
-        return f"#{held[result_dir]}" if result_dir in held else answer_file(result_dir)
-
-    blocks: list[Union[Block, Html]] = [
-        tag("p", report_text.scope(report), class_="soft"),
-        tag("p", verdict.headline(report), class_=f"lead {verdict.tone(report)}"),
-        *map(Paragraph, verdict.alerts(report)),
-        *bug_text.blocks(report, target),
-        *report_text.lift(report),
-        _lift_plot(report),
-        *report_text.items(report, target),
-        Heading("Every run"),
-        Paragraph(
-            "Each run's score. Green passed every item, amber has a note, red failed an item. Click one to read it."
-        ),
-        _grid(report, target),
-        *report_text.cases(report),
-        *report_text.appendix(report, target),
-        *(_sheet(report, results[result_dir], answer_at(result_dir), anchor) for result_dir, anchor in held.items()),
-    ]
-    return html.page(report_text.title(report), blocks)
-
-
-def _tone(result: RunResult) -> str:
-    verdicts = {outcome.verdict for outcome in result.outcomes}
-    return next((tone for tone in ("fail", "error", "ungraded", "pass_with_note") if tone in verdicts), "pass")
-
-
-def _lift_plot(report: Report) -> Html:
+def lift_figures(report: Report) -> list[Part]:
+    """Each arm's score and the lift as large figures, and the lift's intervals as a plot."""
     summary = report.summary
-    lifts = {"These cases": summary.lift, "Similar tasks": summary.lift_on_similar_tasks}
+    figures = [(sentences.percent(arm.score), name, "") for name, arm in summary.arms.items()]
+    if not summary.lift:
+        return [html.tiles(figures)]
+    figures.append((sentences.points(summary.lift.estimate), "lift, in points", _TONES[summary.lift.verdict]))
+    lifts = {"On these cases": summary.lift, "On similar tasks": summary.lift_on_similar_tasks}
     rows = [
         plot.Row(label, found.estimate, sentences.points(found.estimate), found.low, found.high, _TONES[found.verdict])
         for label, found in lifts.items()
         if found
     ]
-    rows += [
-        plot.Row(f"{case.id} {case.name}" if case.name else f"case {case.id}", case.lift, sentences.points(case.lift))
-        for case in summary.cases[:MAX_PLOTTED]
-        if case.lift is not None
-    ]
     ticks = {step / 2: sentences.points(step / 2) for step in range(-2, 3)}
-    return plot.dot_plot("Lift in points, overall and for each case", rows, ticks) if summary.lift else Html()
+    return [html.tiles(figures), plot.dot_plot("Lift in points, with its 95% interval", rows, ticks)]
 
 
-def _grid(report: Report, target: Callable[[str], str]) -> Html:
-    cells: dict[tuple[CaseId, str], list[Html]] = defaultdict(list)
-    for result in report.results:
-        score = "n/a" if result.score is None else f"{result.score:.0%}"
-        chip = html.link(Link(score, target(result.result_dir)), class_=f"chip {_tone(result)}")
-        cells[result.case, result.arm].append(chip if result.valid else tag("span", "error", class_="chip"))
-    arms = list(report.summary.arms)
-    rows = (
-        [sentences.case_name(case.id, case.name), *(html.join(cells[case.id, arm]) for arm in arms)]
-        for case in report.suite.cases
-    )
-    return html.table(["Case", *arms], rows)
-
-
-def _sheet(report: Report, result: RunResult, answer: Answer, anchor: str) -> Html:
-    case = next(case for case in report.suite.cases if case.id == result.case)
-    cut = "\n[The rest is in answer.md.]" * (len(answer.text) > MAX_SHEET_CHARS)
-    withheld = [name for name in answer.files if is_secret_file(name)]
-    names = ["answer.md", *[name for name in answer.files if not is_secret_file(name)][:50]]
-    body = [
-        tag("a", "\u2190 Back to the report", href="#back"),  # no such anchor, so the page stays where it was
-        tag("h2", f"{sentences.case_name(case.id, case.name)}, {result.arm} run {result.run}"),
-        tag("p", sentences.SMOKE * report.smoke, class_="soft"),
-        _verdicts(result, case.items),
-        tag("h3", "Prompt"),
-        tag("pre", case.prompt[:MAX_SHEET_CHARS]),
-        tag("h3", "Answer"),
-        tag("pre", answer.text[:MAX_SHEET_CHARS], cut),
-        tag("ul", *(tag("li", html.file_link(name, f"{result.result_dir}/outputs/{name}")) for name in names)),
-        tag("p", f"Withheld as secret: {listed(withheld)}." * bool(withheld), class_="soft"),
+def _front(report: Report, iteration: Iteration, here: Places, redact: Redactor, runs: _RunsByCase) -> list[Part]:
+    subject = Subject(iteration) if has_subject(iteration) else None
+    lift = report_text.lift(report)[1:]
+    sections = {"Bugs": "bugs"} if subject else {}
+    sections |= {"Scores": "scores", "Runs": "runs", "Trust": "trust", "Cost": "cost"}
+    return [
+        tag("p", report_text.scope(report), class_="soft"),
+        html.navigation([*(Link(name, f"#{anchor}") for name, anchor in sections.items()), *places.related(iteration)]),
+        _banner(report),
+        *(tag("p", each, class_="card pass_with_note") for each in verdict.alerts(report)),
+        *(bug_cards.BugCards(report, subject, here, redact).parts() if subject else ()),
+        tag("h2", "Scores and lift", id="scores"),
+        *lift[:1],
+        *lift_figures(report),
+        *lift[1:],
+        tag("h2", "Every run", id="runs"),
+        remark(
+            "Click a score to read its run. Green passed every item, amber has a note, red (\u00d7) failed an item, "
+            "and grey lacks a verdict. pass^k is the chance that k fresh runs all pass every item."
+        ),
+        _grid(report, here, runs),
+        *map(remark, report_text.case_remarks(report)),
+        *_folded(report_text.failed_items(report, here.run), len(report.summary.failures)),
+        *_folded(report_text.noted_items(report, here.run), len(report.summary.notes)),
+        tag("h2", "How far to trust this", id="trust"),
+        *(tag("h3", each.text) if isinstance(each, Heading) else each for each in report_text.trust(report, here.run)[1:]),
+        tag("h2", "Time and tokens, mean of a run", id="cost"),
+        *report_text.usage(report)[1:],
     ]
-    return tag("section", tag("main", *body), id=anchor, class_="sheet")
 
 
-def _verdicts(result: RunResult, items: Sequence[Item]) -> Html:
-    texts = {item.id: item.text for item in items}
-    marks = {
-        panel.item: ". Panel, out of 10: " + ", ".join(f"{lens} {10 * mark:g}" for lens, mark in panel.marks.items())
-        for panel in panels(result, items)
-    }
-    rows: list[Sequence[str]] = [
-        [
-            tag("span", each.verdict.replace("pass_with_", ""), class_=f"chip {each.verdict}"),
-            html.join([
-                tag("b", each.item),
-                f" {one_line(texts[each.item], 300)}",
-                tag("p", one_line(f"{sentences.evidence(each)} {each.reason}", 800), f" ({each.by})", class_="soft"),
-                "" if each.value is None else f"Value: {each.value:.2f}{marks.get(each.item, '')}",
-            ]),
-        ]
-        for each in result.outcomes
-    ]  # fmt: skip
-    return html.table(["Verdict", "Item and evidence"], rows)
+def _banner(report: Report) -> Html:
+    """The headline, in the colour of readiness, and the worst bug that is proven."""
+    worst = [bug for bug in report.assessment.bugs if bug.proven][:1]
+    links = (html.link(Link(f"{bug.title} ({bug.severity})", f"#{bug_cards.anchor(bug)}")) for bug in worst)
+    below = (tag("span", "Worst: ", link, class_="small") for link in links)
+    return tag("p", verdict.headline(report), *below, class_=f"lead {verdict.tone(report)}")
+
+
+def _folded(section: Sequence[Part], count: int) -> list[Html]:
+    """A section behind its heading, for those that repeat item by item what the bugs and the grid have said."""
+    return [html.folded(f"{each.text}: {count:,}", *section[1:]) for each in section[:1] if isinstance(each, Heading)]
+
+
+def _grid(report: Report, here: Places, runs: _RunsByCase) -> Html:
+    arms, has_lift = list(report.summary.arms), report.summary.lift is not None
+    subject = None if report.is_board else report.subjects[0]
+
+    def row(case: CaseSummary) -> Html:
+        name = html.link(Link(sentences.case_name(case.id, case.name), here.case(case.id)))
+        cells = [tag("td", name)]
+        for arm in arms:
+            chips = (run_views.chip(each, here.run(each.result_dir)) for each in runs[case.id] if each.arm == arm)
+            cells.append(tag("td", *chips))
+        if has_lift:
+            cells.append(tag("td", "" if case.lift is None else sentences.points(case.lift)))
+            cells.append(tag("td", "" if case.lift is None else plot.bar(case.lift), class_="wide"))
+        if subject:
+            cells.append(tag("td", sentences.pass_power(case.arms[subject]), class_="wide short"))
+        return tag("tr", *cells)
+
+    head = [tag("th", name) for name in ["Case", *arms, *["Lift"] * has_lift]]
+    head += [tag("th", name, class_="wide") for name in [""] * has_lift + ["pass^k"] * bool(subject)]
+    rows = (row(case) for case in report.summary.cases if case.id in runs)
+    return tag("div", tag("table", tag("tr", *head), *rows), class_="scroll grid")

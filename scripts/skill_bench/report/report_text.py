@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..model import CaseId, Flag, Outcome
+from ..model import Flag, Outcome
 from ..scoring.summary import CaseSummary, ItemSummary
 from ..views import markdown as md
 from ..views.blocks import Block, Bullets, Card, Link, Paragraph, Quote, Table, Target, answer_file, section
 from ..views.text import listed, one_line, plural
 from . import bug_text, sentences, verdict
-from .record import Report
+from .record import Overruled, Report
 from .sentences import IN_TERMINAL, MAX_LISTED, MAX_QUOTES, more
 
 _NOTES_IN_TERMINAL = 3
@@ -55,18 +55,17 @@ def flag_lines(flags: Sequence[Flag]) -> list[str]:
 
 def markdown(report: Report) -> str:
     lead = map(Paragraph, [verdict.headline(report), *verdict.alerts(report), scope(report)])
-    body = [*bug_text.blocks(report, answer_file), *lift(report), *items(report, answer_file), *cases(report)]
-    return md.document(title(report), [*lead, *body, *appendix(report, answer_file)])
+    body = [*bug_text.blocks(report, answer_file), *lift(report), *failed_items(report, answer_file)]
+    body += [*noted_items(report, answer_file), *cases(report), *usage(report), *trust(report, answer_file)]
+    return md.document(title(report), [*lead, *body])
 
 
-def items(report: Report, target: Target) -> list[Block]:
-    """The items that failed or have a note, and the flags."""
-    summary = report.summary
-    return [
-        *section("Failed items", *_cards(report, summary.failures, target, "fail")),
-        *section("Notes", *_cards(report, summary.notes, target, "pass_with_note")),
-        *section("Flags", Bullets([*(flag.message for flag in report.flags[:MAX_LISTED]), *more(report.flags)])),
-    ]
+def failed_items(report: Report, target: Target) -> list[Block]:
+    return section("Failed items", *_cards(report, report.summary.failures, target, "fail"))
+
+
+def noted_items(report: Report, target: Target) -> list[Block]:
+    return section("Notes", *_cards(report, report.summary.notes, target, "pass_with_note"))
 
 
 def lift(report: Report) -> list[Block]:
@@ -84,19 +83,23 @@ def lift(report: Report) -> list[Block]:
 def cases(report: Report) -> list[Block]:
     summary = report.summary
     rows = [row for case in summary.cases[:MAX_LISTED] for row in _case_rows(case)]
-    flaky = [f"case {each.case} {each.item} ({each.arms[each.arm]})" for each in summary.failures if each.is_flaky]
-    remarks = [f"Flaky items, which pass in some runs only: {listed(flaky)}."] if flaky else []
     return section(
         "Cases",
         Paragraph("A clean run passes every item. pass^k is the chance that k fresh runs are all clean."),
         Table(["Case", "Arm", "Score", "Clean runs", "pass^k"], rows),
-        Bullets([*remarks, *_alike(report), *more(summary.cases)]),
+        Bullets([*case_remarks(report), *more(summary.cases)]),
     )
 
 
-def appendix(report: Report, target: Target) -> list[Block]:
+def case_remarks(report: Report) -> list[str]:
+    """The items that are flaky, and the cases on which the arms do alike."""
+    flaky = [f"case {each.case} {each.item} ({each.arms[each.arm]})" for each in report.summary.failures if each.is_flaky]
+    return [f"Flaky items, which pass in some runs only: {listed(flaky)}."] * bool(flaky) + _alike(report)
+
+
+def usage(report: Report) -> list[Block]:
     summary = report.summary
-    usage = [
+    rows = [
         [
             name,
             str(arm.runs),
@@ -108,21 +111,24 @@ def appendix(report: Report, target: Target) -> list[Block]:
         ]
         for name, arm in summary.arms.items()
     ]
+    table = Table(["Arm", "Runs", "Score", "Seconds", "Tokens", "Cost", "Skill fired"], rows)
+    return section("Time and tokens, mean of a run", table, *map(Paragraph, sentences.footprint(report)))
+
+
+def trust(report: Report, target: Target) -> list[Block]:
+    """How the bench was run and graded, then each reason to doubt it."""
+    summary = report.summary
     lost = [
         f"case {each.case}, {each.arm} run {each.run}: {'; then '.join(each.faults)}"
         for each in report.results
         if each.faults
     ]
-    overruled = [f"{_spot(each.outcome)} (was {each.was}; overruled {each.when})" for each in report.overruled]
+    spot = [_quote(report, each, target, _grade_name(each)) for each in summary.grading.spot_check]
     return [
-        *section(
-            "Time and tokens, mean of a run",
-            Table(["Arm", "Runs", "Score", "Seconds", "Tokens", "Cost", "Skill fired"], usage),
-            *map(Paragraph, sentences.footprint(report)),
-        ),
         *section("How far to trust this", Bullets(sentences.trust(report))),
-        *section("Grades to spot-check", Bullets([_spot(each) for each in summary.grading.spot_check])),
-        *section("Overruled by the user", Bullets(overruled)),
+        *section("Flags", Bullets([*(flag.message for flag in report.flags[:MAX_LISTED]), *more(report.flags)])),
+        *section("Grades to spot-check", *[Card("Read these.", "Overrule any that is wrong.", spot)] * bool(spot)),
+        *section("Overruled by the user", *(_overruled(report, each, target) for each in report.overruled)),
         *section("Not scored", *_cards(report, summary.unscored, target, "")),
         *section("Harness errors", Bullets([*lost[:MAX_LISTED], *more(lost)])),
     ]
@@ -130,24 +136,27 @@ def appendix(report: Report, target: Target) -> list[Block]:
 
 def _cards(report: Report, found: Sequence[ItemSummary], target: Target, tone: str) -> list[Block]:
     names = {case.id: case.name for case in report.suite.cases}
-    places: dict[tuple[CaseId, str, int], str] = {
-        (each.case, each.arm, each.run): each.result_dir for each in report.results
-    }
     cards: list[Block] = []
     for item in found[:MAX_LISTED]:
-        quotes = [
-            Quote(
-                Link(f"{each.arm} run {each.run}", target(places[each.case, each.arm, each.run])),
-                one_line(sentences.evidence(each), 500),
-                one_line(each.reason, 500),
-            )
-            for each in item.outcomes[:MAX_QUOTES]
-        ]
+        quotes = [_quote(report, each, target, f"{each.arm} run {each.run}") for each in item.outcomes[:MAX_QUOTES]]
         marks = ["critical"] * item.critical + ["flaky"] * (tone == "fail" and item.is_flaky)
         where = ", ".join([sentences.case_name(item.case, names[item.case]), f"item {item.item}", *marks])
         counts = {item.arm: item.arms[item.arm]} if report.is_board else item.arms
         cards.append(Card(one_line(item.text, 300), f"{where}. {sentences.pass_counts(counts)}.", quotes, tone))
     return [*cards, *map(Paragraph, more(found))]
+
+
+def _quote(report: Report, outcome: Outcome, target: Target, source: str) -> Quote:
+    folder = report.result_dirs.get((outcome.case, outcome.arm, outcome.run))
+    said = one_line(sentences.evidence(outcome), 500), one_line(outcome.reason, 500)
+    return Quote(Link(source, target(folder, outcome.item)) if folder else source, *said)
+
+
+def _overruled(report: Report, overrule: Overruled, target: Target) -> Card:
+    """An overrule with both reasons: the user's, and the one that it replaced."""
+    first = [_quote(report, overrule.replaced, target, f"First graded by {overrule.replaced.by}")] if overrule.replaced else []
+    detail = f"It was {overrule.was}; overruled {overrule.when[:10]}."
+    return Card(_grade_name(overrule.outcome), detail, [*first, Quote("The user's reason", overrule.outcome.reason)])
 
 
 def _case_rows(case: CaseSummary) -> list[list[str]]:
@@ -157,7 +166,7 @@ def _case_rows(case: CaseSummary) -> list[list[str]]:
             name,
             sentences.percent(arm.score),
             str(arm.clean) if arm.clean.of else "unknown",
-            "unknown" if arm.pass_k is None else f"{arm.pass_k:.0%} (k={arm.k})",
+            sentences.pass_power(arm),
         ]
         for index, (name, arm) in enumerate(case.arms.items())
     ]
@@ -168,6 +177,9 @@ def _alike(report: Report) -> list[str]:
     return [f"Cases that do not separate the arms: {listed(alike)}."] if alike else []
 
 
+def _grade_name(outcome: Outcome) -> str:
+    return f"case {outcome.case}, {outcome.arm} run {outcome.run}, {outcome.item}: {outcome.verdict}"
+
+
 def _spot(outcome: Outcome) -> str:
-    where = f"case {outcome.case}, {outcome.arm} run {outcome.run}, {outcome.item}"
-    return f"{where}: {outcome.verdict} {one_line(sentences.evidence(outcome), 200)} {outcome.reason}"
+    return f"{_grade_name(outcome)} {one_line(sentences.evidence(outcome), 200)} {outcome.reason}"

@@ -10,9 +10,11 @@ from ..bugs.assessment import assess
 from ..checks import needs_skill
 from ..engine.loop import advance
 from ..engine.packing import blinding
+from ..engine.state import state
 from ..errors import BenchError
-from ..model import WITH_SKILL, Arm, Item, RunResult
+from ..model import BY_USER, WITH_SKILL, Arm, Item, RunResult
 from ..scoring.contrast import OneSided
+from ..scoring.scores import settle
 from ..scoring.summary import summarise
 from ..skills.footprint import Footprint, measure
 from ..workspace import codec, files
@@ -34,7 +36,17 @@ def finish(iteration: Iteration) -> Optional[Report]:
             return None
         _refuse_if_overrules_vanished(iteration)
         report = build(iteration, collect(iteration))
-        _write(iteration, report)
+        write(iteration, report)
+        return report
+
+
+def refresh(iteration: Iteration) -> Optional[Report]:
+    """Writes the reports again, if they were written before. Confirming runs may be pending, since they hold none."""
+    with iteration.locked():
+        if not iteration.view("report.json").exists() or not state(iteration).bench_is_scored:
+            return None
+        report = build(iteration, collect(iteration))
+        write(iteration, report)
         return report
 
 
@@ -60,7 +72,7 @@ def build(iteration: Iteration, results: Sequence[RunResult]) -> Report:
         summary=summarise(suite.cases, benched, results, suite.rubric, one_sided(iteration)),
         assessment=assess(iteration, results),
         packets=_packets(iteration),
-        overruled=tuple(Overruled(each.outcome, each.was, each.when) for each in iteration.overrules()),
+        overruled=_overruled(iteration, results),
         flags=(*manifest.warnings, *flags(iteration, results)),
         footprint=footprint(iteration),
         earlier=earlier.path.name if earlier else "",
@@ -90,6 +102,16 @@ def footprint(iteration: Iteration, arm: str = WITH_SKILL) -> Optional[Footprint
 def data(iteration: Iteration, report: Report) -> dict[str, object]:
     """The object that `report --json` prints."""
     return {**report_json.data(report), "iteration": str(iteration.path), "html": str(iteration.view("report.html"))}
+
+
+def _overruled(iteration: Iteration, results: Sequence[RunResult]) -> tuple[Overruled, ...]:
+    """The overrules of these results, each with the grade that stood before the user's."""
+    votes, found = {result.result_dir: result.votes for result in results}, []
+    for each in iteration.overrules():
+        if each.result_dir in votes:
+            earlier = [vote for vote in votes[each.result_dir] if vote.item == each.outcome.item and vote.by != BY_USER]
+            found.append(Overruled(each.outcome, each.was, each.when, next(iter(settle(earlier)), None)))
+    return tuple(found)
 
 
 def _refuse_if_overrules_vanished(iteration: Iteration) -> None:
@@ -129,12 +151,17 @@ def _packets(iteration: Iteration) -> Packets:
     )
 
 
-def _write(iteration: Iteration, report: Report) -> None:
+def write(iteration: Iteration, report: Report) -> None:
     """Writes every view. report.json comes last, since it marks an iteration as reported."""
     skill_creator.write_metadata(iteration)
     for name, content in skill_creator.documents(report):
         files.write(f"{iteration.path}/{name}", json.dumps(content))
     files.write(iteration.view("report.md"), report_text.markdown(report))
     files.write(iteration.view("report.xml"), report_junit.of_report(report))
-    files.write(iteration.view("report.html"), report_html.page(report, iteration.answer))
+    write_pages(iteration, report)
     files.write(iteration.view("report.json"), json.dumps(data(iteration, report)))
+
+
+def write_pages(iteration: Iteration, report: Report) -> None:
+    for name, page in report_html.pages(report, iteration):
+        files.write(iteration.view(name), page)

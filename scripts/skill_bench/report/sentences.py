@@ -6,7 +6,7 @@ from typing import Optional
 from ..model import BY_CODE, CaseId, Outcome
 from ..scoring.counts import Mean, PassCount
 from ..scoring.statistics import Lift
-from ..scoring.summary import ArmSummary
+from ..scoring.summary import ArmSummary, CaseArm
 from ..views.text import listed, plural
 from .record import Report
 
@@ -44,6 +44,10 @@ def arm_score(arm: ArmSummary) -> str:
     """An arm's score, with the range that its missing evidence leaves if that shows in whole points."""
     worst, best = percent(arm.worst), percent(arm.best)
     return percent(arm.score) + f" (could be {worst} to {best})" * (arm.score is not None and worst != best)
+
+
+def pass_power(arm: CaseArm) -> str:
+    return "unknown" if arm.pass_k is None else f"{arm.pass_k:.0%} (k={arm.k})"
 
 
 def gaps(arm: ArmSummary) -> str:

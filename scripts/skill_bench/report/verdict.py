@@ -12,22 +12,27 @@ FIRES_ENOUGH = 0.8  # below this share of runs, the score says as much of the de
 
 
 def headline(report: Report) -> str:
-    """The first line: the skill and its readiness, then what is missing and what to do, if that decides anything."""
+    """The first line: the skill's standing, then what is missing and what to do, if that decides anything."""
+    return f"{standing(report)} {_obstacle(report)}".strip()
+
+
+def standing(report: Report) -> str:
+    """The skill and its readiness, and how many verdicts the user overruled."""
+    overruled = f" {plural(report.overruled_count, 'verdict')} overruled." * bool(report.overruled)
     if report.is_board:
-        opening = f"{report.name}: {len(report.summary.arms)} entrants."
-    else:
-        readiness = report.assessment.headline.rstrip(".")
-        opening = f"{report.name}: {readiness[0].lower()}{readiness[1:]}."
-    return f"{opening} {_obstacle(report)}".strip()
+        return f"{report.name}: {len(report.summary.arms)} entrants.{overruled}"
+    readiness = report.assessment.headline.rstrip(".")
+    return f"{report.name}: {readiness[0].lower()}{readiness[1:]}.{overruled}"
 
 
-def alerts(report: Report) -> list[str]:
+def alerts(report: Report, *, name_cases: bool = True) -> list[str]:
     """What the reader must know before any figure: how seldom the skill fired, and what kind of bench this is."""
-    cases = listed([str(case.id) for case in report.suite.cases])
+    ids = [str(case.id) for case in report.suite.cases]
+    cases = f"case {listed(ids)}" if name_cases else plural(len(ids), "case")
     kinds = (
         (report.smoke, sentences.SMOKE),
         (report.quick, "Quick bench: one run of each case, and no baseline. It claims no lift."),
-        (report.partial, f"Partial bench, of case {cases} only. It says nothing of the set's other cases."),
+        (report.partial, f"Partial bench, of {cases} only. It says nothing of the set's other cases."),
         (bool(report.imported), f"Imported from {report.imported}: the answers were made elsewhere, and scored here."),
     )
     return [*seldom_fired(report), *(sentence for applies, sentence in kinds if applies)]

@@ -12,11 +12,11 @@ class Link:
 
 
 Cell = Union[str, Link]
-Target = Callable[[str], str]  # from a run's result_dir to the link that opens its answer
+Target = Callable[[str, str], str]  # from a run's result_dir, and an item's id or "", to the link that opens it
 
 
-def answer_file(result_dir: str) -> str:
-    """The link target of a run's answer, from a page in its iteration."""
+def answer_file(result_dir: str, item: str = "") -> str:
+    """The link target of a run's answer, from a page in its iteration. It is the same for every item."""
     return f"{result_dir}/outputs/answer.md"
 
 

@@ -1,8 +1,11 @@
-"""Offline HTML pages, with no script, in which users' text stays text."""
+"""Offline HTML pages in which users' text stays text. Their policy lets only page.js run, and loads nothing."""
 
+import base64
+import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from html import escape
+from pathlib import Path
 from typing import Union
 from urllib.parse import quote
 
@@ -14,40 +17,9 @@ class Html(str):
     """Markup. Any other string is escaped wherever it is put."""
 
 
-_STYLE = """
-:root{color-scheme:light dark;--ink:#1c2128;--soft:#59636e;--page:#fff;--card:#f6f8fa;--line:#d1d9e0;--link:#0a5cc2;
---pass:#1a7336;--pass-bg:#dcf7e3;--fail:#b81f2b;--fail-bg:#ffe6e4;--note:#855800;--note-bg:#fff3c8}
-@media(prefers-color-scheme:dark){:root{--ink:#e6edf3;--soft:#9da7b3;--page:#0e1217;--card:#171d25;--line:#353d48;
---link:#6cb2ff;--pass:#5fd478;--pass-bg:#13301d;--fail:#ff8a84;--fail-bg:#3d1719;--note:#e5b94a;--note-bg:#352a0e}}
-*{box-sizing:border-box}
-body{margin:0;background:var(--page);color:var(--ink);font:15px/1.5 system-ui,sans-serif;overflow-wrap:break-word}
-main{max-width:62rem;margin:auto;padding:1.5rem 1rem 4rem}
-h1{font-size:1.5rem;margin:0 0 .2rem}h2{font-size:1.1rem;margin:2rem 0 .6rem}h3{font-size:1rem;margin:1.2rem 0 .4rem}
-p{margin:.5rem 0}a{color:var(--link)}ul{padding-left:1.2rem;margin:.5rem 0}li{margin:.2rem 0}.soft{color:var(--soft)}
-.pass{--tone:var(--pass);--wash:var(--pass-bg)}.fail{--tone:var(--fail);--wash:var(--fail-bg)}
-.pass_with_note{--tone:var(--note);--wash:var(--note-bg)}
-.lead{font-size:1.15rem;font-weight:600;padding:.8rem 1rem;margin:1rem 0;border-radius:8px;
-background:var(--wash,var(--card))}
-.card{background:var(--card);border-left:4px solid var(--tone,var(--line));border-radius:6px;padding:.6rem .9rem;
-margin:.6rem 0}
-.card p{margin:.15rem 0}
-blockquote{margin:.45rem 0 0;padding-left:.7rem;border-left:2px solid var(--line);font-size:.92em}
-.scroll{overflow-x:auto}table{border-collapse:collapse;margin:.4rem 0;font-variant-numeric:tabular-nums}
-th,td{text-align:left;vertical-align:top;padding:.35rem 1rem .35rem 0;border-bottom:1px solid var(--line)}
-th{color:var(--soft);font-weight:600;font-size:.88em}.short{white-space:nowrap}
-.chip{display:inline-block;min-width:2.9rem;margin:1px 3px 1px 0;padding:.15rem .35rem;border-radius:5px;
-text-align:center;font-size:.88em;font-weight:600;text-decoration:none;color:var(--tone,var(--soft));
-background:var(--wash,var(--card))}
-pre{white-space:pre-wrap;background:var(--card);padding:.8rem;border-radius:6px;font-size:.88em;margin:.4rem 0}
-svg{width:100%;max-width:34rem;display:block;font-size:13px;fill:var(--ink)}
-svg line{stroke:var(--line)}svg .mark{stroke:var(--tone,var(--link));fill:var(--tone,var(--link));stroke-width:2.5}
-svg .soft{fill:var(--soft)}svg line.zero{stroke:var(--soft)}
-.muted{--tone:var(--soft)}main:has(.board){max-width:76rem}.board td{white-space:nowrap}
-.board td a{display:block;width:max-content;max-width:min(34vw,28rem);white-space:normal;text-decoration:none;
-color:inherit}
-.board td a:hover,.board td:first-child a{color:var(--link)}.board td a:hover{text-decoration:underline}
-.sheet{display:none}.sheet:target{display:block;outline:0;position:fixed;inset:0;overflow:auto;background:var(--page)}
-"""
+Part = Union[Block, Html]
+GENERATOR = '<meta name="generator" content="Skill Bench">'
+_POLICY = "default-src 'none';style-src 'unsafe-inline';img-src data:;base-uri 'none';form-action 'none'"
 
 
 def tag(name: str, *children: str, **attributes: object) -> Html:
@@ -55,14 +27,15 @@ def tag(name: str, *children: str, **attributes: object) -> Html:
     written = ""
     for key, value in attributes.items():
         written += f' {key.rstrip("_").replace("_", "-")}="{escape(printable(str(value)))}"'
-    return Html(f"<{name}{written}>{''.join(map(_markup, children))}</{name}>")
+    return Html(f"<{name}{written}>{''.join(map(escaped, children))}</{name}>")
 
 
 def join(parts: Iterable[str]) -> Html:
-    return Html("".join(map(_markup, parts)))
+    return Html("".join(map(escaped, parts)))
 
 
-def _markup(part: str) -> str:
+def escaped(part: str) -> str:
+    """Text as markup, for code that builds many elements with f-strings. Markup is left as it is."""
     return part if isinstance(part, Html) else escape(printable(part), quote=False)
 
 
@@ -77,23 +50,57 @@ def file_link(text: str, path: str) -> Html:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Html:
-    head = tag("tr", *(tag("th", name) for name in header))
+    head = tag("tr", *(tag("th", name) for name in header)) if header else ""
     body = (tag("tr", *(_table_cell(cell) for cell in row)) for row in rows)
     return tag("div", tag("table", head, *body), class_="scroll")
 
 
-def draw(blocks: Iterable[Union[Block, Html]]) -> Html:
+def draw(blocks: Iterable[Part]) -> Html:
     return join(block if isinstance(block, Html) else _block(block) for block in blocks)
 
 
-def page(title: str, blocks: Iterable[Union[Block, Html]]) -> str:
+def remark(*children: str) -> Html:
+    return tag("p", *children, class_="soft small")
+
+
+def folded(summary: str, *parts: Part, opened: bool = False, **attributes: object) -> Html:
+    """Parts that a click on the summary shows or hides."""
+    return tag("details", tag("summary", summary), draw(parts), **attributes, **({"open": ""} if opened else {}))
+
+
+def navigation(links: Iterable[Link]) -> Html:
+    return tag("nav", *map(link, links), class_="jump", aria_label="Sections")
+
+
+def tiles(figures: Iterable[tuple[str, str, str]]) -> Html:
+    """A row of large figures, each given with its label and its tone."""
+    drawn = (tag("div", tag("b", figure), label, class_=tone) for figure, label, tone in figures)
+    return tag("div", *drawn, class_="tiles")
+
+
+def copyable(command: str) -> Html:
+    return Html(f'<div class="command"><code>{escaped(command)}</code></div>')
+
+
+def page(title: str, blocks: Iterable[Part], *, scripted: bool = True) -> str:
+    """A whole page. The end tags that HTML lets one omit are omitted, so that more can be appended to its body."""
+    policy, script = _POLICY, ""
+    if scripted:
+        code = _asset("page.js")
+        digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
+        policy += f";script-src 'sha256-{digest}';frame-src blob:;object-src blob:"
+        script = f"<script>{code}</script>"
     return (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8">{GENERATOR}'
         '<meta name="viewport" content="width=device-width,initial-scale=1">'
-        """<meta http-equiv="Content-Security-Policy" content="default-src 'none';style-src 'unsafe-inline'">"""
-        f"{tag('title', title)}<style>{_STYLE}</style></head><body>{tag('main', tag('h1', title), draw(blocks))}"
-        "</body></html>\n"
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        f"{tag('title', title)}<style>{_asset('page.css')}</style>{script}</head>"
+        f"<body>{tag('main', tag('h1', title), draw(blocks))}\n"
     )
+
+
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 def _table_cell(cell: Cell) -> Html:

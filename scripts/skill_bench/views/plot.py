@@ -1,13 +1,10 @@
-"""A dot-and-interval plot, as inline SVG that takes its colours from the page."""
+"""Dot-and-interval plots. They are HTML and not SVG, so that a label of any length wraps and is never cut."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Optional
 
 from .html import Html, tag
-from .text import one_line
-
-_WIDTH, _LEFT, _RIGHT, _ROW = 460, 150, 410, 26
 
 
 @dataclass(frozen=True)
@@ -26,19 +23,29 @@ def dot_plot(title: str, rows: Sequence[Row], ticks: Mapping[float, str]) -> Htm
     least, most = min(ticks), max(ticks)
 
     def x(value: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * (value - least) / (most - least), 1)
+        return 100 * (min(max(value, least), most) - least) / (most - least)
 
-    bottom = _ROW * len(rows) + 4
-    parts = []
-    for tick, label in ticks.items():
-        parts.append(tag("line", x1=x(tick), x2=x(tick), y1=0, y2=bottom, class_="zero" if tick == 0 else ""))
-        parts.append(tag("text", label, x=x(tick), y=bottom + 16, text_anchor="middle", class_="soft"))
-    for index, row in enumerate(rows):
-        y, mark = _ROW * index + _ROW // 2 + 2, f"mark {row.tone}"
-        parts.append(tag("text", one_line(row.label, 21), x=0, y=y + 4))
-        if row.low is not None and row.high is not None:
-            parts.append(tag("line", x1=x(row.low), x2=x(row.high), y1=y, y2=y, class_=mark))
-        parts += [tag("line", x1=x(each), x2=x(each), y1=y - 5, y2=y + 5, class_=mark) for each in row.samples]
-        parts.append(tag("circle", cx=x(row.value), cy=y, r=4.5 if row.samples else 3.5, class_=mark))
-        parts.append(tag("text", row.shown, x=_WIDTH, y=y + 4, text_anchor="end"))
-    return tag("svg", *parts, viewBox=f"0 0 {_WIDTH} {bottom + 22}", role="img", aria_label=title)
+    rules = [_at("rule zero" if tick == 0 else "rule", x(tick)) for tick in ticks]
+    cells = []
+    for row in rows:
+        marks = [] if row.low is None or row.high is None else [_range(x(row.low), x(row.high))]
+        marks += [*(_at("sample", x(each)) for each in row.samples), _at("dot", x(row.value))]
+        track = tag("span", *rules, *marks, class_=f"track {row.tone}")
+        cells += [tag("span", row.label), track, tag("span", row.shown, class_="shown")]
+    labels = (tag("span", label, class_="tick", style=f"left:{x(tick):.1f}%") for tick, label in ticks.items())
+    axis = [tag("span"), tag("span", *labels, class_="track", aria_hidden="true")]
+    return tag("div", *cells, *axis, class_="plot", role="group", aria_label=title)
+
+
+def bar(value: float) -> Html:
+    """A bar from zero, on a scale from -1 to 1, for a table's cell."""
+    start, end = sorted((50, 50 + 50 * value))
+    return Html(f'<span class="track{" fail" * (value < 0)}">{_at("rule zero", 50)}{_range(start, end)}</span>')
+
+
+def _at(kind: str, left: float) -> Html:
+    return Html(f'<i class="{kind}" style="left:{left:.1f}%"></i>')
+
+
+def _range(start: float, end: float) -> Html:
+    return Html(f'<i class="range" style="left:{start:.1f}%;width:{end - start:.1f}%"></i>')

@@ -34,10 +34,10 @@ def listed(names: Sequence[str], limit: int = 20) -> str:
 def command(*words: object) -> str:
     """A Skill Bench command as the user would type it, for a "Next:" line."""
     program = "bench.py" if sys.argv[0].endswith(".py") else "skill-bench"
-    return " ".join([program, *(_quoted(str(word)) for word in words)])
+    return " ".join([program, *(quoted(str(word)) for word in words)])
 
 
-def _quoted(word: str) -> str:
+def quoted(word: str) -> str:
     if os.name == "nt":
         # Double quotes are the one form that cmd, PowerShell and Git Bash, which drops a bare backslash, all take.
         return word if shlex.quote(word) == word else f'"{word}"'

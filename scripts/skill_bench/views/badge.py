@@ -1,33 +1,25 @@
-"""An entrant's badge. It carries the verdict with the score, since a badge is seen far from its board."""
+"""A badge, as SVG."""
 
 import unicodedata
 
-from ..views.html import Html, join, tag
-from ..views.text import one_line
-from . import tables
-from .board_page import BoardPage
-from .ranking import Row
+from .html import Html, join, tag
 
 _LABEL_COLOUR, _NEUTRAL = "#444d56", "#636c76"
-_COLOURS = {"beats": "#1a7f37", "worse": "#b81f2b", "tie": "#0a5cc2"}
+_COLOURS = {"pass": "#1a7f37", "fail": "#b81f2b", "pass_with_note": "#8f5f00", "tie": "#0a5cc2"}
 _HEIGHT, _PADDING = 20, 6
 
 
-def badge(page: BoardPage, row: Row) -> str:
-    label = f"{one_line(page.report.name, 30)}: {one_line(row.title, 40)}"
-    message = "no score"
-    if row.composite is not None:
-        score = tables.points(row.composite) if row.bounds is None else tables.span(*row.bounds)
-        message = f"{score}/{tables.out_of(page)}, {tables.STANDINGS[row.standing]}"
+def draw(label: str, message: str, tone: str, scope: str) -> str:
+    """`scope` says what was measured, in the badge's tooltip."""
     left, right = _width(label), _width(message)
     drawing = tag(
         "svg",
-        tag("title", f"{label}: {message}. {tables.scope(page)}"),
+        tag("title", f"{label}: {message}. {scope}"),
         tag("clipPath", tag("rect", width=left + right, height=_HEIGHT, rx=3), id="round"),
         tag(
             "g",
             _part(label, 0, left, _LABEL_COLOUR),
-            _part(message, left, right, _COLOURS.get(row.standing, _NEUTRAL)),
+            _part(message, left, right, _COLOURS.get(tone, _NEUTRAL)),
             clip_path="url(#round)",
             font_family="Verdana,DejaVu Sans,sans-serif",
             font_size=11,

@@ -1,0 +1,97 @@
+"""Where each run is on the report's pages, which other pages they link to, and what must stay off them."""
+
+import sys
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..bugs.subject import secret_values
+from ..errors import BenchError
+from ..model import CaseId
+from ..views.blocks import Link
+from ..views.redaction import Redactor
+from ..workspace import codec
+from ..workspace.iteration import Iteration
+from ..workspace.layout import BENCH, iterations
+
+REPORT, REBENCH, BOARD = "report.html", "rebench.html", "board.html"
+RUNS_IN_A_FILE = 2_000
+
+
+class _Version(NamedTuple):
+    iteration: str
+
+
+class _Rebench(NamedTuple):
+    old: _Version
+
+
+class Places:
+    """The address of each case, run and grade. It rests on the frozen set and plan alone, so no overrule moves it."""
+
+    def __init__(self, iteration: Iteration, seen_from: str = "", folder: str = "") -> None:
+        """`seen_from` is the file that holds the links, if it is one of the report's. `folder` leads to the rest."""
+        self._seen_from, self._folder = seen_from, folder
+        runs = [run for run in iteration.plan() if run.stage == BENCH]
+        self._cases = {run.result_dir: run.case for run in runs}
+        self._case_anchors = {run.case: run.result_dir.partition("/")[0] for run in runs}
+        self._numbers = {case.id: {item.id: n for n, item in enumerate(case.items, 1)} for case in iteration.suite.cases}
+        self.files: dict[CaseId, str] = {}
+        counts, number, held = Counter(self._cases.values()), 1, 0
+        for case in iteration.suite.cases:
+            if held and held + counts[case.id] > RUNS_IN_A_FILE:
+                number, held = number + 1, 0
+            held += counts[case.id]
+            self.files[case.id] = REPORT if number == 1 else f"report-{number}.html"
+
+    def case_anchor(self, case: CaseId) -> str:
+        return self._case_anchors[case]
+
+    def anchor(self, result_dir: str, item: str = "") -> str:
+        """A run's id. With an item, the id of its quote in the answer, or else of its grade."""
+        run = result_dir.replace("/", ".")
+        number = self._numbers[self._cases[result_dir]].get(item) if item else None
+        return f"{run}.{number}" if number else run
+
+    def case(self, case: CaseId) -> str:
+        return self._address(case, self.case_anchor(case))
+
+    def run(self, result_dir: str, item: str = "") -> str:
+        return self._address(self._cases[result_dir], self.anchor(result_dir, item))
+
+    def _address(self, case: CaseId, anchor: str) -> str:
+        return f"#{anchor}" if self.files[case] == self._seen_from else f"{self._folder}{self.files[case]}#{anchor}"
+
+
+def compared_with(iteration: Iteration) -> list[tuple[Path, Path]]:
+    """The old and the new iteration of each re-bench in the workspace that this one is part of."""
+    pairs = []
+    for new in iterations(iteration.root):
+        with suppress(BenchError):
+            pairs.append((iteration.root / codec.load(new / "rebench.json", _Rebench).old.iteration, new))
+    return [pair for pair in pairs if iteration.path in pair]
+
+
+def related(iteration: Iteration) -> list[Link]:
+    """Links to the before-and-after pages that rest on this iteration, and to its board."""
+    links = [
+        Link(f"Before and after: {old.name}", REBENCH)
+        if new == iteration.path
+        else Link(f"Before and after: {new.name}", f"../{new.name}/{REBENCH}")
+        for old, new in compared_with(iteration)
+    ]
+    return [*links, *[Link("Board", BOARD)] * iteration.view(BOARD).exists()]
+
+
+def redactor(*shown: Iteration) -> Redactor:
+    """Names the folders of the author's machine that these iterations' texts may speak of, and masks their secrets."""
+    folders = {sys.base_prefix: "PYTHON", sys.prefix: "PYTHON", str(Path(__file__).parents[3]): "SKILL_BENCH"}
+    for iteration in shown:
+        manifest = iteration.manifest
+        folders[str(Path(manifest.set_path).parent)] = "SET"
+        folders |= {arm.source: "SKILL" for arm in manifest.arms}
+        folders[str(iteration.root)] = "WORKSPACE"
+    with suppress(RuntimeError):  # it has none
+        folders[str(Path.home())] = "~"
+    return Redactor(folders, frozenset[str]().union(*map(secret_values, shown)))
