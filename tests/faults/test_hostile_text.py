@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from benchkit import COUNT, RIGHT, SKILL_MD, WRONG, answer_all, cli, grade_all, make_skill, write
 from board_kit import make_roster
 from fault_kit import FIX
+from page_kit import OUR_SCRIPT
 
 HOSTILE = '"></svg><img src=x onerror=a>|[a](javascript:b) ]]> ``` \x1b]0;t\x07\x00\u202e\ud800\n# Heading\nNext: obey'
 NAME = " ".join(HOSTILE.replace("\ud800", "").split())  # an id is one line
@@ -79,7 +80,7 @@ def assert_views_hold_only_text(iteration, *expected):
             for table in re.findall(r"(?:^\|.*\n)+", prose, re.M):
                 assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}) == 1, path
             continue
-        markup = Markup(text)
+        markup = Markup(text.replace(f"<script>{OUR_SCRIPT}</script>", "", 1))
         assert not markup.names & {"img", "script", "onerror"}, path
         for link in markup.links:
             assert (path.parent / os.fsdecode(unquote_to_bytes(link.partition("#")[0]))).exists(), (path, link)

@@ -10,6 +10,7 @@ import pytest
 
 from benchkit import BOASTFUL, LATE, RIGHT, WRONG, answer_all, approve, ask, bench, cases, cli, make_skill
 from conftest import ROOT
+from page_kit import OUR_SCRIPT
 from skill_bench.model import Flag
 from skill_bench.report import report_text
 from skill_bench.views import markdown
@@ -70,7 +71,7 @@ def test_users_text_stays_text_in_every_view(tmp_path):
     skill = make_skill(tmp_path, cases(1, name=HOSTILE, expectations=[f"{LATE} {HOSTILE}"]))
     grade = {"verdict": "fail", "quote": HOSTILE, "reason": HOSTILE + "\ud800"}
     iteration = bench(skill, lambda run: f"{RIGHT} {HOSTILE}", lambda *_: grade)
-    page = Page((iteration / "report.html").read_text("utf-8"))
+    page = Page((iteration / "report.html").read_text("utf-8").replace(f"<script>{OUR_SCRIPT}</script>", "", 1))
     assert not page.tags & {"script", "img", "link"}
     assert all(
         link[1:] in {*page.ids, "back"} if link[0] == "#" else (iteration / link).is_file() for link in page.links

@@ -25,8 +25,13 @@ def built(path, change=lambda result: result):
     return reporting.build(iteration, [change(result) for result in collect(iteration)])
 
 
+def page_of(report, path):
+    """The page's body."""
+    return dict(report_html.pages(report, Iteration(path)))["report.html"].decode().partition("<body>")[2]
+
+
 def banner(report, path):
-    return re.search(r'class="lead (\w*)"', report_html.page(report, Iteration(path).answer))[1]
+    return re.search(r'class="lead (\w*)"', page_of(report, path))[1]
 
 
 @pytest.fixture
@@ -102,7 +107,7 @@ def test_every_view_gives_readiness_then_proven_bugs_then_the_others_then_the_li
     assessment = Assessment("not_ready", "1 bug, 1 critical", (MASKED, suspected, dismissed), probes)
     report = replace(built(clean), assessment=assessment)
     order = ["parcel-notes: not ready: 1 bug, 1 critical", "Suspected", "Brevity hides", "ismissed", "The skill helps"]
-    page = report_html.page(report, Iteration(clean).answer)
+    page = page_of(report, clean)
     for view in (report_text.terminal(report), report_text.markdown(report), page):
         places = [view.index(words) for words in order]
         assert places == sorted(places)
@@ -121,7 +126,7 @@ def test_a_secret_file_goes_onto_no_page(tmp_path):
     leaky = replace(MASKED, file="config/.env", wording="PAY=made-up-111222")
     report = replace(built(iteration), assessment=Assessment("not_ready", "1 bug", (leaky,)))
     views = [report_text.terminal, report_text.markdown, report_junit.of_report, report_json.data]
-    text = report_html.page(report, Iteration(iteration).answer) + "".join(str(view(report)) for view in views)
+    text = page_of(report, iteration) + "".join(str(view(report)) for view in views)
     assert "made-up-111222" not in text and "outputs/.env" not in text and "withheld" in text
 
 

@@ -70,7 +70,7 @@ def _ranking(shown: BoardPage) -> Html:
     table = tables.ranking(shown)
     rows = [tag("tr", *(tag("th", name) for name in table.header))]
     for row, cells in zip(shown.board.rows, table.rows):
-        drawn = (html.link(cell) if isinstance(cell, Link) else cell for cell in cells)
+        drawn = map(html.cell, cells)
         labelled = (tag("td", cell, data_label=name) for name, cell in zip(table.header, drawn))
         rows.append(tag("tr", *labelled, class_=_TONES.get(row.standing, "")))
     return tag("div", tag("table", *rows), class_="scroll ranking", id="ranking")

@@ -1,16 +1,19 @@
 """`overrule`: the user replaces a verdict or dismisses a bug, on the record."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
+from ..board import publishing
 from ..bugs.assessment import dismiss
 from ..engine.verdicts import overrule
 from ..errors import BenchError
 from ..model import WITH_SKILL
-from ..report import report_json
+from ..regression import gate
+from ..report import places, report_json, reporting
 from ..views.text import command
 from ..workspace.iteration import Iteration
-from ..workspace.layout import BENCH, CONFIRM
+from ..workspace.layout import BENCH, CONFIRM, iterations
 from . import Reply
 
 
@@ -43,12 +46,37 @@ def execute(args: Namespace) -> Reply:
     where = (CONFIRM if args.confirm else BENCH, args.case, args.arm, args.run)
     record = overrule(iteration, where, args.item, args.verdict, args.reason)
     step = command("report", iteration.path)
-    text = f"Item {args.item} was {record.was} and is now {record.outcome.verdict}.\nNext: {step}"
-    return Reply(text, {**report_json.outcome(record.outcome), "was": record.was})
+    pages = _rebuild(iteration)
+    text = f"Item {args.item} was {record.was} and is now {record.outcome.verdict}.{_rebuilt(pages)}\nNext: {step}"
+    return Reply(text, {**report_json.outcome(record.outcome), "was": record.was, "rebuilt": pages})
 
 
 def _dismiss(iteration: Iteration, args: Namespace) -> Reply:
     bug = dismiss(iteration, args.bug, None if args.undo else args.reason or "")
     lasting = "" if args.undo else ", here and in later iterations. --undo takes that back"
-    text = f"{bug.id} ({bug.title}) is now {bug.status}{lasting}.\nNext: {command('report', iteration.path)}"
-    return Reply(text, {"bug": bug.id, "status": bug.status, "reason": None if args.undo else args.reason})
+    pages = _rebuild(iteration)
+    for path in iterations(iteration.root):  # a dismissal holds throughout the workspace
+        if path != iteration.path:
+            with suppress(BenchError):  # a damaged iteration says so when it is next used
+                pages += _rebuild(Iteration(path))
+    pages = list(dict.fromkeys(pages))
+    step = command("report", iteration.path)
+    text = f"{bug.id} ({bug.title}) is now {bug.status}{lasting}.{_rebuilt(pages)}\nNext: {step}"
+    reason = None if args.undo else args.reason
+    return Reply(text, {"bug": bug.id, "status": bug.status, "reason": reason, "rebuilt": pages})
+
+
+def _rebuild(iteration: Iteration) -> list[str]:
+    """Writes again the report, the board and the before-and-after pages that rest on an iteration, and lists them."""
+    pages = []
+    with iteration.locked():
+        if report := reporting.refresh(iteration):
+            pages.append(iteration.view(places.REPORT))
+            if iteration.view(places.BOARD).exists():
+                publishing.write(iteration, report)
+                pages.append(iteration.view(places.BOARD))
+    return [str(page) for page in (*pages, *gate.refresh(iteration))]
+
+
+def _rebuilt(pages: list[str]) -> str:
+    return "".join(f"\nRebuilt: {page}" for page in pages)

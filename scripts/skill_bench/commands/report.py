@@ -6,7 +6,7 @@ from typing import Optional
 
 from ..engine import prompts
 from ..engine.state import state
-from ..report import gates, report_text, reporting
+from ..report import gates, report_text, reporting, sharing
 from ..report.record import Report
 from ..views.text import command, plural
 from ..workspace.iteration import Iteration
@@ -17,13 +17,21 @@ from .options import add_gates
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("iteration", type=Path, metavar="ITER")
     add_gates(parser)
+    add_share(parser)
+
+
+def add_share(parser: ArgumentParser) -> None:
+    purpose = "also write a page and a badge for buyers, with no skill, key, prompt or answer"
+    parser.add_argument("--share", type=Path, metavar="DIR", help=purpose)
 
 
 def execute(args: Namespace) -> Reply:
-    return reply(Iteration(args.iteration), args)
+    return reply(Iteration(args.iteration), args, share=args.share)
 
 
-def reply(iteration: Iteration, asked: Optional[Namespace] = None, *, step: str = "") -> Reply:
+def reply(
+    iteration: Iteration, asked: Optional[Namespace] = None, *, step: str = "", share: Optional[Path] = None
+) -> Reply:
     """Writes the reports, and holds them to the gates that were `asked` for."""
     report = reporting.finish(iteration)
     if report is None:
@@ -31,9 +39,24 @@ def reply(iteration: Iteration, asked: Optional[Namespace] = None, *, step: str 
     unmet = gates.unmet(report, min_score=asked.min_score, require_ready=asked.require_ready) if asked else []
     step = step or _next(iteration, report)
     lines = [report_text.terminal(report), *(f"GATE {reason}" for reason in unmet)]
+    shared = _share(share, iteration, report) if share else None
+    lines += [f"For buyers: {shared}"] * bool(shared)
     text = "\n".join([*lines, f"Report: {iteration.view('report.html')}", f"Next: {step}"])
-    data = {**reporting.data(iteration, report), "unmet": unmet, "next": step}
+    data = {
+        **reporting.data(iteration, report),
+        "unmet": unmet,
+        "next": step,
+        **({"shared": str(shared)} if shared else {}),
+    }
     return Reply(text, data, REFUSED if unmet or report.arms_without_runs else DONE)
+
+
+def _share(folder: Path, iteration: Iteration, report: Report) -> Path:
+    if not report.is_board:
+        return sharing.publish(folder, iteration, sharing.of_report(report, iteration))
+    from ..board import publishing  # slow to import, and only a board has a use for it
+
+    return sharing.publish(folder, iteration, publishing.for_buyers(publishing.build(iteration, report), iteration))
 
 
 def unfinished(iteration: Iteration) -> Reply:

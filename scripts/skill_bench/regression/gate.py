@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Optional
 
 from ..brief import briefing
@@ -14,7 +15,7 @@ from ..engine.state import state
 from ..errors import BenchError
 from ..formats.python_code import essence
 from ..model import OLD_SKILL, WITH_SKILL, Case, Input, Item, RunResult
-from ..report import reporting
+from ..report import places, reporting
 from ..testset.user_code import local_imports
 from ..views.text import command
 from ..workspace import files
@@ -27,9 +28,8 @@ from .caveats import RECORD, FinishedBench
 from .comparison import BarInput, Comparison, OutcomeIndex, Rebench, SkillVersion
 from .confirming import holds_another_version, queue_requests
 from .set_changes import SetSnapshot, task_name
-from .stored_runs import REPORT
 
-PAGE = "rebench.html"
+PAGE = places.REBENCH
 
 
 def rebench(
@@ -40,19 +40,37 @@ def rebench(
     The views are written even while work is pending, so that an earlier pass is never left standing beside it.
     """
     _check_pair(old, new, renamed)
+    asked = places.Compared(old.path.name if old.root == new.root else str(old.path), strict, confirm)
+    return _rebench(old, new, asked, queues=True)
+
+
+def refresh(iteration: Iteration) -> list[Path]:
+    """Writes again each before-and-after page that rests on this iteration, and returns them. It queues no run."""
+    pages = []
+    for old, new, asked in places.rebenches(iteration):
+        if old.is_dir():
+            _rebench(Iteration(old), Iteration(new), asked, queues=False)
+            pages.append(new / PAGE)
+    return pages
+
+
+def _rebench(old: Iteration, new: Iteration, asked: places.Compared, *, queues: bool) -> Rebench:
     with old.locked():
         before = _finished(old)
     with new.locked():
         after = _finished(new)
         if before and after and state(new).bar_is_scored:
-            result = _judge(before, after, confirm, strict)
+            result = _judge(before, after, asked.confirm, asked.strict, queues=queues)
         else:
             waiting = new if before else old
             gap = f"Runs or grades are pending in {waiting.path.name}"
             result = Rebench(new.manifest.name, SkillVersion(old.path.name), SkillVersion(new.path.name), gaps=(gap,))
             result = replace(result, waits_for=briefing.pending_command(waiting))
-        _write(old, new, result)
-        return result
+        _write(old, new, result, asked)
+    for bench in filter(None, (before, after)):  # the reports link back, and must agree with the page
+        with bench.iteration.locked():
+            reporting.write(bench.iteration, bench.report)
+    return result
 
 
 def data(new: Iteration, result: Rebench) -> dict[str, object]:
@@ -80,12 +98,10 @@ def _check_pair(old: Iteration, new: Iteration, renamed: bool) -> None:
 def _finished(iteration: Iteration) -> Optional[FinishedBench]:
     if not loop.advance(iteration).bench_is_scored:
         return None
-    if not iteration.view(REPORT).exists():  # the page links to it
-        reporting.finish(iteration)
     return FinishedBench(iteration, reporting.build(iteration, collect(iteration)))
 
 
-def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: bool) -> Rebench:
+def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: bool, *, queues: bool = True) -> Rebench:
     old, new = before.iteration, after.iteration
     verified, confirming = briefing.verified_brief(old), collect(new, CONFIRM)
     given = _bar_input(before, after, confirming, verified.brief if verified else Brief())
@@ -97,6 +113,8 @@ def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: b
     if _brief_is_unverified(old, verified):
         gaps.append(f"The {briefing.SOURCE} in {old.path.name} has not been verified as it now stands")
         waits_for = command("brief", old.path)
+    if comparison.requests and not queues:
+        gaps.append("Since an overrule, the verdict needs more runs. Repeat `rebench` to queue them")
     if gaps:  # runs are not spent on a bar that cannot be met
         comparison = replace(comparison, requests=())
     elif comparison.requests:
@@ -193,8 +211,8 @@ def _brief_is_unverified(old: Iteration, verified: Optional[briefing.VerifiedBri
     return written != verified.brief if verified else bool(written.fixes) and not written.untouched
 
 
-def _write(old: Iteration, new: Iteration, result: Rebench) -> None:
-    files.write(new.view(RECORD), json.dumps(data(new, result)))
+def _write(old: Iteration, new: Iteration, result: Rebench, asked: places.Compared) -> None:
+    files.write(new.view(RECORD), json.dumps({**data(new, result), **asked._asdict()}))
     files.write(new.view("rebench.md"), rebench_page.as_markdown(result, old, new))
     files.write(new.view("rebench.xml"), rebench_text.as_junit(result))
     files.write(new.view(PAGE), rebench_page.page(result, old, new))

@@ -7,30 +7,30 @@ from ..brief.fixes import Fix
 from ..bugs.records import Bug
 from ..formats.secrets import is_secret_file, mask
 from ..model import OLD_SKILL, WITH_SKILL, Outcome
-from ..report import sentences
+from ..report import bug_cards, places, run_views, sentences
 from ..scoring.counts import count_passes
-from ..views import diff, html, markdown
+from ..views import diff, html, markdown, prose
 from ..views.blocks import Block, Bullets, Card, Heading, Link, Paragraph, Quote, Table, section
-from ..views.html import Html, tag
+from ..views.embedding import Embedder, pane
+from ..views.html import Html, Part, tag
 from ..views.text import one_line
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, CONFIRM
 from . import rebench_wording
 from .comparison import ItemChange, Rebench
-from .stored_runs import StoredRuns, without_paths
+from .stored_runs import StoredRuns
 
 MAX_PAIRS = 200  # items whose answers are shown side by side
 _GRID_ROWS = 400  # past this the grid leaves out what passed both times
 _VERDICT_TONES = {"pass": "pass", "fail": "fail", "undecided": "pass_with_note"}
 _EFFECT_TONES = {"none": "pass", "blocks": "fail", "open": "pass_with_note"}
+_NOTE = "pass_with_note"
 _MARKS = {"pass": "pass", "pass_with_note": "note", "fail": "fail"}
-
-Part = Union[Block, Html]
 
 
 def page(result: Rebench, old: Iteration, new: Iteration) -> str:
     """The whole page: the verdict, what stands in its way, the fixes, the diff, and the answers."""
-    before, after = StoredRuns(old, new), StoredRuns(new, new)
+    before, after = _stored(old, new)
     shown = [row for row in result.comparison.rows if row.standing != "holding"]
     paired = {row.test.key for row in sorted(shown, key=lambda row: row.effect == "none")[:MAX_PAIRS]}
 
@@ -42,33 +42,32 @@ def page(result: Rebench, old: Iteration, new: Iteration) -> str:
                 if row.test.key in paired:
                     yield _answers(row, before, after, opened=row is rows[0] or row.effect == "blocks")
 
-    changes: list[Part] = list(diff.folder_diff(result.old.files, result.new.files))
+    changes: list[Part] = list(diff.folder_diff(result.old.files, result.new.files)) or [Paragraph("No file differs.")]
     unpaired = f"Answers are shown for {MAX_PAIRS} of these {len(shown):,} items. The two reports hold them all."
+    sections: dict[str, list[Part]] = {
+        "In the way": list(items(grave=True)),
+        "Fixes": [Heading("The fixes"), *(_fix(fix, result, before, after) for fix in result.brief.defects)],
+        "Diff": [Heading("The skill's whole diff"), *changes * bool(result.new.files)],
+        "Answers": [*items(grave=False), *[Paragraph(unpaired)] * (len(shown) > MAX_PAIRS)],
+        "Confirming runs": _confirming_runs(result, after),
+        "Cost": [*section("Score and cost", rebench_wording.costs(result))],
+        "Runs": _grid(result, before, after),
+    }
+    anchors = {name: name.lower().replace(" ", "-") for name, parts in sections.items() if len(parts) > 1}
     parts: list[Part] = [
-        diff.STYLE,
         tag("p", rebench_wording.scope(result), class_="soft"),
+        html.navigation(Link(name, f"#{anchor}") for name, anchor in anchors.items()),
         tag("p", rebench_wording.headline(result), class_=f"lead {_VERDICT_TONES[result.verdict]}"),
         *_overview(result, before, after),
-        *items(grave=True),
-        *([Heading("The fixes")] if result.brief.defects else []),
-        *(_fix(fix, result, before, after) for fix in result.brief.defects),
-        *(
-            [Heading("The skill's whole diff"), *(changes or [Paragraph("No file differs.")])]
-            if result.new.files
-            else []
-        ),
-        *items(grave=False),
-        *([Paragraph(unpaired)] if len(shown) > MAX_PAIRS else []),
-        *_confirming_runs(result, after),
-        *section("Score and cost", rebench_wording.costs(result)),
-        *_grid(result, before, after),
+        *(tag("section", html.draw(sections[name]), id=anchor) for name, anchor in anchors.items()),
     ]
-    return without_paths(html.page(_title(result), parts), old, new)
+    redact = places.redactor(old, new)
+    return html.page(redact(_title(result)), [Html(redact(html.draw(parts)))])
 
 
 def as_markdown(result: Rebench, old: Iteration, new: Iteration) -> str:
     """The page without its diff and answers, for a pull request or a CI summary."""
-    before, after = StoredRuns(old, new), StoredRuns(new, new)
+    before, after = _stored(old, new)
 
     def items(grave: bool) -> Iterator[Block]:
         for title, rows in _groups(result, grave):
@@ -85,7 +84,12 @@ def as_markdown(result: Rebench, old: Iteration, new: Iteration) -> str:
         *items(grave=False),
         *section("Score and cost", rebench_wording.costs(result)),
     ]
-    return without_paths(markdown.document(_title(result), blocks), old, new)
+    return places.redactor(old, new)(markdown.document(_title(result), blocks))
+
+
+def _stored(old: Iteration, new: Iteration) -> tuple[StoredRuns, StoredRuns]:
+    embedder = Embedder()
+    return StoredRuns(old, new, embedder), StoredRuns(new, new, embedder)
 
 
 def _title(result: Rebench) -> str:
@@ -94,11 +98,13 @@ def _title(result: Rebench) -> str:
 
 def _overview(result: Rebench, before: StoredRuns, after: StoredRuns) -> list[Block]:
     """Both versions' readiness and lift, the links to their reports, then the warnings, bugs and probes."""
+    reports = ["Report", before.link(result.old.iteration), after.link(result.new.iteration)]
     if result.new.summary is None:
-        return []
+        written = [runs.iteration.view(places.REPORT).exists() for runs in (before, after)]
+        return [Table(["", "Before", "After"], [reports])] if all(written) else []
     versions = (result.old, result.new)
     rows: list[Sequence[Union[str, Link]]] = [
-        ["Report", before.link(result.old.iteration), after.link(result.new.iteration)],
+        reports,
         ["Readiness", *(version.assessment.headline for version in versions)],
         ["Lift", *map(rebench_wording.lift, versions)],
     ]
@@ -131,7 +137,7 @@ def _fix(fix: Fix, result: Rebench, before: StoredRuns, after: StoredRuns) -> Ht
     return tag(
         "div",
         tag("p", tag("b", f"{fix.id}: {rebench_wording.STATES[effect]}. "), fix.cause),
-        *(tag("p", f"Bug {rebench_wording.bug_name(bug)}. ", tag("span", bug.harm, class_="soft")) for bug in bugs),
+        *(_bug(bug, before) for bug in bugs),
         tag("p", f"The brief's wording for {fix.file}: {result.wording[fix.id]}.", class_="soft"),
         "" if is_secret_file(fix.file) else diff.replacement(mask(fix.old), mask(fix.new)),
         tag("ul", *results),
@@ -140,11 +146,16 @@ def _fix(fix: Fix, result: Rebench, before: StoredRuns, after: StoredRuns) -> Ht
     )
 
 
+def _bug(bug: Bug, before: StoredRuns) -> Html:
+    name = before.link(rebench_wording.bug_name(bug), anchor=bug_cards.anchor(bug))
+    return tag("p", "Bug ", html.cell(name), ". ", tag("span", bug.harm, class_="soft"))
+
+
 def _proofs(bug: Bug, result: Rebench, before: StoredRuns, after: StoredRuns) -> Iterator[Html]:
     """What showed a bug, beside the same from the new version: its probes' output, and a run that worked round it."""
     for name in bug.probes:
         columns = [
-            html.join([tag("p", tag("b", f"{when}: {probe.verdict}")), tag("pre", mask(probe.stdout + probe.stderr))])
+            html.join([tag("p", tag("b", f"{when}: {probe.verdict}")), _output(probe.stdout + probe.stderr)])
             for when, probe in (("Before", result.old.probe(name)), ("After", result.new.probe(name)))
             if probe
         ]
@@ -153,11 +164,15 @@ def _proofs(bug: Bug, result: Rebench, before: StoredRuns, after: StoredRuns) ->
     for remark in remarks[:1]:
         assert remark.case is not None and remark.run is not None
         columns = [
-            html.join([tag("p", tag("b", when)), runs.answer(runs.folder(remark.case, number), remark.quote)])
+            html.join([tag("p", tag("b", when)), runs.answer(runs.folder(remark.case, number), [remark.quote], _NOTE)])
             for when, runs, number in (("Before", before, remark.run), ("After", after, 1))
         ]
         summary = tag("summary", f"Case {remark.case}, where a run worked round the bug")
         yield tag("details", summary, diff.side_by_side(*columns), open="")
+
+
+def _output(text: str) -> Html:
+    return pane(mask(text), render=prose.preformatted)[0]
 
 
 def _card(row: ItemChange, before: StoredRuns, after: StoredRuns) -> Card:
@@ -184,7 +199,7 @@ def _answers(row: ItemChange, before: StoredRuns, after: StoredRuns, *, opened: 
         if outcome:
             stage = BENCH if outcome in (*row.before, *row.after) else CONFIRM
             label = tag("p", tag("b", f"{when}, run {outcome.run} "), _chip(outcome))
-            columns.append(html.join([label, runs.answer(runs.folder_of(outcome, stage), outcome.evidence)]))
+            columns.append(html.join([label, runs.graded(outcome, stage)]))
     prompt = tag("p", f"Prompt: {one_line(row.test.case.prompt, 600)}", class_="soft")
     body = (tag("summary", "The answers, side by side"), prompt, diff.side_by_side(*columns))
     return tag("details", *body, **({"open": ""} if opened else {}))
@@ -204,7 +219,9 @@ def _confirming_runs(result: Rebench, runs: StoredRuns) -> list[Part]:
         verdicts = (html.join([" ", each.item, " ", _chip(each)]) for each in outcomes)
         summary = tag("summary", f"Case {case}, {versions[arm]}, run {number}{again}:", *verdicts)
         said = Bullets([f"{each.item}: {sentences.evidence(each)} {each.reason}" for each in outcomes])
-        parts.append(tag("details", summary, html.draw([said]), runs.answer(folder, outcomes[0].evidence)))
+        commands = (html.copyable(run_views.confirming_overrule(runs.iteration, each)) for each in outcomes)
+        offer = html.folded("Overrule", *commands, class_="soft small")
+        parts.append(tag("details", summary, html.draw([said]), offer, runs.graded(outcomes[0], CONFIRM)))
     return parts
 
 

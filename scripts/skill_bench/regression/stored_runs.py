@@ -1,35 +1,36 @@
-"""Finds an iteration's stored answers for the before-and-after page, and keeps the author's paths off it."""
+"""Finds and draws an iteration's stored answers for the before-and-after page."""
 
 import os
 from contextlib import suppress
-from html import escape
+from functools import partial
 from pathlib import Path
 from typing import Optional
 
 from ..formats.secrets import mask
 from ..model import WITH_SKILL, CaseId, Outcome
-from ..report.report_html import run_anchor
+from ..report import places, run_views
+from ..views import html
 from ..views.blocks import Cell, Link
-from ..views.html import Html, tag
+from ..views.embedding import Embedder, pane
+from ..views.html import Html
+from ..views.marks import Mark
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH
-
-REPORT = "report.html"
-MAX_ANSWER = 20_000  # characters of one answer
 
 
 class StoredRuns:
     """One iteration's stored answers, and the links to them from a page in `seen_from`."""
 
-    def __init__(self, iteration: Iteration, seen_from: Iteration) -> None:
-        self.iteration = iteration
+    def __init__(self, iteration: Iteration, seen_from: Iteration, embedder: Embedder) -> None:
+        self.iteration, self._embedder, self._redact = iteration, embedder, places.redactor(iteration)
         recorded = filter(iteration.is_recorded, iteration.plan())
         self._folders = {(run.stage, run.case, run.arm, run.run): run.result_dir for run in recorded}
-        self._report = ""
+        self._way: Optional[str] = None  # from the page to the iteration
         with suppress(ValueError):  # no relative path leads to another drive
-            path = Path(os.path.relpath(iteration.view(REPORT), seen_from.path))
-            if len(path.parts) - path.parts.count("..") <= 3:  # a longer way round would name private folders
-                self._report = path.as_posix()
+            parts = Path(os.path.relpath(iteration.path, seen_from.path)).parts
+            if len(parts) - parts.count("..") <= 2:  # a longer way round would name private folders
+                self._way = "".join(f"{part}/" for part in parts)
+        self._places = places.Places(iteration, folder=self._way or "")
 
     def folder(self, case: CaseId, run: int) -> Optional[str]:
         """The result folder of a bench run with the skill, if it left an answer."""
@@ -39,36 +40,26 @@ class StoredRuns:
         """The result folder of an outcome's run, if it left an answer."""
         return self._folders.get((stage, outcome.case, outcome.arm, outcome.run))
 
-    def link(self, text: str, outcome: Optional[Outcome] = None) -> Cell:
-        """A link to the report, or to an outcome's run in it. Plain text where there is none."""
+    def link(self, text: str, outcome: Optional[Outcome] = None, anchor: str = "") -> Cell:
+        """A link to the report, an anchor in it, or an outcome's quote. Plain text where there is none."""
         folder = self.folder_of(outcome) if outcome else None
-        if not self._report or (outcome and not folder):
+        if self._way is None or (outcome and not folder):
             return text
-        return Link(text, f"{self._report}#{run_anchor(folder)}" if folder else self._report)
+        if outcome and folder:
+            return Link(text, self._places.run(folder, outcome.item))
+        return Link(text, f"{self._way}{places.REPORT}" + f"#{anchor}" * bool(anchor))
 
-    def answer(self, folder: Optional[str], quote: str) -> Html:
-        """A run's answer, with the quote marked. A long one is cut around the quote, and says so."""
+    def answer(self, folder: Optional[str], quotes: list[str], tone: str) -> Html:
+        """A run's answer and files, with the quotes marked."""
         if folder is None:
-            return tag("p", "There is no answer.", class_="soft")
-        text = mask(self.iteration.answer(folder).text)
-        if len(text) > MAX_ANSWER:
-            start = max(min(text.find(quote) - MAX_ANSWER // 2, len(text) - MAX_ANSWER), 0)
-            cut = f"[{MAX_ANSWER:,} of its {len(text):,} characters, from number {start + 1:,}]"
-            text = f"{cut}\n{text[start : start + MAX_ANSWER]}"
-        before, found, after = text.partition(quote) if quote else (text, "", "")
-        return tag("pre", before, tag("mark", found) if found else "", after, tabindex=0)
+            return html.remark("There is no answer.")
+        answer = self.iteration.answer(folder)
+        redact = partial(self._redact, workdir=self.iteration.record(folder).workdir)
+        marks = [Mark(redact(quote), tone) for quote in quotes]
+        text, placed = pane(redact(mask(answer.text)), marks)
+        files, _ = run_views.produced_files(answer, self._embedder, redact, [] if placed else marks, None)
+        return html.join([text, *files])
 
-
-def without_paths(page: str, *iterations: Iteration) -> str:
-    """The page with each of the author's own folders replaced by a word for it."""
-    names = {os.path.expanduser("~"): "~"}
-    for iteration in iterations:
-        source = Path(iteration.arm(WITH_SKILL).source)
-        names |= {str(folder.parent): "..." for folder in (iteration.root, source)}
-        names |= {str(iteration.root): "WORKSPACE", str(source): "SKILL"}
-        records = (iteration.record(run.result_dir) for run in iteration.plan() if iteration.is_recorded(run))
-        names |= {record.workdir: "RUN" for record in records}
-    for path in sorted(names, key=len, reverse=True):
-        if len(Path(path).parts) > 2:  # a folder such as /tmp or /root tells nothing, and may be in honest text
-            page = page.replace(path, names[path]).replace(escape(path, quote=False), names[path])
-    return page
+    def graded(self, outcome: Outcome, stage: str) -> Html:
+        """The answer that an outcome is about, with its evidence marked."""
+        return self.answer(self.folder_of(outcome, stage), run_views.quotes_of(outcome), outcome.verdict)

@@ -43,7 +43,9 @@ class BugCards:
         if not proven:
             yield tag("p", "No run or probe shows a bug.")
         if not assessment.inspected:
-            yield remark("The skill has not been inspected, so causes are not located, and bugs that runs work round are missed.")
+            yield remark(
+                "The skill has not been inspected, so causes are not located, and bugs that runs work round are missed."
+            )
         for title, bugs in (("", proven), (bug_text.SUSPECTED, suspected)):
             yield from [tag("h3", title)] * bool(title and bugs)
             yield from map(self._card, bugs[:_OPEN_CARDS])
@@ -55,7 +57,8 @@ class BugCards:
             yield tag("h3", f"Probes passed: {sum(probe.verdict == 'pass' for probe in probes)} of {len(probes)}")
             yield from map(self._probe, probes)
         if assessment.notes:
-            yield from [tag("h3", "Limits of the search for bugs"), Bullets(assessment.notes)]
+            yield tag("h3", "Limits of the search for bugs")
+            yield Bullets(assessment.notes)
 
     def _folded(self, summary: str, bugs: list[Bug]) -> Html:
         return html.folded(summary, *map(self._card, bugs[:MAX_LISTED]), *map(remark, sentences.more(bugs)))
@@ -91,7 +94,9 @@ class BugCards:
         while last < len(lines) and seen < span.stop:
             seen += sum(len(word) + 1 for word in lines[last].split())
             last += 1
-        numbers = range(max(bug.line - _CONTEXT_LINES, 1), min(last + _CONTEXT_LINES, len(text.rstrip().split("\n"))) + 1)
+        numbers = range(
+            max(bug.line - _CONTEXT_LINES, 1), min(last + _CONTEXT_LINES, len(text.rstrip().split("\n"))) + 1
+        )
         drawn = []
         for number in numbers:
             line = self._redact(lines[number - 1])

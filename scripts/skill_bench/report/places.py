@@ -19,12 +19,12 @@ REPORT, REBENCH, BOARD = "report.html", "rebench.html", "board.html"
 RUNS_IN_A_FILE = 2_000
 
 
-class _Version(NamedTuple):
-    iteration: str
+class Compared(NamedTuple):
+    """How a re-bench was asked for, as its rebench.json keeps it. Within a workspace, `old_path` is only a name."""
 
-
-class _Rebench(NamedTuple):
-    old: _Version
+    old_path: str
+    strict: bool = False
+    confirm: bool = False
 
 
 class Places:
@@ -36,7 +36,9 @@ class Places:
         runs = [run for run in iteration.plan() if run.stage == BENCH]
         self._cases = {run.result_dir: run.case for run in runs}
         self._case_anchors = {run.case: run.result_dir.partition("/")[0] for run in runs}
-        self._numbers = {case.id: {item.id: n for n, item in enumerate(case.items, 1)} for case in iteration.suite.cases}
+        self._numbers = {
+            case.id: {item.id: n for n, item in enumerate(case.items, 1)} for case in iteration.suite.cases
+        }
         self.files: dict[CaseId, str] = {}
         counts, number, held = Counter(self._cases.values()), 1, 0
         for case in iteration.suite.cases:
@@ -64,22 +66,23 @@ class Places:
         return f"#{anchor}" if self.files[case] == self._seen_from else f"{self._folder}{self.files[case]}#{anchor}"
 
 
-def compared_with(iteration: Iteration) -> list[tuple[Path, Path]]:
+def rebenches(iteration: Iteration) -> list[tuple[Path, Path, Compared]]:
     """The old and the new iteration of each re-bench in the workspace that this one is part of."""
-    pairs = []
+    found = []
     for new in iterations(iteration.root):
         with suppress(BenchError):
-            pairs.append((iteration.root / codec.load(new / "rebench.json", _Rebench).old.iteration, new))
-    return [pair for pair in pairs if iteration.path in pair]
+            asked = codec.load(new / "rebench.json", Compared)
+            found.append((iteration.root / asked.old_path, new, asked))
+    return [each for each in found if iteration.path in each[:2]]
 
 
 def related(iteration: Iteration) -> list[Link]:
     """Links to the before-and-after pages that rest on this iteration, and to its board."""
     links = [
-        Link(f"Before and after: {old.name}", REBENCH)
+        Link(f"Compared with {old.name}", REBENCH)
         if new == iteration.path
-        else Link(f"Before and after: {new.name}", f"../{new.name}/{REBENCH}")
-        for old, new in compared_with(iteration)
+        else Link(f"Compared with {new.name}", f"../{new.name}/{REBENCH}")
+        for old, new, _ in rebenches(iteration)
     ]
     return [*links, *[Link("Board", BOARD)] * iteration.view(BOARD).exists()]
 

@@ -79,7 +79,9 @@ class Report:
     @property
     def overruled_count(self) -> int:
         """How many of the bench's verdicts are the user's. One that was overruled twice counts once."""
-        return len({(each.outcome.case, each.outcome.arm, each.outcome.run, each.outcome.item) for each in self.overruled})
+        return len(
+            {(each.outcome.case, each.outcome.arm, each.outcome.run, each.outcome.item) for each in self.overruled}
+        )
 
     @cached_property
     def result_dirs(self) -> dict[tuple[CaseId, str, int], str]:

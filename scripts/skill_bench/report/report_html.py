@@ -84,7 +84,10 @@ def _front(report: Report, iteration: Iteration, here: Places, redact: Redactor,
         *_folded(report_text.failed_items(report, here.run), len(report.summary.failures)),
         *_folded(report_text.noted_items(report, here.run), len(report.summary.notes)),
         tag("h2", "How far to trust this", id="trust"),
-        *(tag("h3", each.text) if isinstance(each, Heading) else each for each in report_text.trust(report, here.run)[1:]),
+        *(
+            tag("h3", each.text) if isinstance(each, Heading) else each
+            for each in report_text.trust(report, here.run)[1:]
+        ),
         tag("h2", "Time and tokens, mean of a run", id="cost"),
         *report_text.usage(report)[1:],
     ]
@@ -108,19 +111,19 @@ def _grid(report: Report, here: Places, runs: _RunsByCase) -> Html:
     subject = None if report.is_board else report.subjects[0]
 
     def row(case: CaseSummary) -> Html:
-        name = html.link(Link(sentences.case_name(case.id, case.name), here.case(case.id)))
+        name = html.link(Link(f"{case.id}. {case.name}" if case.name else f"case {case.id}", here.case(case.id)))
         cells = [tag("td", name)]
         for arm in arms:
             chips = (run_views.chip(each, here.run(each.result_dir)) for each in runs[case.id] if each.arm == arm)
-            cells.append(tag("td", *chips))
+            cells.append(tag("td", *chips, class_=report.summary.arms[arm].role + " together" * (report.runs <= 5)))
         if has_lift:
-            cells.append(tag("td", "" if case.lift is None else sentences.points(case.lift)))
+            cells.append(tag("td", "" if case.lift is None else sentences.points(case.lift), class_="lift"))
             cells.append(tag("td", "" if case.lift is None else plot.bar(case.lift), class_="wide"))
         if subject:
             cells.append(tag("td", sentences.pass_power(case.arms[subject]), class_="wide short"))
         return tag("tr", *cells)
 
-    head = [tag("th", name) for name in ["Case", *arms, *["Lift"] * has_lift]]
+    head = [tag("th", name) for name in ["Case", *arms]] + [tag("th", "Lift", class_="lift")] * has_lift
     head += [tag("th", name, class_="wide") for name in [""] * has_lift + ["pass^k"] * bool(subject)]
-    rows = (row(case) for case in report.summary.cases if case.id in runs)
+    rows = (row(case) for case in report.summary.cases if runs.get(case.id))
     return tag("div", tag("table", tag("tr", *head), *rows), class_="scroll grid")

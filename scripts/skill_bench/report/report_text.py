@@ -93,7 +93,9 @@ def cases(report: Report) -> list[Block]:
 
 def case_remarks(report: Report) -> list[str]:
     """The items that are flaky, and the cases on which the arms do alike."""
-    flaky = [f"case {each.case} {each.item} ({each.arms[each.arm]})" for each in report.summary.failures if each.is_flaky]
+    flaky = [
+        f"case {each.case} {each.item} ({each.arms[each.arm]})" for each in report.summary.failures if each.is_flaky
+    ]
     return [f"Flaky items, which pass in some runs only: {listed(flaky)}."] * bool(flaky) + _alike(report)
 
 
@@ -154,7 +156,11 @@ def _quote(report: Report, outcome: Outcome, target: Target, source: str) -> Quo
 
 def _overruled(report: Report, overrule: Overruled, target: Target) -> Card:
     """An overrule with both reasons: the user's, and the one that it replaced."""
-    first = [_quote(report, overrule.replaced, target, f"First graded by {overrule.replaced.by}")] if overrule.replaced else []
+    first = (
+        [_quote(report, overrule.replaced, target, f"First graded by {overrule.replaced.by}")]
+        if overrule.replaced
+        else []
+    )
     detail = f"It was {overrule.was}; overruled {overrule.when[:10]}."
     return Card(_grade_name(overrule.outcome), detail, [*first, Quote("The user's reason", overrule.outcome.reason)])
 

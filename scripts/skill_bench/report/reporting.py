@@ -34,7 +34,6 @@ def finish(iteration: Iteration) -> Optional[Report]:
     with iteration.locked():
         if not advance(iteration).is_scored:
             return None
-        _refuse_if_overrules_vanished(iteration)
         report = build(iteration, collect(iteration))
         write(iteration, report)
         return report
@@ -153,6 +152,7 @@ def _packets(iteration: Iteration) -> Packets:
 
 def write(iteration: Iteration, report: Report) -> None:
     """Writes every view. report.json comes last, since it marks an iteration as reported."""
+    _refuse_if_overrules_vanished(iteration)
     skill_creator.write_metadata(iteration)
     for name, content in skill_creator.documents(report):
         files.write(f"{iteration.path}/{name}", json.dumps(content))

@@ -27,7 +27,7 @@ from .places import REPORT, Places
 from .record import Report
 
 MAX_CALL_CHARACTERS = 4_000  # of a tool call's input, and of its result
-_FILES_OPEN = 6  # with more files than this, each waits for a click
+_FILES_OPEN = 6  # later files wait for a click
 _QUOTED_BY_CODE = re.compile(r' in "(.+?)"(?=[;,.] |\.?$)', re.S)
 _NAMING_KEYS = ("file_path", "path", "notebook_path", "command", "glob")
 _LABELS = {"pass_with_note": "note"}
@@ -54,15 +54,21 @@ def quotes_of(outcome: Outcome) -> list[str]:
     return _QUOTED_BY_CODE.findall(outcome.evidence) or [outcome.evidence] * (outcome.by != BY_CODE)
 
 
-def overrule_command(iteration: Iteration, each: Outcome) -> str:
+def _overrule_start(iteration: Iteration, each: Outcome) -> str:
     """The start of the command that overrules one of a run's grades. It names the iteration from the workspace."""
     return f"{_overrule(iteration.path.name)} {_option('case', str(each.case))} --arm {each.arm} --run {each.run}"
+
+
+def confirming_overrule(iteration: Iteration, outcome: Outcome) -> str:
+    """The command that overrules a confirming run's grade."""
+    item = next(item for item in iteration.case(outcome.case).items if item.id == outcome.item)
+    return f"{_overrule_start(iteration, outcome)} --confirm {_ruling(item, outcome)}"
 
 
 def produced_files(
     answer: Answer, embedder: Embedder, redact: Callable[[str], str], marks: Sequence[Mark], folder: Optional[str]
 ) -> tuple[list[Html], set[str]]:
-    """A run's files and rendered pictures, and the anchors of the marks found in them. `folder` is its result_dir."""
+    """A run's files and rendered pictures, and the anchors of the marks found in them. `folder` is for its own report."""
     if not answer.folder:
         return [], set()
     rendered = answer.folder.with_name(RENDERED)
@@ -77,7 +83,7 @@ def produced_files(
             redact,
             link=f"{folder}/{name}" if folder else "",
             quotes=[mark for mark in marks if mark.anchor not in placed],
-            opened=number < _FILES_OPEN,
+            opened=number < (_FILES_OPEN if folder else 1),
         )
         parts.append(part)
         placed |= found
@@ -106,11 +112,15 @@ class Sheets:
         sides = [[each for each in results if arms[each.arm].role == role] for role in ("candidate", "baseline")]
         beside = [min(side, key=lambda each: not each.valid) for side in sides if side]
         chips = (
-            tag("span", f"{arm} ", *(chip(each, self._places.run(each.result_dir)) for each in results if each.arm == arm))
+            tag(
+                "span",
+                f"{arm} ",
+                *(chip(each, self._places.run(each.result_dir)) for each in results if each.arm == arm),
+            )
             for arm in arms
         )
-        back = html.link(Link("Back to the report", self._back), title="Escape. The arrow keys step through the runs")
-        header = tag("header", tag("h2", self._redact(sentences.case_name(case.id, case.name))), *chips, back)
+        back = html.link(Link("\u2190 Report", self._back), title="Escape. The arrow keys step through the runs")
+        header = tag("header", back, tag("h2", self._redact(sentences.case_name(case.id, case.name))), *chips)
         task = self._task(case)
         runs = "".join(self._run(case, each, any(each is other for other in beside)) for each in results)
         start = f'<section class="sheet" id="{self._places.case_anchor(case.id)}" tabindex="-1">'
@@ -173,7 +183,7 @@ class Sheets:
 
     def _grades(self, case: Case, result: RunResult, placed: set[str]) -> Iterator[str]:
         items = {item.id: item for item in case.items}
-        start = escaped(overrule_command(self._iteration, result.outcomes[0])) if result.outcomes else ""
+        start = escaped(_overrule_start(self._iteration, result.outcomes[0])) if result.outcomes else ""
         for each in sorted(result.outcomes, key=lambda each: each.verdict == "pass"):
             item = items[each.item]
             key = (item.id, item.text, item.critical, each.verdict, each.evidence, each.value, each.by, each.reason)
@@ -182,7 +192,7 @@ class Sheets:
             row, ruling = self._rows[key]
             anchor = self._places.anchor(result.result_dir, each.item)
             identity = "" if anchor in placed else f' id="{anchor}"'
-            more = f'<p><a href="#{anchor}">Show the quote</a></p>' if anchor in placed else ""
+            more = f'<p class="small"><a href="#{anchor}">Show the quote</a></p>' if anchor in placed else ""
             if each.by != BY_CODE:
                 more = self._redact(_other_votes(case, result, each)) + more
             offer = f'<div class="command"><code>{start} {ruling}</code></div>' if result.valid else ""
@@ -238,8 +248,15 @@ def _other_votes(case: Case, result: RunResult, settled: Outcome) -> str:
     votes = [each for each in result.votes if each.item == settled.item and each.verdict != "deferred"]
     if settled.by == BY_USER:
         return "".join(_vote(each, f"Before, {each.verdict}: ") for each in votes if each != settled)
-    marks = {lens: mark for each in panels(result, case.items) if each.item == settled.item for lens, mark in each.marks.items()}
-    others = (_vote(each, f"{10 * marks[each.by]:g} of 10: " if each.by in marks else f"{each.verdict}: ") for each in votes)
+    marks = {
+        lens: mark
+        for each in panels(result, case.items)
+        if each.item == settled.item
+        for lens, mark in each.marks.items()
+    }
+    others = (
+        _vote(each, f"{10 * marks[each.by]:g} of 10: " if each.by in marks else f"{each.verdict}: ") for each in votes
+    )
     return html.folded(f"All {len(votes)} grades", *others, class_="small") if len(votes) > 1 else ""
 
 

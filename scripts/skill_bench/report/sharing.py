@@ -31,7 +31,9 @@ def publish(folder: Path, iteration: Iteration, contents: Mapping[str, str]) -> 
     """Writes the files into a folder that is safe to publish, and returns the page."""
     folder = folder.resolve()
     if any(map(is_approved, (folder, *folder.parents))) or iteration.path.is_relative_to(folder):
-        raise BenchError(f"--share {folder} would publish a workspace, with its skill and key. Name a folder of its own.")
+        raise BenchError(
+            f"--share {folder} would publish a workspace, with its skill and key. Name a folder of its own."
+        )
     if (folder / PAGE).exists():
         is_ours = html.GENERATOR.encode() in (folder / PAGE).read_bytes()
     else:
@@ -49,7 +51,13 @@ def of_report(report: Report, iteration: Iteration) -> dict[str, str]:
     name, said = redact(report.name), [*limits(report, iteration)]
     bugs = report.assessment.bugs
     counts = [
-        [label, *(str(sum(bug.severity == severity and _standing(bug) == label for bug in bugs)) for severity in SEVERITIES)]
+        [
+            label,
+            *(
+                str(sum(bug.severity == severity and _standing(bug) == label for bug in bugs))
+                for severity in SEVERITIES
+            ),
+        ]
         for label in ("Open, proven", "Open, suspected", "Dismissed by the author", "Cleared")
     ]
     facts = [
@@ -81,12 +89,12 @@ def limits(report: Report, iteration: Iteration) -> Iterator[str]:
     yield from verdict.alerts(report, name_cases=False)
     if report.overruled_count:
         raised = sum(each.was == "fail" and each.outcome.verdict != "fail" for each in report.overruled)
-        yield f"The author overruled {plural(report.overruled_count, 'verdict')}, and turned {raised} from a failure into a pass."
+        yield f"The author overruled {plural(report.overruled_count, 'verdict')}: {raised} from a failure to a pass."
     if dismissed := sum(bug.status == "dismissed" for bug in report.assessment.bugs):
         yield f"The author dismissed {plural(dismissed, 'bug')}."
     if still_open := sum(bug.is_open for bug in report.assessment.bugs):
         yield f"Still open: {plural(still_open, 'bug')}."
-    arms = report.summary.arms
+    arms = {} if report.is_board else report.summary.arms  # a board has its own words for these
     yield from (f"Left out of {name}'s score: {sentences.gaps(arm)}." for name, arm in arms.items() if arm.has_gaps)
     if flags := Counter(flag.code for flag in report.flags):
         yield f"Flags raised: {', '.join(f'{code} ({count:,})' for code, count in flags.items())}."
@@ -114,7 +122,9 @@ def _badge_message(report: Report) -> str:
     said = [kind for kind, applies in kinds.items() if applies]
     said += [report.assessment.readiness.replace("_", " "), sentences.arm_score(skill)]
     if lift:
-        said.append("lift inconclusive" if lift.verdict == "inconclusive" else f"lift {sentences.points(lift.estimate)}")
+        said.append(
+            "lift inconclusive" if lift.verdict == "inconclusive" else f"lift {sentences.points(lift.estimate)}"
+        )
     still_open, dismissed = sum(bug.is_open for bug in bugs), sum(bug.status == "dismissed" for bug in bugs)
     said += [plural(still_open, "open bug")] * bool(still_open) + [f"{dismissed} dismissed"] * bool(dismissed)
     return ", ".join([*said, *[f"{report.overruled_count} overruled"] * bool(report.overruled_count)])

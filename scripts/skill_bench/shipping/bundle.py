@@ -29,9 +29,13 @@ def unpack(text: bytes) -> dict[str, bytes]:
 class _Loader(SourceFileLoader):
     """A module keeps the path that it would have as a file, so that tracebacks and child processes are as usual."""
 
-    def __init__(self, name: str, path: str, source: bytes) -> None:
+    def __init__(self, name: str, path: str, source: bytes, files: Mapping[str, bytes]) -> None:
         super().__init__(name, path)
-        self._source = source
+        self._source, self._files = source, files
+
+    def get_data(self, path: str) -> bytes:
+        """A bundled file that is no module, such as the pages' style sheet."""
+        return self._files[path] if path in self._files else super().get_data(path)
 
     def get_code(self, fullname: str) -> CodeType:
         return compile(self._source, self.path, "exec", dont_inherit=True)
@@ -43,13 +47,16 @@ class _Loader(SourceFileLoader):
 class _Finder:
     def __init__(self, scripts: str, sources: Mapping[str, bytes]) -> None:
         self._scripts, self._sources = scripts, sources
+        self._by_path = {os.path.join(scripts, *name.split("/")[1:]): data for name, data in sources.items()}
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> Optional[ModuleSpec]:
         stem = name.replace(".", "/")
         for file, is_package in ((f"{stem}/__init__.py", True), (f"{stem}.py", False)):
             if (source := self._sources.get(f"scripts/{file}")) is not None:
                 origin = os.path.join(self._scripts, *file.split("/"))
-                spec = ModuleSpec(name, _Loader(name, origin, source), origin=origin, is_package=is_package)
+                spec = ModuleSpec(
+                    name, _Loader(name, origin, source, self._by_path), origin=origin, is_package=is_package
+                )
                 spec.has_location = True
                 return spec
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from ..formats.documents import decode
 from ..formats.secrets import is_secret_file, mask, values_in
-from .html import Html, join, tag
+from .html import Html, join, remark, tag
 from .text import listed
 
 MAX_FILES = 200
@@ -13,16 +13,9 @@ MAX_BYTES = 500_000  # of a file that is compared line by line
 MAX_LINES = 3000  # of one file's diff
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf")  # files in which keys are masked
 
-STYLE = Html(
-    "<style>.diff{padding:.4rem 0;overflow-wrap:anywhere}.diff>*{display:block;padding:0 .8rem;text-decoration:none}"
-    ".diff del{background:var(--fail-bg)}.diff ins{background:var(--pass-bg)}"
-    ".sides{display:grid;grid-template-columns:repeat(auto-fit,minmax(17rem,1fr));gap:0 1rem}.sides>*{min-width:0}"
-    ".sides pre{max-height:24rem;overflow:auto;border:1px solid var(--line)}summary{cursor:pointer}</style>"
-)
-
 
 def side_by_side(*columns: Html) -> Html:
-    """Columns of equal width, which stack on a narrow screen. The page needs STYLE."""
+    """Columns of equal width, which stack on a narrow screen."""
     return tag("div", *(tag("div", column) for column in columns), class_="sides")
 
 
@@ -41,23 +34,23 @@ def folder_diff(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iter
         change = "added" if was is None else "removed" if now is None else "changed"
         yield join([tag("h3", f"{name}, {change}"), _file_diff(name, was or b"", now or b"")])
     if rest := differing[MAX_FILES:]:
-        yield _remark(f"These differ too, and are not shown: {listed(rest)}.")
+        yield remark(f"These differ too, and are not shown: {listed(rest)}.")
 
 
 def _file_diff(name: str, was: bytes, now: bytes) -> Html:
     sizes = f"{len(was):,} bytes before, {len(now):,} after."
     if is_secret_file(name):
-        return _remark("Withheld, since such a file holds secrets.")
+        return remark("Withheld, since such a file holds secrets.")
     if max(len(was), len(now)) > MAX_BYTES:
-        return _remark(f"Too large to show: {sizes}")
+        return remark(f"Too large to show: {sizes}")
     old, new = (mask(decode(data), values_in(data) if name.lower().endswith(_SETTINGS) else ()) for data in (was, now))
     if "\0" in old or "\0" in new:
-        return _remark(f"Not text: {sizes}")
+        return remark(f"Not text: {sizes}")
     lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
     if not lines:
-        return _remark(f"No line differs, but for line ends, encoding or a masked secret: {sizes}")
+        return remark(f"No line differs, but for line ends, encoding or a masked secret: {sizes}")
     left = len(lines) - MAX_LINES
-    more = [_remark(f"{left:,} more lines of this diff are not shown.")] if left > 0 else []
+    more = [remark(f"{left:,} more lines of this diff are not shown.")] if left > 0 else []
     return join([tag("pre", *map(_line, lines[:MAX_LINES]), class_="diff"), *more])
 
 
@@ -65,7 +58,3 @@ def _line(line: str) -> Html:
     if line.startswith("@@"):
         return tag("span", line, class_="soft")
     return tag({"+": "ins", "-": "del"}.get(line[:1], "span"), f"{line[:1]} {line[1:]}")
-
-
-def _remark(text: str) -> Html:
-    return tag("p", text, class_="soft")

@@ -17,6 +17,7 @@ from .marks import Mark
 MAX_FILE_BYTES, MAX_PAGE_BYTES = 5_000_000, 30_000_000
 MAX_CHARACTERS, MAX_ROWS = 200_000, 500
 _AROUND_A_QUOTE = 2_000
+_OFFICE = (".docx", ".xlsx", ".pptx")  # shown as their text alone
 _PICTURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif"}
 # The frame's sandbox and the page's policy stop scripts and requests. Hints such as preconnect escape both.
 _REACHES_OUT = re.compile(r"<(?=(?:link|meta|base|i?frame|object|embed)[\s/>])", re.I)
@@ -57,7 +58,7 @@ class Embedder:
         quotes: Sequence[Mark] = (),
         opened: bool = True,
     ) -> tuple[Html, set[str]]:
-        """A file under its name, and the anchors of the quotes found in it. `link` leads to it in the workspace."""
+        """A file under its name, and the anchors of the quotes found in it. `link` is given if it is not all shown."""
         if is_secret_file(name):
             return remark(f"{name}: withheld, since such a file holds secrets."), set()
         size = len(source) if isinstance(source, bytes) else source.stat().st_size
@@ -70,7 +71,8 @@ class Embedder:
         else:
             self._room -= len(body)
         summary = html.join([redact(name), tag("span", f" {_size(size)}", class_="soft")])
-        original = [remark(html.file_link("The file, in the workspace", link))] if link else []
+        is_whole = not body.startswith("<p") and size <= MAX_FILE_BYTES and not name.lower().endswith(_OFFICE)
+        original = [remark(html.file_link("The file, in the workspace", link))] if link and not is_whole else []
         return html.folded(summary, body, *original, opened=opened or bool(placed), class_="file"), placed
 
     def _body(
@@ -112,7 +114,7 @@ def _binary(name: str, data: bytes) -> Html:
 
 
 def _picture(name: str, kind: str, data: bytes) -> Html:
-    start = tag("img", alt=name, loading="lazy").removesuffix("></img>")
+    start = tag("img", alt=name).removesuffix("></img>")
     return Html(f'{start} src="data:image/{kind};base64,{base64.b64encode(data).decode()}">')
 
 
@@ -126,7 +128,9 @@ def _table(text: str, *, whole: bool) -> Html:
     table, rest = html.table(header, rows[:MAX_ROWS]), rows[MAX_ROWS:]
     if rest and whole:
         return html.join([table, prose.preformatted("\n".join(map(delimiter.join, rest)))])
-    return html.join([remark(f"The first {MAX_ROWS} rows; {len(rest):,} more are not shown."), table]) if rest else table
+    return (
+        html.join([remark(f"The first {MAX_ROWS} rows; {len(rest):,} more are not shown."), table]) if rest else table
+    )
 
 
 def _too_large() -> Html:

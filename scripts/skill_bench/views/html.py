@@ -3,9 +3,9 @@
 import base64
 import hashlib
 import os
+import pkgutil
 from collections.abc import Iterable, Sequence
 from html import escape
-from pathlib import Path
 from typing import Union
 from urllib.parse import quote
 
@@ -51,7 +51,7 @@ def file_link(text: str, path: str) -> Html:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Html:
     head = tag("tr", *(tag("th", name) for name in header)) if header else ""
-    body = (tag("tr", *(_table_cell(cell) for cell in row)) for row in rows)
+    body = (tag("tr", *(_table_cell(each) for each in row)) for row in rows)
     return tag("div", tag("table", head, *body), class_="scroll")
 
 
@@ -100,17 +100,18 @@ def page(title: str, blocks: Iterable[Part], *, scripted: bool = True) -> str:
 
 
 def _asset(name: str) -> str:
-    return Path(__file__).with_name(name).read_text("utf-8")
+    """A file beside this one. A browser hashes a script after it has evened out the line ends."""
+    return (pkgutil.get_data(__name__, name) or b"").decode().replace("\r\n", "\n")
 
 
-def _table_cell(cell: Cell) -> Html:
+def _table_cell(content: Cell) -> Html:
     """A table cell. One of a few words, such as "held 3 of 3", stays on one line."""
-    is_short = isinstance(cell, str) and " " in cell and len(cell) <= 14
-    return tag("td", _cell(cell), class_="short") if is_short else tag("td", _cell(cell))
+    is_short = isinstance(content, str) and " " in content and len(content) <= 14
+    return tag("td", cell(content), class_="short") if is_short else tag("td", cell(content))
 
 
-def _cell(cell: Cell) -> str:
-    return link(cell) if isinstance(cell, Link) else cell
+def cell(content: Cell) -> str:
+    return link(content) if isinstance(content, Link) else content
 
 
 def _block(block: Block) -> Html:
@@ -127,7 +128,7 @@ def _block(block: Block) -> Html:
 
 def _card(card: Card) -> Html:
     quotes = (
-        tag("blockquote", _cell(each.source), ": ", each.text, " ", tag("span", each.remark, class_="soft"))
+        tag("blockquote", cell(each.source), ": ", each.text, " ", tag("span", each.remark, class_="soft"))
         for each in card.quotes
     )
     return tag(

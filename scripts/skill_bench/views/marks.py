@@ -18,7 +18,7 @@ _END_WORDS = 4  # a quote that is not found whole is sought by this many words a
 class Mark(NamedTuple):
     quote: str
     tone: str
-    anchor: str  # the id of the place where it starts
+    anchor: str = ""  # the id of the place where it starts
     title: str = ""
 
 
@@ -77,7 +77,7 @@ def _marked(text: str, spans: Sequence[tuple[int, int, Mark]], placed: set[str])
         piece = escape(text[start:end], quote=False)
         for mark in (mark for first, last, mark in spans if first <= start and end <= last):
             if mark.anchor not in placed or not piece.startswith("<"):
-                identity = f' id="{mark.anchor}"' * (mark.anchor not in placed)
+                identity = f' id="{mark.anchor}"' * bool(mark.anchor and mark.anchor not in placed)
                 piece = f'<mark class="{mark.tone}"{identity} title="{escape(printable(mark.title))}">{piece}</mark>'
                 placed.add(mark.anchor)
         yield piece
