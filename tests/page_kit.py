@@ -104,7 +104,9 @@ def fix_and_rebench(skill, old, count):
     write(skill / "SKILL.md", (skill / "SKILL.md").read_text("utf-8").replace(FAULTY, SOUND))
     new = depot_bench(skill, count, is_fixed=True)
     while cli("rebench", old, new, expect=None).code == 3:
-        assert answer_all(new, lambda run: depot_answer(count, run["arm"] == "with_skill")({**run, "arm": "with_skill"}))
+        assert answer_all(
+            new, lambda run: depot_answer(count, run["arm"] == "with_skill")({**run, "arm": "with_skill"})
+        )
         cli("check", new)
     return new
 

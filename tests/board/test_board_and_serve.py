@@ -49,9 +49,11 @@ def test_every_link_leads_somewhere_and_names_stay_text(played):
     iteration, _ = played
     page, markdown = ((iteration / f"board.{form}").read_text("utf-8") for form in ("html", "md"))
     links = re.findall(r'href="([^"#]*)#?([^"]*)"', page)
-    assert len({anchor for file, anchor in links if file == "report.html"}) == 9
+    assert len({anchor for file, anchor in links if file == "report.html" and anchor}) == 9
     for file, anchor in links:
-        assert (f'id="{anchor}"' if anchor else "<svg") in (iteration / (file or "board.html")).read_text("utf-8")
+        assert (f'id="{anchor}"' if anchor else f"<{file.rpartition('.')[2]}") in (
+            iteration / (file or "board.html")
+        ).read_text("utf-8")
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", markdown):
         heading = "## Runs of " + anchor.removeprefix("runs-of-")
         assert (iteration / unquote(file)).is_file() if file else heading in markdown
@@ -80,7 +82,7 @@ def test_earlier_boards_are_kept_and_another_key_is_marked(tmp_path, roster, pla
         "--reason",
         "x",
     )
-    assert "overruled 1 verdict" in cli("board", first).out
+    assert "1 verdict overruled" in cli("board", first).out
     assert json.loads((first / "board-1.json").read_bytes())["entrants"] == before["entrants"]
     second, after = play(enter(make_key(tmp_path, FAULTS[:7]), roster), COUNTS)
     assert after["key"] != before["key"]

@@ -53,7 +53,9 @@ def play(iteration, text):
     say("blind", iteration)
     grade_all(iteration, lambda *_: {"verdict": HOSTILE})
     say("report", iteration, expect=3)
-    grade_all(iteration, lambda *_: {"verdict": "pass_with_note", "quote": "<img src=x onerror=a>", "reason": HOSTILE})
+    note = {"verdict": "pass_with_note", "quote": "<img src=x onerror=a>", "reason": HOSTILE}
+    figure = {"quote": text, "figure": text.split()[-1].rstrip("."), "reason": HOSTILE}
+    grade_all(iteration, lambda _, item: note if item == "e1" else figure)
     say("report", iteration)
 
 

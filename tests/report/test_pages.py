@@ -132,7 +132,9 @@ def test_the_page_for_buyers_states_what_weakens_it_and_holds_nothing_of_the_ski
     cli("overrule", iteration, "--bug", ask("report", iteration)["bugs"][0]["id"], "--reason", "House style")
     shared = ask("report", iteration, "--share", tmp_path / "public")["shared"]
     page, badge = read(Path(shared)), read(tmp_path / "public/badge.svg")
-    assert all(words in page for words in ("1 from a failure to a pass", "dismissed 1 bug", "Still open: 3 bugs", "95%"))
+    assert all(
+        words in page for words in ("1 from a failure to a pass", "dismissed 1 bug", "Still open: 3 bugs", "95%")
+    )
     assert Iteration(iteration).arm("with_skill").digest in page
     assert "not ready" in badge and "3 open bugs, 1 dismissed, 1 overruled" in badge
     private = ("depot", "Farflung", "flawless", "Returns", "Parcels", "I read it", "House", FAULTY, tmp_path.name)
@@ -171,6 +173,8 @@ def test_a_board_keeps_its_links_after_an_overrule_and_shares_only_receipts(tmp_
     for verb in ("board", "report"):
         cli(verb, iteration, "--share", tmp_path / verb)
         shared = all_of(tmp_path / verb)
-        assert board["entrants"][0]["digest"][:12] in shared and "1 overruled" in read(tmp_path / verb / "badges/keen.svg")
+        assert board["entrants"][0]["digest"][:12] in shared and "1 overruled" in read(
+            tmp_path / verb / "badges/keen.svg"
+        )
         private = ("roof", "Survey the house", "Look closely", "mend first", "report.html", tmp_path.name)
         assert [words for words in private if words in shared] == []

@@ -157,7 +157,9 @@ def test_hostile_answers_and_files_run_nothing_and_request_nothing(visit, tmp_pa
 
         def answer(run):
             write(Path(run["folder"], "page.html"), hostile)
-            write(Path(run["folder"], "plot.svg"), f"<svg xmlns='http://www.w3.org/2000/svg'><image href='{url}'/></svg>")
+            write(
+                Path(run["folder"], "plot.svg"), f"<svg xmlns='http://www.w3.org/2000/svg'><image href='{url}'/></svg>"
+            )
             return f"{WRONG} </pre></template>{hostile} ![a]({url}) [b](javascript:top.ran=1)"
 
         page = visit(bench(make_skill(tmp_path, cases(1)), answer) / "report.html")

@@ -94,7 +94,7 @@ def test_arms_on_different_models_claim_nothing(clean):
 
 @pytest.mark.parametrize(
     ("kind", "said"),
-    [({"quick": True}, "claims no lift"), ({"partial": True}, "other cases"), ({"imported": "x"}, "Imported from x")],
+    [({"quick": True}, "no baseline"), ({"partial": True}, "other cases"), ({"imported": "x"}, "Imported from x")],
 )
 def test_a_lesser_bench_says_so_in_its_second_line(clean, kind, said):
     assert said in report_text.terminal(replace(built(clean), **kind)).splitlines()[1]

@@ -24,7 +24,8 @@ _RunsByCase = Mapping[CaseId, Sequence[RunResult]]
 def pages(report: Report, iteration: Iteration) -> Iterator[tuple[str, bytes]]:
     """The name and content of each file: any further files of runs, and then report.html."""
     redact, runs = places.redactor(iteration), defaultdict(list)
-    for result in report.results:
+    order = list(report.summary.arms)
+    for result in sorted(report.results, key=lambda each: (order.index(each.arm), each.run)):
         runs[result.case].append(result)
     files = Places(iteration).files
     failing = {failure.case for failure in report.summary.failures}

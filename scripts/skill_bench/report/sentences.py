@@ -11,9 +11,9 @@ from ..views.text import listed, plural
 from .record import Report
 
 MAX_LISTED, MAX_QUOTES, IN_TERMINAL = 200, 3, 8  # report.json holds everything
-SMOKE = "Smoke test: one arm, code checks only, and the writer saw the key. It claims no lift."
+SMOKE = "Smoke test: one arm, code checks only, and the writer saw the key."
 _ISOLATION = {
-    "subagents": "weak. General sub-agents see the host's skills and CLAUDE.md, which may have helped the baseline",
+    "subagents": "weak. General sub-agents see the host's skills and CLAUDE.md",
     "isolated-subagents": "good. The runner agent hides the host's skills and CLAUDE.md, but it is no sandbox: "
     "path-scoped rules, and a CLAUDE.md between the project and the workspace, still reach it",
     "claude": "good. Each run was its own Claude Code, without the user's skills, plugins, memory or CLAUDE.md, "
@@ -102,6 +102,8 @@ def isolation(report: Report) -> str:
     if report.imported:
         return f"Isolation: {_UNKNOWN_ISOLATION}."
     said = [f"{_ISOLATION.get(runner, _UNKNOWN_ISOLATION)}." for runner in report.runners]
+    if "subagents" in report.runners and any(arm.role == "baseline" for arm in report.summary.arms.values()):
+        said.append("That may have helped the baseline.")
     return f"Isolation: {' '.join(dict.fromkeys(said)) or 'unknown.'}"
 
 

@@ -31,7 +31,7 @@ def alerts(report: Report, *, name_cases: bool = True) -> list[str]:
     cases = f"case {listed(ids)}" if name_cases else plural(len(ids), "case")
     kinds = (
         (report.smoke, sentences.SMOKE),
-        (report.quick, "Quick bench: one run of each case, and no baseline. It claims no lift."),
+        (report.quick, "Quick bench: one run of each case, and no baseline."),
         (report.partial, f"Partial bench, of {cases} only. It says nothing of the set's other cases."),
         (bool(report.imported), f"Imported from {report.imported}: the answers were made elsewhere, and scored here."),
     )
