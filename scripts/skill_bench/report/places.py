@@ -36,7 +36,7 @@ class Places:
         runs = [run for run in iteration.plan() if run.stage == BENCH]
         self._cases = {run.result_dir: run.case for run in runs}
         self._case_anchors = {run.case: run.result_dir.partition("/")[0] for run in runs}
-        self._numbers = {
+        self.item_numbers = {
             case.id: {item.id: n for n, item in enumerate(case.items, 1)} for case in iteration.suite.cases
         }
         self.files: dict[CaseId, str] = {}
@@ -53,7 +53,7 @@ class Places:
     def anchor(self, result_dir: str, item: str = "") -> str:
         """A run's id. With an item, the id of its quote in the answer, or else of its grade."""
         run = result_dir.replace("/", ".")
-        number = self._numbers[self._cases[result_dir]].get(item) if item else None
+        number = self.item_numbers[self._cases[result_dir]].get(item) if item else None
         return f"{run}.{number}" if number else run
 
     def case(self, case: CaseId) -> str:

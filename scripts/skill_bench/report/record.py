@@ -1,14 +1,16 @@
 """A bench's report, as every view receives it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Optional
 
 from ..bugs.records import Assessment
 from ..model import WITH_SKILL, CaseId, Flag, Outcome, RunResult, Suite
+from ..scoring.effects import PartEffect
 from ..scoring.summary import ItemSummary, Summary
 from ..skills.footprint import Footprint
+from ..skills.sections import Section
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Report:
     footprint: Optional[Footprint]
     earlier: str  # the last iteration before this one that benched the same skill
     earlier_footprint: Optional[Footprint]
+    sections: Mapping[Section, PartEffect] = field(default_factory=dict)  # what --ablate found
 
     @property
     def is_board(self) -> bool:

@@ -13,7 +13,7 @@ from ..views.html import Html, Part, remark, tag
 from ..views.redaction import Redactor
 from ..workspace.files import encoded
 from ..workspace.iteration import Iteration
-from . import bug_cards, places, report_text, run_views, sentences, verdict
+from . import bug_cards, places, report_text, run_views, section_effects, sentences, verdict
 from .places import REPORT, Places
 from .record import Report
 
@@ -75,6 +75,7 @@ def _front(report: Report, iteration: Iteration, here: Places, redact: Redactor,
         *lift[:1],
         *lift_figures(report),
         *lift[1:],
+        *section_effects.blocks(report.sections),
         tag("h2", "Every run", id="runs"),
         remark(
             "Click a score to read its run. Green passed every item, amber has a note, red (\u00d7) failed an item, "

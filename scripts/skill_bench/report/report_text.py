@@ -7,7 +7,7 @@ from ..scoring.summary import CaseSummary, ItemSummary
 from ..views import markdown as md
 from ..views.blocks import Block, Bullets, Card, Link, Paragraph, Quote, Table, Target, answer_file, section
 from ..views.text import listed, one_line, plural
-from . import bug_text, sentences, verdict
+from . import bug_text, section_effects, sentences, verdict
 from .record import Overruled, Report
 from .sentences import IN_TERMINAL, MAX_LISTED, MAX_QUOTES, more
 
@@ -31,6 +31,7 @@ def terminal(report: Report) -> str:
     """The report in short, since a host pays for every line: readiness, bugs, the lift, then the doubts."""
     summary = report.summary
     lines = [verdict.headline(report), *verdict.alerts(report), *bug_text.terminal(report), verdict.lift_line(report)]
+    lines += section_effects.terminal(report.sections)
     notes = () if report.is_board else summary.notes
     for note in notes[:_NOTES_IN_TERMINAL]:
         first = note.outcomes[0]
@@ -55,7 +56,8 @@ def flag_lines(flags: Sequence[Flag]) -> list[str]:
 
 def markdown(report: Report) -> str:
     lead = map(Paragraph, [verdict.headline(report), *verdict.alerts(report), scope(report)])
-    body = [*bug_text.blocks(report, answer_file), *lift(report), *failed_items(report, answer_file)]
+    body = [*bug_text.blocks(report, answer_file), *lift(report), *section_effects.blocks(report.sections)]
+    body += failed_items(report, answer_file)
     body += [*noted_items(report, answer_file), *cases(report), *usage(report), *trust(report, answer_file)]
     return md.document(title(report), [*lead, *body])
 

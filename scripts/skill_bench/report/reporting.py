@@ -1,13 +1,15 @@
 """Putting an iteration's report together, and writing it in every form."""
 
+import gc
 import json
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, Optional
 
 from ..bugs.assessment import assess
 from ..checks import needs_skill
+from ..engine.ablation import effects
 from ..engine.loop import advance
 from ..engine.packing import blinding
 from ..engine.state import state
@@ -31,12 +33,24 @@ class _Reported(NamedTuple):
 
 def finish(iteration: Iteration) -> Optional[Report]:
     """Takes in grades and writes the reports. None while a run or a grade is missing."""
-    with iteration.locked():
+    with iteration.locked(), _collector_paused():
         if not advance(iteration).is_scored:
             return None
         report = build(iteration, collect(iteration))
         write(iteration, report)
         return report
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A report makes many small records that all stay alive, which the cycle collector would walk again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def refresh(iteration: Iteration) -> Optional[Report]:
@@ -76,6 +90,7 @@ def build(iteration: Iteration, results: Sequence[RunResult]) -> Report:
         footprint=footprint(iteration),
         earlier=earlier.path.name if earlier else "",
         earlier_footprint=footprint(earlier) if earlier else None,
+        sections=effects(iteration),
     )
 
 

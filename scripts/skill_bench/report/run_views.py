@@ -68,7 +68,7 @@ def confirming_overrule(iteration: Iteration, outcome: Outcome) -> str:
 def produced_files(
     answer: Answer, embedder: Embedder, redact: Callable[[str], str], marks: Sequence[Mark], folder: Optional[str]
 ) -> tuple[list[Html], set[str]]:
-    """A run's files and rendered pictures, and the anchors of the marks found in them. `folder` is for its own report."""
+    """A run's files and rendered pictures, and the anchors found in them. `folder` leads to them from the page."""
     if not answer.folder:
         return [], set()
     rendered = answer.folder.with_name(RENDERED)
@@ -98,6 +98,7 @@ class Sheets:
         self._back = "#back" if file == REPORT else REPORT  # there is no such anchor, so the page stays where it was
         self._embedder = Embedder()
         self._rows: dict[tuple[object, ...], tuple[str, str]] = {}
+        self._votes: dict[tuple[object, ...], str] = {}
         self._remarks: dict[str, list[Mark]] = {}  # what runs said of a bug
         for bug in report.assessment.bugs:
             for each in bug.evidence:
@@ -182,15 +183,16 @@ class Sheets:
                 yield from (Mark(redact(quote), each.verdict, anchor, redact(title)) for quote in quotes_of(each))
 
     def _grades(self, case: Case, result: RunResult, placed: set[str]) -> Iterator[str]:
-        items = {item.id: item for item in case.items}
+        items, run = {item.id: item for item in case.items}, self._places.anchor(result.result_dir)
         start = escaped(_overrule_start(self._iteration, result.outcomes[0])) if result.outcomes else ""
+        numbers = self._places.item_numbers[case.id]
         for each in sorted(result.outcomes, key=lambda each: each.verdict == "pass"):
             item = items[each.item]
-            key = (item.id, item.text, item.critical, each.verdict, each.evidence, each.value, each.by, each.reason)
+            key = (item.id, item.text, item.type, item.critical, each.verdict, each.value, each.by)
             if key not in self._rows:
-                self._rows[key] = (self._redact(_grade(item, each)), escaped(_ruling(item, each)))
-            row, ruling = self._rows[key]
-            anchor = self._places.anchor(result.result_dir, each.item)
+                self._rows[key] = (self._redact(_summary(item, each)), escaped(_ruling(item, each)))
+            summary, ruling = self._rows[key]
+            row, anchor = summary + self._said(each), f"{run}.{numbers[item.id]}"
             identity = "" if anchor in placed else f' id="{anchor}"'
             more = f'<p class="small"><a href="#{anchor}">Show the quote</a></p>' if anchor in placed else ""
             if each.by != BY_CODE:
@@ -201,6 +203,12 @@ class Sheets:
             else:
                 offer = offer and f'<details class="soft small"><summary>Overrule</summary>{offer}</details>'
                 yield f'<details class="grade"{identity} open>{row}{more}{offer}</details>'
+
+    def _said(self, outcome: Outcome) -> str:
+        key = (outcome.evidence, outcome.reason, outcome.by, outcome.absent)
+        if key not in self._votes:
+            self._votes[key] = self._redact(_vote(outcome))
+        return self._votes[key]
 
 
 @lru_cache(maxsize=1)
@@ -228,19 +236,18 @@ def _facts(result: RunResult) -> str:
     return f'<p class="soft small">{" &middot; ".join(said)}</p>'
 
 
-def _grade(item: Item, outcome: Outcome) -> Html:
+def _summary(item: Item, outcome: Outcome) -> Html:
     label = _LABELS.get(outcome.verdict, outcome.verdict) if outcome.value is None else f"{outcome.value:.0%}"
     about = "".join([", critical" * item.critical, ", overruled" * (outcome.by == BY_USER)])
     name = tag("span", f" ({item.id}{about})", class_="soft")
-    summary = tag("summary", tag("span", label, class_=f"chip {outcome.verdict}"), item.text, name)
-    return html.join([summary, _vote(outcome)])
+    return tag("summary", tag("span", label, class_=f"chip {outcome.verdict}"), item.text, name)
 
 
 def _vote(outcome: Outcome, opening: str = "") -> Html:
     if outcome.by == BY_USER:
         return tag("p", opening, f"The user's reason: {outcome.reason}")
     said = f"{sentences.evidence(outcome)} {outcome.reason}".strip()
-    return tag("p", opening, said, tag("span", f" ({outcome.by})", class_="soft"))
+    return Html(f'<p>{escaped(opening + said)} <span class="soft">({escaped(outcome.by)})</span></p>')
 
 
 def _other_votes(case: Case, result: RunResult, settled: Outcome) -> str:

@@ -95,12 +95,17 @@ def _union(arguments: tuple[Any, ...]) -> _Decoder:
 
 
 def _record(kind: Any) -> _Decoder:
-    fields = [(name, _STORED_AS.get(name, name), _decoder(hint)) for name, hint in get_type_hints(kind).items()]
+    hints = get_type_hints(kind)
+    fields = [(name, _STORED_AS.get(name, name), hint, _decoder(hint)) for name, hint in hints.items()]
     mapped = _one_of(dict)
 
     def record(value: Any) -> Any:
-        given = mapped(value)
-        return kind(**{name: decoder(given[key]) for name, key, decoder in fields if key in given})
+        given, members = mapped(value), {}
+        for name, key, hint, decoder in fields:
+            if key in given:  # most members are plainly of their type, and are spared a call
+                member = given[key]
+                members[name] = member if type(member) is hint else decoder(member)
+        return kind(**members)
 
     return record
 
