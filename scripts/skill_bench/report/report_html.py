@@ -13,7 +13,7 @@ from ..views.html import Html, Part, remark, tag
 from ..views.redaction import Redactor
 from ..workspace.files import encoded
 from ..workspace.iteration import Iteration
-from . import bug_cards, places, report_text, run_views, section_effects, sentences, verdict
+from . import bug_cards, places, report_text, run_views, section_effects, sentences, verdict, version_changes
 from .places import REPORT, Places
 from .record import Report
 
@@ -75,6 +75,7 @@ def _front(report: Report, iteration: Iteration, here: Places, redact: Redactor,
         *lift[:1],
         *lift_figures(report),
         *lift[1:],
+        *version_changes.blocks(report),
         *section_effects.blocks(report.sections),
         tag("h2", "Every run", id="runs"),
         remark(

@@ -8,7 +8,7 @@ from ..scoring.counts import value_of
 from ..scoring.statistics import Lift
 from ..scoring.summary import ArmComparison, ArmSummary, CaseSummary, ItemSummary
 from ..skills.footprint import Footprint
-from . import bug_text, section_effects, sentences, verdict
+from . import bug_text, section_effects, sentences, verdict, version_changes
 from .record import Report
 
 
@@ -52,6 +52,7 @@ def data(report: Report) -> dict[str, object]:
         "overrules": [{**outcome(each.outcome), "was": each.was, "when": each.when} for each in report.overruled],
         "footprint": footprint_data(report.footprint),
         "earlier_footprint": footprint_data(report.earlier_footprint),
+        **version_changes.data(report),
         **section_effects.data(report.sections),
     }
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ..model import Flag, Outcome
+from ..model import OLD_SKILL, Flag, Outcome
 from ..scoring.summary import CaseSummary, ItemSummary
 from ..views import markdown as md
 from ..views.blocks import Block, Bullets, Card, Link, Paragraph, Quote, Table, Target, answer_file, section
 from ..views.text import listed, one_line, plural
-from . import bug_text, section_effects, sentences, verdict
+from . import bug_text, section_effects, sentences, verdict, version_changes
 from .record import Overruled, Report
 from .sentences import IN_TERMINAL, MAX_LISTED, MAX_QUOTES, more
 
@@ -31,7 +31,7 @@ def terminal(report: Report) -> str:
     """The report in short, since a host pays for every line: readiness, bugs, the lift, then the doubts."""
     summary = report.summary
     lines = [verdict.headline(report), *verdict.alerts(report), *bug_text.terminal(report), verdict.lift_line(report)]
-    lines += section_effects.terminal(report.sections)
+    lines += [*version_changes.terminal(report), *section_effects.terminal(report.sections)]
     notes = () if report.is_board else summary.notes
     for note in notes[:_NOTES_IN_TERMINAL]:
         first = note.outcomes[0]
@@ -56,8 +56,8 @@ def flag_lines(flags: Sequence[Flag]) -> list[str]:
 
 def markdown(report: Report) -> str:
     lead = map(Paragraph, [verdict.headline(report), *verdict.alerts(report), scope(report)])
-    body = [*bug_text.blocks(report, answer_file), *lift(report), *section_effects.blocks(report.sections)]
-    body += failed_items(report, answer_file)
+    body = [*bug_text.blocks(report, answer_file), *lift(report), *version_changes.blocks(report)]
+    body += [*section_effects.blocks(report.sections), *failed_items(report, answer_file)]
     body += [*noted_items(report, answer_file), *cases(report), *usage(report), *trust(report, answer_file)]
     return md.document(title(report), [*lead, *body])
 
@@ -111,7 +111,9 @@ def usage(report: Report) -> list[Block]:
             sentences.figure(arm.seconds, arm.runs, "{:,.1f}"),
             sentences.tokens(arm),
             sentences.figure(arm.cost, arm.runs, "${:.3f}"),
-            sentences.figure(arm.fired, arm.runs, "{:.0%}") if arm.role == "candidate" else "no skill",
+            sentences.figure(arm.fired, arm.runs, "{:.0%}")
+            if arm.role == "candidate" or name == OLD_SKILL
+            else "no skill",
         ]
         for name, arm in summary.arms.items()
     ]
