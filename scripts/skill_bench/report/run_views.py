@@ -172,8 +172,14 @@ class Sheets:
             parts.append(remark(redact(f"It deleted: {', '.join(answer.trace.deleted)}")))
         if calls := answer.trace.tool_calls:
             parts += [f"<h4>{plural(len(calls), 'tool call')}</h4>", *(_call(each, redact) for each in calls)]
-        unfound = {mark.anchor for mark in self._remarks.get(folder, ())} - placed
-        return "".join([*(f'<span id="{anchor}"></span>' for anchor in sorted(unfound)), *parts]), placed
+        shown = {mark.anchor: self._remark(mark, placed) for mark in self._remarks.get(folder, ())}
+        return "".join(["<h4>Bugs that it speaks of</h4>" * bool(shown), *shown.values(), *parts]), placed
+
+    def _remark(self, mark: Mark, placed: set[str]) -> Html:
+        """A link to the words in which a run spoke of a bug, or the words themselves if the page does not hold them."""
+        if mark.anchor in placed:
+            return tag("p", html.link(Link(mark.title, f"#{mark.anchor}")), class_="small")
+        return tag("p", f'{mark.title}: "{mark.quote}"', id=mark.anchor, class_="small")
 
     def _marks(self, case: Case, result: RunResult, redact: Callable[[str], str]) -> Iterator[Mark]:
         """Every quote but those of the wording checks that passed, which would only crowd the answer."""
