@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from collection_kit import add_skill, arguments, column, commit, edit_set, git, run, starts
 
-from benchkit import COUNT, TONE, cases, cli, write
+from benchkit import COUNT, LATE, TONE, cases, cli, write
 
 SINCE = ("--base", "HEAD")
 
@@ -89,7 +89,7 @@ def test_a_stopped_pull_request_resumes_both_versions(tmp_path, skills):
     assert run(tmp_path, skills, *SINCE, "--jobs", 1, first=outage, expect=3)["verdict"] == "undecided"
     write(tmp_path / "over", "")
     before = starts(tmp_path)
-    assert run(tmp_path, skills, *SINCE, first=outage)["verdict"] == "pass"
+    assert "Cost for 1 skill: 18 runs (and 9 reused)" in cli(*arguments(tmp_path, skills, *SINCE, first=outage)).err
     assert starts(tmp_path) - before == 18
 
 
@@ -159,3 +159,13 @@ def test_a_base_that_cannot_be_found_is_bad_input(tmp_path, skills):
     assert "names no commit" in cli(*arguments(tmp_path, skills, "--base", "nowhere"), expect=2).err
     loose = add_skill(tmp_path / "loose", "alpha")
     assert "needs a git checkout" in cli(*arguments(tmp_path, loose, *SINCE), expect=2).err
+
+
+@pytest.mark.parametrize(("body", "verdict"), [("Be kind.", "pass"), ("Guess.", "fail")])
+def test_a_reworded_expectation_is_graded_for_both_versions(tmp_path, skills, body, verdict):
+    add_skill(skills, "alpha", evals=cases(1, checks=[], expectations=["Mentions lateness"]))
+    commit(skills.parent)
+    add_skill(skills, "alpha", body, evals=cases(1, checks=[], expectations=[LATE]))
+    grades = "if prompt.startswith('# Grading packet'): print(grades(prompt)); sys.exit()"
+    (row,) = run(tmp_path, skills, *SINCE, first=grades, expect=int(verdict == "fail"))["skills"]
+    assert (row["verdict"], [test["change"] for test in row["changed_tests"]]) == (verdict, ["reworded"])

@@ -115,8 +115,8 @@ def bench(
 
 
 def _held_to_the_bar(row: Row, old: Iteration, new: Iteration, work: Callable[[Iteration], bool]) -> Row:
-    """Makes the runs that tell a regression from noise, until the bar asks for no more."""
-    while (result := gate.rebench(old, new, renamed=True)).comparison.requests and work(new):
+    """Makes the runs that tell a regression from noise or from a stricter grader, until the bar asks for no more."""
+    while (result := gate.rebench(old, new, confirm=True, renamed=True)).comparison.requests and work(new):
         pass
     return replace(row, bar=gate.data(new, result), bar_text=rebench_text.text(result))
 

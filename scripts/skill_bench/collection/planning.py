@@ -11,7 +11,7 @@ from typing import Optional
 from ..engine import approval
 from ..engine.arms import install_skill
 from ..errors import BenchError
-from ..lint.cost import Cost, Plan, cost
+from ..lint.cost import Cost, cost
 from ..lint.review import Review, prepare
 from ..model import WITH_SKILL, Arm, Suite
 from ..skills.footprint import Footprint, measure
@@ -98,9 +98,7 @@ def plan(
             return replace(planned, problem=f"its set has errors. The first: {reviewed.errors[0].message}")
         costs: list[Cost] = []
         for its_settings, installs in _benches(planned, reviewed, settings):
-            forecast = (
-                Plan(settings.runs, len(installs)) if costs else approval.forecast(reviewed, its_settings, resume=True)
-            )
+            forecast = approval.forecast(reviewed, its_settings, resume=True, installs=installs)
             is_inspected = inspects and not costs
             costs.append(cost(reviewed.suite, replace(forecast, inspectors=int(is_inspected), grouped=False)))
         return replace(planned, costs=costs)
