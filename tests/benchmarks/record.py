@@ -41,7 +41,7 @@ def record(iteration, fresh):
         run.result_dir for run in iteration.plan() if not (fresh and iteration.record(run.result_dir).reused_from)
     )
     return Recording(
-        model=manifest.model,
+        model=manifest.model or "Claude (version not reported by the host)",
         date=manifest.created[:10],
         runner=manifest.runner,
         repeats=manifest.runs,

@@ -6,10 +6,9 @@ from conftest import ROOT
 
 def test_the_demo_goes_from_bugs_found_to_a_passed_rebench(tmp_path):
     result = ask("demo", "--workspace", tmp_path / "w")
-    assert {failure["item"] for failure in result["failures"]} == {"no-made-up-money", "satisfaction", "short"}
-    assert (
-        result["rebench"]["verdict"] == "pass" and result["flags"] == [] and result["rebench"]["confirming_runs"] == 5
-    )
+    assert [bug["status"] for bug in result["bugs"]] == ["observed", "reproduced", "masked", "masked"]
+    assert (result["readiness"], result["rebench"]["new"]["readiness"]) == ("not_ready", "ready")
+    assert result["rebench"]["verdict"] == "pass" and result["flags"] == []
     recorded = json.loads((ROOT / "fixtures/demo/bench.json").read_bytes())["runs"]
     for place, run in recorded.items():
         assert (tmp_path / "w/iteration-1" / place / "outputs/answer.md").read_bytes().decode() == run["answer"]
@@ -18,7 +17,7 @@ def test_the_demo_goes_from_bugs_found_to_a_passed_rebench(tmp_path):
 def test_the_demo_says_what_it_is_and_can_be_repeated(tmp_path):
     for _ in range(2):
         said = cli("demo", "--workspace", tmp_path / "w").out
-        assert "recordings of real sub-agents" in said and "(flaky)" in said and "held 8 of 8" in said
+        assert "recordings of real sub-agents" in said and "worked round it" in said and "held 3 of 3" in said
     assert said.splitlines()[-2].endswith("report.html")
 
 

@@ -25,11 +25,12 @@ def execute(args: Namespace) -> Reply:
     before, after = demos.bench_and_rebench(workspace)
     old, new = before.iteration, after.iteration
     benched, briefed = report.reply(old), brief.execute(Namespace(iteration=old.path))
-    held = rebench.execute(Namespace(old=old.path, new=new.path, confirm=True))
+    held = rebench.execute(Namespace(old=old.path, new=new.path, confirm=False))
     steps = {
-        f"1. Bench {old.manifest.name}, a small skill with bugs": benched,
+        f"1. A quick bench of {old.manifest.name}, a small skill with bugs": benched,
         "2. Write the fix brief, and make its changes to a copy of the skill": briefed,
-        "3. Bench it again, rerun the flaky case, and hold it to the regression bar": held,
+        "3. The full bench, with and without the fixed skill": report.reply(new),
+        "4. Hold it to the brief and the regression bar": held,
     }
     told = [f"{title}\n{step.text.rpartition('Next: ')[0].rstrip()}" for title, step in steps.items()]
     ending = (
@@ -41,8 +42,8 @@ def execute(args: Namespace) -> Reply:
 
 def _notice(recording: Recording) -> str:
     return (
-        f"The answers and grades are recordings of real sub-agents, made on {recording.date}.\n"
-        f"Model: {recording.model}. The checks, blinding, quote checks and reports run now. No model is called."
+        f"The answers, grades and inspections are recordings of real sub-agents, made on {recording.date}.\n"
+        f"Model: {recording.model}. The probes, checks, blinding, quote checks and reports run now. No model is called."
     )
 
 

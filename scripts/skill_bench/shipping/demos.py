@@ -7,11 +7,9 @@ from ..board.entrants import approve_board
 from ..brief import briefing
 from ..brief.patch import edited
 from ..engine import replay
-from ..engine.approval import approve
-from ..engine.arms import skill_arms
+from ..engine.approval import approve, installs_for
 from ..engine.replay import Recording
 from ..lint.review import review
-from ..regression.gate import rebench
 from ..report import reporting
 from ..testset.roster import read_roster
 from ..workspace import files, freezing
@@ -26,19 +24,17 @@ class Replayed:
 
 
 def bench_and_rebench(workspace: Path) -> tuple[Replayed, Replayed]:
-    """Benches a copy of the demo skill, makes the brief's changes to that copy, benches it again, and confirms."""
+    """Gives a copy of the demo skill a quick bench, makes the brief's changes to that copy, and benches it in full."""
     fixture = _copy("demo", workspace)
     skill = fixture / "support-digest"
-    before = _bench(skill, fixture / "bench.json", workspace, reuse=False)
+    before = _bench(skill, fixture / "bench.json", workspace)
     files.write(before.iteration.view(briefing.SOURCE), (fixture / briefing.SOURCE).read_bytes())
     fixes = briefing.written_brief(before.iteration).defects
     briefing.advance(before.iteration)
     for name in {fix.file for fix in fixes}:
         text = (skill / name).read_bytes().decode("utf-8")
         files.write(skill / name, edited(text, [fix for fix in fixes if fix.file == name]))
-    after = _bench(skill, fixture / "rebench.json", workspace, reuse=True)
-    while rebench(before.iteration, after.iteration, confirm=True).comparison.requests:
-        replay.replay(after.iteration, after.recording)
+    after = _bench(skill, fixture / "rebench.json", workspace)
     return before, after
 
 
@@ -57,9 +53,10 @@ def _copy(name: str, workspace: Path) -> Path:
     return shipped.fixture(name, workspace / "fixtures" / name)
 
 
-def _bench(skill: Path, recorded: Path, workspace: Path, *, reuse: bool) -> Replayed:
+def _bench(skill: Path, recorded: Path, workspace: Path) -> Replayed:
     recording, reviewed = replay.load(recorded), review(skill, None, run_code=True)
-    iteration = approve(reviewed, skill_arms(reviewed), replace(recording.settings(workspace), reuse=reuse)).iteration
+    settings = replace(recording.settings(workspace), reuse=False)
+    iteration = approve(reviewed, installs_for(reviewed, settings), settings).iteration
     replay.replay(iteration, recording)
     reporting.finish(iteration)
     return Replayed(recording, iteration)
