@@ -169,3 +169,8 @@ def test_a_reworded_expectation_is_graded_for_both_versions(tmp_path, skills, bo
     grades = "if prompt.startswith('# Grading packet'): print(grades(prompt)); sys.exit()"
     (row,) = run(tmp_path, skills, *SINCE, first=grades, expect=int(verdict == "fail"))["skills"]
     assert (row["verdict"], [test["change"] for test in row["changed_tests"]]) == (verdict, ["reworded"])
+
+
+def test_a_change_that_makes_a_skill_impossible_to_bench_blocks(tmp_path, skills):
+    (skills / "beta/notes.md").symlink_to(write(tmp_path / "private.md", "Outside the repository"))
+    assert "leads outside" in column(run(tmp_path, skills, *SINCE, expect=1), "problem")["beta"]

@@ -174,7 +174,8 @@ def _files(member: Member, loaded: Review) -> dict[str, Path]:
     try:
         return dependencies(install_skill(Arm(WITH_SKILL, "candidate"), member.folder, loaded))
     except BenchError:  # `plan` reports that, if this skill has changed
-        return listing(member.folder).files
+        found = listing(member.folder)  # a link that leads outside counts by its name alone, and is not read
+        return {**found.files, **dict.fromkeys(found.outside_links, member.folder / SKILL_FILE)}
 
 
 def _set_files(member: Member) -> dict[str, Path]:
