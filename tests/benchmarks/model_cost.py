@@ -20,13 +20,14 @@ sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
 
 from benchkit import ask, cli, write  # noqa: E402
 from skill_bench.engine import replay  # noqa: E402
-from skill_bench.engine.approval import approve  # noqa: E402
+from skill_bench.engine.approval import approve, narrowed  # noqa: E402
 from skill_bench.engine.arms import skill_arms  # noqa: E402
 from skill_bench.grading.jobs import PendingPacket, group_into_jobs, packet_size  # noqa: E402
 from skill_bench.lint.review import review  # noqa: E402
 from skill_bench.skills.footprint import tokens  # noqa: E402
 
 INSPECTORS = 1
+CASES = "123456"
 
 
 def grader_prompts(iteration):
@@ -39,7 +40,7 @@ def grader_prompts(iteration):
 
 def ours(skill, recording, workspace):
     """Every command of a first bench, as SKILL.md has the host give it."""
-    reviewed = review(skill, None, run_code=True)
+    reviewed = narrowed(review(skill, None, run_code=True), CASES)
     iteration = approve(reviewed, skill_arms(reviewed), recording.settings(workspace)).iteration
     runs = ask("status", iteration.path)["runs"]
     read = [(skill / "SKILL.md").read_text("utf-8"), cli("validate", skill).out, cli("status", iteration.path).out]
@@ -53,7 +54,7 @@ def ours(skill, recording, workspace):
     agents = len(runs) + len(lines) + INSPECTORS
     counts = [agents, tokens("".join(graded)), tokens("".join([*read, *lines])), tokens("".join(written))]
     write(skill / "SKILL.md", (skill / "SKILL.md").read_text("utf-8") + "\nAn edit.\n")
-    route = ["--runner", recording.runner, "--model", recording.model]
+    route = ["--runner", recording.runner, "--model", recording.model, *(f"--case={case}" for case in CASES)]
     again = ask("approve", skill, "--workspace", workspace, *route)["pending"] + len(lines) + INSPECTORS
     return iteration, [counts[0], again, *counts[1:]]
 
