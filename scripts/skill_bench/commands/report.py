@@ -33,11 +33,12 @@ def reply(
     iteration: Iteration, asked: Optional[Namespace] = None, *, step: str = "", share: Optional[Path] = None
 ) -> Reply:
     """Writes the reports, and holds them to the gates that were `asked` for."""
-    report = reporting.finish(iteration)
-    if report is None:
-        return unfinished(iteration)
+    with iteration.holding_records():
+        report = reporting.finish(iteration)
+        if report is None:
+            return unfinished(iteration)
+        step = step or _next(iteration, report)
     unmet = gates.unmet(report, min_score=asked.min_score, require_ready=asked.require_ready) if asked else []
-    step = step or _next(iteration, report)
     lines = [report_text.terminal(report), *(f"GATE {reason}" for reason in unmet)]
     shared = _share(share, iteration, report) if share else None
     lines += [f"For buyers: {shared}"] * bool(shared)

@@ -33,7 +33,7 @@ class _Reported(NamedTuple):
 
 def finish(iteration: Iteration) -> Optional[Report]:
     """Takes in grades and writes the reports. None while a run or a grade is missing."""
-    with iteration.locked(), _collector_paused():
+    with iteration.holding_records(), _collector_paused():
         if not advance(iteration).is_scored:
             return None
         report = build(iteration, collect(iteration))

@@ -32,7 +32,7 @@ def write_metadata(iteration: Iteration) -> None:
     """
     ids, labels = _numbers(iteration.suite), dict[str, Document]()
     for run in iteration.plan():
-        if iteration.is_recorded(run) or not run.given_up:
+        if not run.given_up or iteration.is_recorded(run):
             case, arm_folder = iteration.case(run.case), run.result_dir.rpartition("/")[0]
             remark = "" if run.stage == BENCH else f"[An extra run, in {run.stage}/, which is in no score.]\n\n"
             label = {**_about(case, ids), "prompt": remark + case.prompt}
@@ -41,7 +41,7 @@ def write_metadata(iteration: Iteration) -> None:
         last = max(ids.values(), default=0) + 1
         labels["faults"] = {"eval_id": last, "prompt": "[A failed or withdrawn try, which is in no score.]"}
     for folder, content in labels.items():
-        files.write(iteration.path / folder / "eval_metadata.json", json.dumps(content))
+        files.write(f"{iteration.path}/{folder}/eval_metadata.json", json.dumps(content))
 
 
 def documents(report: Report) -> Iterator[tuple[str, Document]]:

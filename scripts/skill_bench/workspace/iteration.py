@@ -4,8 +4,8 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -108,6 +108,7 @@ class Iteration:
         self.path = path.resolve()
         self.root = self.path.parent
         self._decoded: dict[str, tuple[int, Any]] = {}
+        self._held: Optional[dict[str, RunRecord]] = None
         if not (self.path / "iteration.json").is_file():
             inside = iterations(self.path)
             hint = f"Did you mean {inside[-1]}?" if inside else "Give the path that `approve` printed."
@@ -137,6 +138,16 @@ class Iteration:
     def locked(self) -> AbstractContextManager[None]:
         """Held around every read that leads to a write. One process may take it again."""
         return files.locked(self.root / ".lock")
+
+    @contextmanager
+    def holding_records(self) -> Iterator[None]:
+        """Takes the lock, and reads each run's record only once: for work that replaces and removes none."""
+        with self.locked():
+            outer, self._held = self._held, {} if self._held is None else self._held
+            try:
+                yield
+            finally:
+                self._held = outer
 
     def view(self, name: str) -> Path:
         """A file at the iteration's top, such as report.html or brief.json."""
@@ -188,7 +199,7 @@ class Iteration:
         return os.path.isfile(f"{self.path}/{run.result_dir}/outputs/{ANSWER}")
 
     def is_recorded(self, run: Run) -> bool:
-        return os.path.exists(self.record_file(run.result_dir))
+        return run.result_dir in (self._held or ()) or os.path.exists(self.record_file(run.result_dir))
 
     def record_file(self, result_dir: str) -> str:
         return f"{self.path}/{result_dir}/run.json"
@@ -288,7 +299,10 @@ class Iteration:
         return self.path / "faults" / f"{run.id}.jsonl" if failed else self.path / run.result_dir / "transcript.jsonl"
 
     def record(self, result_dir: str) -> RunRecord:
-        return self._load(self.record_file(result_dir), RunRecord, _TAKE_IN_AGAIN)
+        held = {} if self._held is None else self._held
+        if result_dir not in held:
+            held[result_dir] = self._load(self.record_file(result_dir), RunRecord, _TAKE_IN_AGAIN)
+        return held[result_dir]
 
     def answer(self, result_dir: str) -> Answer:
         """A filed answer, which must still be what was filed."""
