@@ -25,7 +25,7 @@ def execute(args: Namespace) -> Reply:
     before, after = demos.bench_and_rebench(workspace)
     old, new = before.iteration, after.iteration
     benched, briefed = report.reply(old), brief.execute(Namespace(iteration=old.path))
-    held = rebench.execute(Namespace(old=old.path, new=new.path, confirm=False))
+    held = rebench.execute(Namespace(old=old.path, new=new.path, confirm=False, strict=False, renamed=False))
     steps = {
         f"1. A quick bench of {old.manifest.name}, a small skill with bugs": benched,
         "2. Write the fix brief, and make its changes to a copy of the skill": briefed,

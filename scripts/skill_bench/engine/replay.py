@@ -48,7 +48,7 @@ def load(path: Path) -> Recording:
 
 
 def packet_key(packet: Packet) -> str:
-    """Names a packet by its grader, its items and the order of its answers, since grades mean nothing under other labels."""
+    """Names a packet by its grader, its items and the order of its answers: grades fit no other."""
     seats = (seat.result_dir or f"example-{seat.example}" for seat in packet.entries)
     return " ".join([packet.grader, ",".join(packet.items), *seats])
 
