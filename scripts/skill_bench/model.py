@@ -23,6 +23,7 @@ WITH_SKILL, WITHOUT_SKILL, OLD_SKILL = "with_skill", "without_skill", "old_skill
 EXPECTATION, QUESTION = "expectation", "question"  # the item types that only a grader can decide
 BY_CODE, BY_USER = "code", "user"
 DEFAULT_RUNS = 3
+PROBE_SECONDS = 60.0  # unless a probe has a timeout
 
 
 @dataclass(frozen=True)
@@ -92,11 +93,13 @@ class Case:
     command: tuple[str, ...] = ()  # a probe's, in place of the prompt
     exit_status: int = 0  # what a probe's command must exit with
     timeout: Optional[float] = None  # seconds, for a probe's command
+    env: Mapping[str, str] = field(default_factory=dict)  # variables for a probe's command and setup
+    stdin: str = ""  # for a probe's command
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """A bug that the set's designer saw by reading, and the probe or case that is aimed at it."""
+    """A bug that the set's designer saw by reading, and the probes and cases that are aimed at it."""
 
     title: str
     severity: Severity
@@ -105,6 +108,16 @@ class Suspect:
     harm: str = ""
     probe: str = ""
     case: Optional[CaseId] = None
+    other_probes: tuple[str, ...] = ()  # stored apart from the first, so that a set frozen with one still opens
+    other_cases: tuple[CaseId, ...] = ()
+
+    @property
+    def probes(self) -> tuple[str, ...]:
+        return (self.probe, *self.other_probes) if self.probe else ()
+
+    @property
+    def cases(self) -> tuple[CaseId, ...]:
+        return () if self.case is None else (self.case, *self.other_cases)
 
 
 @dataclass(frozen=True)

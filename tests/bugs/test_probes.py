@@ -1,11 +1,13 @@
 """What a probe proves, and what it must not."""
 
+import json
+import site
 import sys
 
 import pytest
 from bug_kit import BUG, PROBE, answered, assessed, faulty_skill, inspect, summary
 
-from benchkit import write
+from benchkit import approve, ask, cli, write
 
 SUSPECT = {**BUG, "probe": "boxes"}
 
@@ -22,7 +24,9 @@ def probed(tmp_path, script, **fields):
         ("print(412); int('')", {}, "fail", "reproduced"),
         ("print(412)", {"exit": 2}, "fail", "reproduced"),
         ("import sys; print(412); sys.exit('usage: no such depot')", {"exit": 1}, "pass", "cleared"),
-        ("import time; time.sleep(60)", {"timeout": 0.3}, "error", "suspected"),
+        ("import time; time.sleep(60)", {"timeout": 0.3}, "undecided", "suspected"),
+        ("", {"timeout": 0.3, "setup": [[sys.executable, "-c", "import time; time.sleep(60)"]]}, "error", "suspected"),
+        ("import os; print(os.environ['N'] + input())", {"env": {"N": 4}, "stdin": "12\n"}, "pass", "cleared"),
         ("", {"command": ["no-such-program-here"]}, "error", "suspected"),
         ("", {"command": [sys.executable, "{SKILL}/scripts/typo.py"]}, "undecided", "suspected"),
         ("", {"command": [sys.executable, "-c", "undefined_name"]}, "undecided", "suspected"),
@@ -76,3 +80,47 @@ def test_a_failed_probe_is_a_bug_with_no_place_until_one_is_found(tmp_path):
     assert [(each.id, each.status) for each in assessed(answered(skill)).bugs] == [(bug.id, "reproduced")]
     write(skill / "scripts/count_boxes.py", "print(412)\n")
     assert assessed(answered(skill)).bugs == ()
+
+
+def test_a_hang_is_proven_once_the_inspector_blames_the_skill(tmp_path):
+    hung = probed(tmp_path, "import time; time.sleep(60)", timeout=0.3)
+    inspect(hung, [{"id": assessed(hung).bugs[0].id, "probes": ["boxes"]}])
+    assert summary(hung) == ("not_ready", [("reproduced", "SKILL.md")])
+
+
+def test_a_probe_has_its_own_home_and_still_finds_what_is_installed(tmp_path, monkeypatch):
+    home = tmp_path / "real"
+    write(home / ".pyenv/version", "3.12")
+    for name, value in {"HOME": home, "USERPROFILE": home, "XDG_CONFIG_HOME": home}.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.delenv("PYENV_ROOT", raising=False)
+    script = """import json, os, site
+for folder in (os.path.expanduser("~"), os.environ["XDG_CONFIG_HOME"]):
+    open(os.path.join(folder, "litter"), "w").close()
+print(json.dumps([os.environ["PYENV_ROOT"], site.getuserbase(), os.path.samefile(os.environ["HERE"], ".")]))"""
+    (probe,) = assessed(probed(tmp_path, script, env={"HERE": "{FOLDER}"})).probes
+    assert json.loads(probe.stdout) == [f"{home}/.pyenv", site.getuserbase(), True]
+    assert not (home / "litter").exists()
+
+
+@pytest.mark.parametrize(("second", "status"), [({}, "cleared"), ({"exit": 2}, "reproduced")])
+def test_a_suspect_is_cleared_only_if_all_its_probes_pass(tmp_path, second, status):
+    probes, suspect = [PROBE, {**PROBE, "id": "two", **second}], {**BUG, "probe": ["boxes", "two"]}
+    assert summary(answered(faulty_skill(tmp_path, 1, probes=probes, suspects=[suspect])))[1] == [(status, "SKILL.md")]
+
+
+def test_each_case_of_a_suspect_counts_for_it(tmp_path):
+    (bug,) = assessed(answered(faulty_skill(tmp_path, 2, suspects=[{**BUG, "case": [1, 2]}]), "About 900.")).bugs
+    assert (bug.file, [each.case for each in bug.failures]) == ("SKILL.md", [1, 2])
+
+
+@pytest.mark.parametrize("mended", [{"stdin": "x"}, {"env": {"A": "b"}}, {"setup": [[sys.executable, "-V"]]}])
+def test_check_names_a_faulty_probe_before_any_run_and_it_can_be_mended(tmp_path, mended):
+    typo = {"id": "typo", "command": [sys.executable, "{SKILL}/scripts/typo.py"]}
+    first = approve(faulty_skill(tmp_path, 1, probes=[PROBE, typo]))
+    said = cli("check", first, expect=3).out
+    assert "Probes: 1 passed, 0 failed, 1 with no verdict." in said
+    assert "no verdict, typo: " in said and " approve " in said
+    second = approve(faulty_skill(tmp_path, 1, probes=[PROBE, {**typo, **mended}]))
+    assert second != first
+    assert [each["verdict"] for each in ask("check", second, expect=3)["probes"]] == ["pass", "undecided"]

@@ -23,7 +23,9 @@ def test_the_text_shows_what_is_approved_then_the_cost_and_the_next_step(tmp_pat
         assert part in text
     assert "checked as: Matches the pattern ^#" in text
     assert "\x1b" not in text
-    cost, next_step = text.splitlines()[-2:]
+    *_, cost, problems = text.split("\n\n")
+    assert problems.startswith("warning")
+    next_step = problems.splitlines()[-1]
     assert (
         cost
         == "Cost: 16 runs (2 cases x 2 arms x 4), about 2 graders and 1 inspector: 19 sub-agents. Disk: about 1 MB."
@@ -71,3 +73,28 @@ def test_repeated_warnings_are_summarised_in_the_text_only(tmp_path, capsys):
     assert len(lines) == 4
     assert "cases 1, 2, 3, 4, 5, 6 and 194 more: the key 'colour'" in lines[0]
     assert len(json.loads(validate(capsys, skill, "--json")[1])["warnings"]) == 401
+
+
+def test_helper_scripts_and_commands_of_several_lines_are_shown_whole_and_once(tmp_path, capsys):
+    files = [
+        {"path": "drive.py", "content": "import deep\nif 1:\n    go()\x1b[2K\n"},
+        "evals/deep.py",
+        "evals/spare.sh",
+    ]
+    script = "for n in (1, 2):\n    print(n)"
+    probes = [{"id": name, "command": ["python3", "-c", script, name]} for name in "ab"]
+    probes.append({"id": "c", "command": ["python3", "drive.py"], "files": files, "env": {"TZ": "UTC"}, "stdin": "y"})
+    case = {**PLAIN_CASE, "files": ["evals/build"], "setup": [["sh", "build"]]}
+    on_disk = dict.fromkeys(("evals/deep.py", "evals/spare.sh", "evals/build"), "")
+    skill = make_skill(tmp_path, {"evals": [case], "probes": probes}, on_disk)
+    text = validate(capsys, skill)[1]
+    assert text.count("for n in") == 1 and "    | for n in (1, 2):\n    |     print(n)\n" in text
+    assert "probe c: TZ=UTC python3 drive.py <<< y" in text and "    |     go()\\x1b[2K\n" in text
+    assert all(str((skill / name).resolve()) in text for name in on_disk)
+    helpers = json.loads(validate(capsys, skill, "--json")[1])["helpers"]
+    assert [each["name"] for each in helpers] == ["build", "drive.py", "deep.py"]
+
+
+def test_errors_come_last_and_nothing_is_offered_for_approval(tmp_path, capsys):
+    text = validate(capsys, make_skill(tmp_path, [{**PLAIN_CASE, "files": ["gone.csv"]}]))[1]
+    assert text.splitlines()[-2].startswith("error [missing-file]") and "prompt:" not in text

@@ -56,7 +56,7 @@ def test_a_file_that_nobody_could_see_is_named(tmp_path, case, said):
 
 def test_the_cost_is_that_of_the_plan(tmp_path):
     found = review_set(tmp_path, [{**PLAIN_CASE, "prompt": f"Case {n}"} for n in range(6)])
-    last = validation.as_text(found, Plan(reused=18, disk_bytes=2_500_000)).splitlines()[-1]
+    last = validation.as_text(found, Plan(reused=18, disk_bytes=2_500_000)).split("\n\n")[-2]
     assert last == (
         "Cost: 18 runs (6 cases x 2 arms x 3, less 18 reused), about 1 grader and 1 inspector: 20 sub-agents. "
         "Disk: about 3 MB."

@@ -1,5 +1,4 @@
 import base64
-import json
 import sys
 
 import pytest
@@ -43,6 +42,9 @@ def test_a_probe_loads_with_its_true_values(tmp_path):
         ({"exit": 256}, "0 to 255"),
         ({"exit": True}, "0 to 255"),
         ({"exits": 1}, "Did you mean 'exit'"),
+        ({"env": {"A=B": "c"}}, "variable's name"),
+        ({"env": {"A": True}}, "text in quotes"),
+        ({"stdin": ["a"]}, "must be text"),
         ({"timeout": 601}, "limit is 600"),
         ({"files": ["gone.csv"]}, "gone.csv"),
     ],
@@ -86,7 +88,7 @@ def test_a_suspect_whose_wording_is_gone_is_dropped_with_a_word(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "keys", [{"severity": "high"}, {"wording": " "}, {"probe": "x"}, {"case": 9}, {"file": "../a"}]
+    "keys", [{"severity": "high"}, {"wording": " "}, {"probe": "x"}, {"case": [1, 9]}, {"file": "../a"}]
 )
 def test_a_faulty_suspect_is_refused(tmp_path, keys):
     (error,) = review_with(tmp_path, suspects=[{**SUSPECT, **keys}]).errors
@@ -104,7 +106,7 @@ def test_validate_shows_every_command_and_runs_none(tmp_path, capsys):
     text = capsys.readouterr().out
     consent = text.partition("Approval lets this code run")[2]
     for name in ("setup", "render", "probe"):
-        assert f"  {name}: {json.dumps(touch(name))}" in consent and not (tmp_path / name).exists()
+        assert f"    | {touch(name)[2]}" in consent and not (tmp_path / name).exists()
     assert "Bold is lost (major, SKILL.md:5)" in text and "a model also plays the user" in text
 
 

@@ -59,7 +59,7 @@ class Causes:
         return bug.is_open and (bug.proven or bug.line is not None or self._is_fixed(bug) is False)
 
     def _as_inspected(self, probe: ProbeResult) -> ProbeResult:
-        """An inspector can lay a crash at the skill's door, or a failure at the probe's."""
+        """An inspector can lay a crash or a hang at the skill's door, or a failure at the probe's."""
         doubts = [each.reason for each in self.inspection.unrelated if each.probe == probe.id]
         if probe.verdict != "fail" and not probe.crashed:
             return probe
@@ -88,7 +88,7 @@ class Causes:
     def _suspects(self) -> list[Bug]:
         return [
             Bug(new_id(each.file, each.wording, each.title), each.title, each.severity, "suspected", each.file, None,
-                each.wording, each.harm, probes=(each.probe,) if each.probe else ())
+                each.wording, each.harm, probes=each.probes)
             for each in self.iteration.suite.suspects
         ]  # fmt: skip
 
@@ -137,8 +137,8 @@ class Causes:
         """A case's failures go to the one suspect that is aimed at it, unless the inspector accounts for them."""
         aimed: dict[CaseId, set[str]] = defaultdict(set)
         for suspect, bug_id in zip(self.iteration.suite.suspects, self.suspect_ids):
-            if suspect.case is not None:
-                aimed[suspect.case].add(bug_id)
+            for case in suspect.cases:
+                aimed[case].add(bug_id)
         taken = {each.failure for each in self.inspection.unrelated}
         taken.update(failure for finding in self.inspection.findings for failure in finding.failures)
         free = [failure for failure in self.failed if failure not in taken]
@@ -165,7 +165,9 @@ class Causes:
         if any(each.kind == "masked" for each in remarks):
             return replace(settled, status="masked")
         if self._probes_pass(bug):
-            return replace(settled, status="cleared", note="Its probe passes.")
+            return replace(
+                settled, status="cleared", note="Its probes pass." if bug.probes[1:] else "Its probe passes."
+            )
         if self._is_fixed(bug):
             return replace(
                 settled, status="cleared", note=f"The inspection finds it fixed: {self.earlier[bug.id].reason}"

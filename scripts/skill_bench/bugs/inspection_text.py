@@ -90,7 +90,7 @@ stranger who read only this quote learn of this very bug? `shows` says how:
 remark on another bug, or on the user's data. Give no quote then: a bug without evidence is still reported, as \
 suspected.
 - `failures`, `probes`: the failed items and probes that this bug caused. Name a probe that is `undecided` after a \
-crash only if the skill is at fault, as when its own documented command cannot work.
+crash or a timeout only if the skill is at fault, as when its own documented command cannot work or never ends.
 - `unrelated`: each failed probe or item that shows no bug in the skill, or not the one that it is aimed at. The \
 probe may call the script wrongly, feed it what the skill rules out, or expect what the skill never promises; the \
 item may be unfair; the model may have slipped by itself. Unless you list it here or give it to another bug, it \
@@ -139,7 +139,7 @@ def _bug_blocks(causes: Causes, dismissed: Collection[str]) -> Iterator[Block]:
 
 def _listed(causes: Causes, bug: Bug) -> str:
     suspects = zip(causes.iteration.suite.suspects, causes.suspect_ids)
-    aims = [f"case {each.case}" for each, bug_id in suspects if bug_id == bug.id and each.case is not None]
+    aims = [f"case {case}" for each, bug_id in suspects if bug_id == bug.id for case in each.cases]
     aims += [f"probe {probe}" for probe in bug.probes]
     lines = [
         f"{bug.id} ({bug.severity}): {bug.title}",
@@ -166,9 +166,10 @@ def _probe_blocks(causes: Causes) -> Iterator[Block]:
         probe = causes.probes[str(case.id)]
         limit = 600 if probe.verdict == "pass" else 3_000
         lines = [f"Probe {probe.id}: {probe.verdict}. {probe.reason}", f"Command: {json.dumps(case.command)}"]
+        lines += [f"Variables: {json.dumps(dict(case.env))}"] * bool(case.env)
         lines += [f"Expects: {one_line(checks.describe(item), 400)}" for item in case.items]
         lines += [f"{each.heading}:\n{abridged(each.text, limit)}" for each in case_blocks(case, f"Probe {probe.id}")]
-        streams = {"stdout": probe.stdout, "stderr": probe.stderr}
+        streams = {"stdin": case.stdin, "stdout": probe.stdout, "stderr": probe.stderr}
         lines += [f"{name}:\n{abridged(text.strip(), limit)}" for name, text in streams.items() if text.strip()]
         entries.append("\n".join(lines))
     if entries:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from .. import checks
 from ..formats.secrets import mask
-from ..model import PASSING, WITH_SKILL, Answer, Case, Outcome
+from ..model import PASSING, PROBE_SECONDS, WITH_SKILL, Answer, Case, Outcome
 from ..processes.execute import execute
+from ..processes.scratch_home import with_scratch_home
 from ..processes.temporary import temporary_folder
 from ..views.text import one_line
 from ..workspace import codec, installs
@@ -20,9 +21,9 @@ from ..workspace.layout import SKILLS_FOLDER
 from .records import ProbeResult
 from .subject import has_subject, secret_values
 
-DEFAULT_SECONDS = 60.0
 KEPT_CHARACTERS = 8_000  # of each stream; the checks see all of it
 SKILL = "{SKILL}"
+_IN_DOUBT = "The fault may be the probe's or this machine's."
 
 # The script never got as far as its work, whatever status the probe expects.
 _NEVER_STARTED = re.compile(
@@ -83,40 +84,46 @@ def _run(iteration: Iteration, probe: Case) -> ProbeResult:
     """The skill lies beside the probe's folder, so a script that scans that folder meets only the planted files."""
     with temporary_folder() as top:
         env = {name: value for name, value in os.environ.items() if mask(value) == value}
-        env["PYTHONIOENCODING"] = "utf-8"
+        env = {**with_scratch_home(env, top / "home"), "PYTHONIOENCODING": "utf-8"}
         around = installs.frozen(iteration, WITH_SKILL).surroundings
         if around.plugin:
             env["CLAUDE_PLUGIN_ROOT"] = str(top / SKILLS_FOLDER / around.plugin_folder)
-        place = _Place(top / "work", install(iteration, WITH_SKILL, top), env, secret_values(iteration))
+        folder, skill = top / "work", install(iteration, WITH_SKILL, top)
+        known = {SKILL: str(skill), "{FOLDER}": str(folder), "{PATH}": env.get("PATH", os.defpath)}
+        for name, value in probe.env.items():
+            env[name] = re.sub(r"\{\w+\}", lambda found: known.get(found[0], found[0]), value)
+        place = _Place(folder, skill, env, secret_values(iteration))
         lay_out(place.folder, probe)
         for command in probe.setup:
             step = _execute(probe, command, place)
             if step.exit_status != 0:
-                return _kept(replace(step, reason=f"Its setup failed. {step.reason or _ending(step)}"))
-        result = _execute(probe, probe.command, place)
+                return _kept(replace(step, reason=f"Its setup failed. {step.reason or _ending(step)}", crashed=False))
+        result = _execute(probe, probe.command, place, probe.stdin)
+        if result.crashed:
+            return _kept(replace(result, verdict="undecided", reason=f"{result.reason} {_IN_DOUBT}"))
         return _kept(result if result.exit_status is None else _judge(probe, result, place.folder))
 
 
-def _execute(probe: Case, command: Sequence[str], place: _Place) -> ProbeResult:
-    """An `error` as yet, with no exit status unless the command ran to its end."""
+def _execute(probe: Case, command: Sequence[str], place: _Place, stdin: str = "") -> ProbeResult:
+    """An `error` as yet, with no exit status unless the command ran to its end. One that hung is `crashed`."""
     folder, skill, env, secrets = place
     words = [word.replace(SKILL, str(skill)) for word in command]
     if os.path.dirname(words[0]):
         words[0] = str(folder / words[0])
-    seconds = probe.timeout or DEFAULT_SECONDS
-    ended = execute(words, folder, seconds, env=env)
+    seconds = probe.timeout or PROBE_SECONDS
+    ended = execute(words, folder, seconds, stdin=stdin, env=env)
     late = f'It did not end within {seconds:g} seconds; the probe\'s "timeout" sets that limit.'
     reason, stdout, stderr = (
         mask(text, secrets).replace(str(skill), SKILL)
         for text in (late if ended.timed_out else ended.problem, ended.stdout, ended.stderr)
     )
     result = ProbeResult(str(probe.id), "error", reason, tuple(command), ended.exit_status, stdout, stderr)
-    return replace(result, seconds=ended.seconds)
+    return replace(result, seconds=ended.seconds, crashed=ended.timed_out)
 
 
 def _judge(probe: Case, result: ProbeResult, folder: Path) -> ProbeResult:
     if _may_be_at_fault_itself(probe, result):
-        reason = f"{_ending(result)} The fault may be the probe's or this machine's."
+        reason = f"{_ending(result)} {_IN_DOUBT}"
         return replace(result, verdict="undecided", reason=reason, crashed=True)
     if result.exit_status != probe.exit_status:
         return replace(result, verdict="fail", reason=f"{_ending(result)} It should exit with {probe.exit_status}.")

@@ -72,7 +72,7 @@ class Bug:
 class ProbeResult:
     """What one probe did. Only `pass` clears a bug, and only `fail` proves one.
 
-    error: it could not run, or ran out of time. undecided: code cannot judge its output, or the fault may be its own.
+    error: it could not run. undecided: code cannot judge its output, or the fault may be its own.
     """
 
     id: str
@@ -84,7 +84,7 @@ class ProbeResult:
     stderr: str = ""
     outcomes: tuple[Outcome, ...] = ()  # one for each of its checks
     seconds: Optional[float] = None
-    crashed: bool = False  # undecided, because it stopped in a way that a faulty probe or a missing package also would
+    crashed: bool = False  # undecided, because it stopped or hung as a faulty probe or a missing package also would
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from ..lint import validation
+from ..lint.consent import code_lines
 from ..lint.cost import Plan
 from ..report.report_json import footprint_data
 from ..views.text import listed, plural
@@ -39,7 +40,7 @@ def _details(planned: Planned) -> Iterator[str]:
     """What one skill's row has no room for: its errors, its changed files, and all code that approval would let run."""
     reviewed = planned.reviewed
     lines = validation.problem_lines(reviewed.errors) if reviewed and reviewed.errors else [planned.problem]
-    lines += [change_line(planned.change), *(validation.code_lines(reviewed) if reviewed and planned.costs else ())]
+    lines += [change_line(planned.change), *(code_lines(reviewed) if reviewed and planned.costs else ())]
     if any(lines):
         yield f"{planned.member.name}:"
         yield from (f"  {line}" for line in lines if line)

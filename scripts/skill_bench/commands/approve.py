@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Optional
 
 from ..board.entrants import Entry, approve_board
+from ..bugs import probes
 from ..engine import prompts
 from ..engine.approval import Approval, Settings, approve, installs_for, narrowed
 from ..engine.state import state
@@ -79,7 +80,10 @@ def reply(approval: Approval, entries: Sequence[Entry] = (), remarks: Sequence[s
     }
     if entries:
         data["entrants"] = [_entry_data(entry) for entry in entries]
-    return Reply("\n".join([*lines, prompts.as_text(waiting)]), {**data, "next": waiting.next_step})
+    jobs, _, step = prompts.as_text(waiting).rpartition("Next: ")
+    if waiting.runs and (unrun := probes.pending(iteration)):
+        step = f"{command('check', iteration.path)}, to try {plural(len(unrun), 'probe')} at no cost. Then {step}"
+    return Reply("\n".join([*lines, f"{jobs}Next: {step}"]), {**data, "next": waiting.next_step})
 
 
 def _entry_line(entry: Entry) -> str:

@@ -16,4 +16,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> Reply:
     audits = audit_all(args.path)
     code = REFUSED if any(audit.findings for audit in audits) else DONE
-    return Reply(audit_text(audits, args.path), {"skills": [asdict(audit) for audit in audits]}, code)
+    return Reply(audit_text(audits), {"skills": [asdict(audit) for audit in audits]}, code)

@@ -1,10 +1,11 @@
-"""`check`: take in an iteration's finished runs, or hold one answer to one case."""
+"""`check`: run an iteration's probes and take in its finished runs, or hold one answer to one case."""
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from ..bugs import probes
 from ..engine import prompts
 from ..engine.loop import advance
 from ..engine.subagents import Returned, match_transcripts, take_in
@@ -15,8 +16,10 @@ from ..views.text import command, one_line, plural
 from ..workspace.iteration import Iteration
 from ..workspace.results import collect, flags
 from . import DONE, PENDING, REFUSED, Reply
+from .approve import again
 
 _RELISTED = 3
+_PROBES_LISTED = 40
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -66,6 +69,7 @@ def _take_in(args: Namespace) -> Reply:
         returned[name] = replace(returned.get(name, Returned()), blocked=True)
     if args.transcripts:
         returned = match_transcripts(iteration, args.transcripts, returned)
+    are_probes_new = bool(probes.pending(iteration))
     intake = take_in(iteration, returned)
     waiting = advance(iteration)
     results = [
@@ -88,6 +92,8 @@ def _take_in(args: Namespace) -> Reply:
         lines.append(
             f"{plural(intake.requeued, 'reused answer')} came from another model or agent, and must be run again."
         )
+    if are_probes_new:
+        lines += _probe_lines(iteration, before_any_run=bool(waiting.runs) and not intake.recorded)
     if len(waiting.runs) <= _RELISTED or intake.faulted or intake.requeued:
         lines.append(prompts.as_text(waiting))
     else:  # the host has their lines from `approve`, and pays for every repeat
@@ -97,10 +103,33 @@ def _take_in(args: Namespace) -> Reply:
         "taken_in": intake.recorded,
         "pending": len(waiting.runs),
         "errors": errors,
+        "probes": [
+            {"id": each.id, "verdict": each.verdict, "reason": each.reason} for each in probes.results(iteration)
+        ],
         "next": waiting.next_step,
         "flags": [{"code": flag.code, "message": flag.message} for flag in raised],
     }
     return Reply("\n".join(lines), data, PENDING if waiting.runs else DONE)
+
+
+def _probe_lines(iteration: Iteration, *, before_any_run: bool) -> list[str]:
+    """How the probes went. A faulty one is cheapest to mend now, before a run is paid for."""
+    results = probes.results(iteration)
+    failed = [each for each in results if each.verdict == "fail"]
+    unsettled = [each for each in results if each.verdict not in ("pass", "fail")]
+    passed = len(results) - len(failed) - len(unsettled)
+    lines = [f"Probes: {passed:,} passed, {len(failed):,} failed, {len(unsettled):,} with no verdict."]
+    for label, group, letters in (("failed", failed, 160), ("no verdict", unsettled, 400)):
+        lines += [
+            f"  {label}, {one_line(each.id)}: {one_line(each.reason, letters)}" for each in group[:_PROBES_LISTED]
+        ]
+        lines += [f"  and {len(group) - _PROBES_LISTED:,} more, which --json lists"] * (len(group) > _PROBES_LISTED)
+    if before_any_run and (failed or unsettled):
+        lines.append(
+            "Where the skill is at fault, leave the probe as it is. Where the probe is, start no run yet: "
+            f"mend it, show the user the change, then {again(iteration, same_scope=True)}"
+        )
+    return lines
 
 
 def _returned(word: str) -> tuple[str, Returned]:

@@ -205,6 +205,7 @@ def _approved(iteration: Iteration) -> object:
                 case.command,
                 case.exit_status,
                 case.timeout,
+                (case.setup, case.env, case.stdin),
                 [(each.name, each.read()) for each in case.inputs if case.command],
             ),
         )

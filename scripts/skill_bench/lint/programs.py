@@ -27,7 +27,7 @@ def commands_of(case: Case) -> Iterator[tuple[str, Sequence[str]]]:
 def check_programs(case: Case, skill: Optional[Path], log: Log) -> None:
     """Warns of a program that is not installed and of a path that the skill lacks. Nothing is run."""
     for purpose, words in commands_of(case):
-        if re.fullmatch(r"[\w.+-]+", words[0]) and not shutil.which(words[0]):
+        if re.fullmatch(r"[\w.+-]+", words[0]) and "PATH" not in case.env and not shutil.which(words[0]):
             effect = ", so nobody would see its pictures" * (purpose == "render")
             log.warn("missing-program", f"the {purpose} command needs {words[0]}, which is not installed here{effect}.")
         for word in words:

@@ -100,7 +100,7 @@ def _try_case(case: Case, suite: Suite, log: Log, run_code: bool) -> None:
 
 def _check_suspects(suite: Suite, log: Log) -> None:
     for suspect in suite.suspects:
-        if suspect.severity != "minor" and not suspect.probe and suspect.case is None:
+        if suspect.severity != "minor" and not (suspect.probes or suspect.cases):
             remedy = "Aim one at it, and name that in the suspect's 'probe' or 'case'."
             log.warn("untested-suspect", f"no probe or case could prove {suspect.title!r}. {remedy}")
 

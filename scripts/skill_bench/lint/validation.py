@@ -1,8 +1,6 @@
 """Shows a test set for approval: what runs are asked, what they are held to, and what it costs."""
 
-import json
 import math
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -14,6 +12,7 @@ from ..skills.locate import find_wording
 from ..testset.roster import Roster
 from ..views.text import one_line, plural
 from . import roster_text
+from .consent import code_lines, helpers
 from .cost import Plan, cost
 from .programs import commands_of
 from .review import Review
@@ -27,19 +26,21 @@ _CHANGE_THE_RESULT = ("unsupported", "truth-note")
 
 
 def as_text(review: Review, plan: Plan, worker: str = "sub-agent", roster: Optional[Roster] = None) -> str:
+    """Problems come last, where they are read. A set with errors cannot be approved, so only they are shown."""
     suite = review.suite
     sizes = [plural(len(suite.cases), "case"), plural(sum(len(case.items) for case in suite.cases), "item")]
     sizes += [plural(len(each), noun) for noun, each in (("probe", suite.probes), ("suspect", suite.suspects)) if each]
-    blocks = [
-        [f"Test set: {review.path} ({', '.join(sizes)})", *_setting(review)],
+    heading = [f"Test set: {review.path} ({', '.join(sizes)})", *_setting(review)]
+    shown_for_approval = [
         *(list(_case(case)) for case in suite.cases),
-        *(list(_probe(probe)) for probe in suite.probes),
+        ["Probes (their commands are below)", *map(_probe, suite.probes)] if suite.probes else [],
         list(_suspects(review)),
-        list(code_lines(review)),
+        code_lines(review),
         list(roster_text.consent_lines(roster)) if roster else [],
-        problem_lines(review.problems),
         [_cost(suite, plan, worker)],
     ]
+    problems = [*problem_lines(review.warnings), *problem_lines(review.errors)]
+    blocks = [heading, *([] if review.errors else shown_for_approval), problems]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
@@ -50,11 +51,10 @@ def as_data(review: Review, plan: Plan, roster: Optional[Roster] = None) -> dict
         "skill": str(review.skill) if review.skill else None,
         "cases": [_case_data(case) for case in suite.cases],
         "probes": [_probe_data(probe) for probe in suite.probes],
-        "suspects": [
-            {**asdict(each), "probe": each.probe or None, "line": _line(each, review)} for each in suite.suspects
-        ],
+        "suspects": [_suspect_data(each, review) for each in suite.suspects],
         "modules": [str(module) for module in review.modules],
         "commands": [{"purpose": purpose, "words": list(words)} for purpose, words in _commands(suite)],
+        "helpers": [{"name": each.name, "path": str(each.path) if each.path else None} for each in helpers(review)],
         **({"entrants": roster_text.consent_data(roster)} if roster else {}),
         "cost": asdict(cost(suite, plan)),
         "errors": [_problem_data(problem) for problem in review.errors],
@@ -106,8 +106,6 @@ def _case(case: Case) -> Iterator[str]:
         "replies": " | ".join(map(_prompt, case.replies)),
         "a model plays the user": _prompt(case.user),
         "inputs": _listed([given.name for given in case.inputs]),
-        "setup": one_line("; ".join(map(shlex.join, case.setup)), 300),
-        "render": one_line(shlex.join(case.render), 300),
         "tools": "" if case.tools is None else ", ".join(case.tools) or "none",
         "max turns": str(case.max_turns or ""),
         "graders are told": one_line(case.ground_truth, 300),
@@ -137,14 +135,15 @@ def _item(item: Item) -> Iterator[str]:
         yield "      true value not computed: it takes the set's Python"
 
 
-def _probe(probe: Case) -> Iterator[str]:
-    yield one_line(f"Probe {probe.id} {probe.name}")
-    yield f"  command: {one_line(shlex.join(probe.command), 300)}"
-    if probe.inputs:
-        yield f"  inputs: {_listed([given.name for given in probe.inputs])}"
-    yield f"  - exits with {probe.exit_status}" + (f" within {probe.timeout:g} s" if probe.timeout else "")
+def _probe(probe: Case) -> str:
+    """One line: its inputs, and all that it is held to."""
+    inputs = f" on {_listed([given.name for given in probe.inputs])}" if probe.inputs else ""
+    wanted = [f"exits with {probe.exit_status}" + (f" within {probe.timeout:g} s" if probe.timeout else "")]
     for item in probe.items:
-        yield from _item(item)
+        wanted.append(one_line(rule_behind(item) or item.text, 300) + " (critical)" * item.critical)
+        if item.truth and isinstance(item.spec.get("truth"), dict):
+            wanted[-1] += f" ({shown(item.truth.value)}: {one_line(item.truth.source, 300)})"
+    return f"  - {one_line(f'{probe.id} {probe.name}')}{inputs}: {'; '.join(wanted)}"
 
 
 def _suspects(review: Review) -> Iterator[str]:
@@ -152,10 +151,9 @@ def _suspects(review: Review) -> Iterator[str]:
         yield "Suspects"
     for suspect in review.suite.suspects:
         place = ":".join(str(part) for part in (suspect.file, _line(suspect, review)) if part)
-        tests = [f"probe {suspect.probe}"] * bool(suspect.probe) + [f"case {suspect.case}"] * (suspect.case is not None)
+        tests = [*(f"probe {probe}" for probe in suspect.probes), *(f"case {case}" for case in suspect.cases)]
         yield f"  - {one_line(suspect.title)} ({suspect.severity}, {one_line(place)})"
-        yield f"      wording: {one_line(suspect.wording)}"
-        yield f"      tested by: {one_line(' and '.join(tests)) or 'nothing'}"
+        yield f"      {one_line(suspect.wording)!r}; tested by {one_line(', '.join(tests)) or 'nothing'}"
 
 
 def _line(suspect: Suspect, review: Review) -> Optional[int]:
@@ -164,22 +162,6 @@ def _line(suspect: Suspect, review: Review) -> Optional[int]:
 
 def _commands(suite: Suite) -> list[tuple[str, Sequence[str]]]:
     return list(dict.fromkeys(each for case in (*suite.cases, *suite.probes) for each in commands_of(case)))
-
-
-def code_lines(review: Review) -> Iterator[str]:
-    """Lists all that approval would let run. Nothing is cut short, since this is what the user consents to."""
-    servers = {f"{name}: {json.dumps(server)}" for case in review.suite.cases for name, server in case.mcp.items()}
-    commands = _commands(review.suite)
-    if review.modules or servers or commands:
-        yield "Approval lets this code run, with your rights:"
-        yield from (f"  {module}" for module in review.modules)
-        yield from (f"  MCP server {server}" for server in sorted(servers))
-        yield from (f"  {purpose}: {_exactly(words)}" for purpose, words in commands)
-
-
-def _exactly(words: Sequence[str]) -> str:
-    """A command on one line. JSON shows the line breaks and control characters that could hide a part of it."""
-    return shlex.join(words) if all(map(str.isprintable, words)) else json.dumps(words)
 
 
 def _cost(suite: Suite, plan: Plan, worker: str) -> str:
@@ -215,8 +197,13 @@ def _case_data(case: Case) -> dict[str, object]:
 
 
 def _probe_data(probe: Case) -> dict[str, object]:
-    limits = {"exit": probe.exit_status, "timeout": probe.timeout}
+    limits = {"exit": probe.exit_status, "timeout": probe.timeout, "env": dict(probe.env), "stdin": probe.stdin}
     return {"id": probe.id, "command": list(probe.command), **limits, **_inputs_and_items(probe)}
+
+
+def _suspect_data(suspect: Suspect, review: Review) -> dict[str, object]:
+    data = {key: getattr(suspect, key) for key in ("title", "severity", "file", "wording", "harm", "probes", "cases")}
+    return {**data, "probe": suspect.probe or None, "case": suspect.case, "line": _line(suspect, review)}
 
 
 def _inputs_and_items(case: Case) -> dict[str, object]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Optional, TypeVar
 
 from ..brief.fixes import CaseItem, ItemKey
-from ..model import EXPECTATION, QUESTION, Case, Item, Suite
+from ..model import EXPECTATION, PROBE_SECONDS, QUESTION, Case, Item, Suite
 
 T = TypeVar("T")
 
@@ -111,10 +111,13 @@ def _task_changes(was: Case, now: Case, old: SetSnapshot, new: SetSnapshot) -> l
         "the setup": (was.setup, now.setup),
         "the rendering": (was.render, now.render),
         "the command": (was.command, now.command),
+        "the variables": (was.env, now.env),
+        "the standard input": (was.stdin, now.stdin),
         "the expected exit status": (was.exit_status, now.exit_status),
         "the turn limit": (was.max_turns, now.max_turns),
     }
-    return [f"{name} changed" for name, (before, after) in parts.items() if before != after]
+    changes = [f"{name} changed" for name, (before, after) in parts.items() if before != after]
+    return changes + ["the time limit was raised"] * ((now.timeout or PROBE_SECONDS) > (was.timeout or PROBE_SECONDS))
 
 
 def _item_changes(was: CaseItem, now: CaseItem, old: SetSnapshot, new: SetSnapshot) -> Iterator[str]:

@@ -24,6 +24,8 @@ _CASE_FIELDS = (
     "tools",
     "mcp",
     "max_turns",
+    "env",
+    "stdin",
     "examples",
     "user",
     "setup",

@@ -30,7 +30,7 @@ def footprint_text(footprint: Footprint, path: Path) -> str:
     return "\n".join([*lines, f"Next: {command('audit', path)}"])
 
 
-def audit_text(audits: Sequence[Audit], path: Path) -> str:
+def audit_text(audits: Sequence[Audit]) -> str:
     """What `audit` prints. Notes and rules are listed for one skill, and only counted for a collection."""
     lines = []
     for audit in audits:
@@ -41,12 +41,12 @@ def audit_text(audits: Sequence[Audit], path: Path) -> str:
         if len(audits) == 1:
             lines += [_remark_line("note", remark) for remark in audit.notes]
             lines += _rule_lines(audit)
-    if any(audit.findings for audit in audits):
-        step = f"put the findings right, then {command('audit', path)}"
-    elif len(audits) > 1:
-        step = f"for one skill's notes and rules, {command('audit', audits[0].folder)}"
+    first = next((audit for audit in audits if audit.findings), audits[0])
+    if len(audits) > 1:
+        step = f"for one skill's notes and rules, {command('audit', first.folder)}"
     else:
-        step = f"write the test set, then {command('validate', audits[0].folder / 'evals' / 'evals.json')}"
+        suspects = ", with each finding as a suspect" * bool(first.findings)
+        step = f"write the test set{suspects}, then {command('validate', first.folder / 'evals' / 'evals.json')}"
     return "\n".join([*lines, f"Next: {step}"])
 
 
@@ -57,9 +57,9 @@ def _remark_line(label: str, remark: Remark) -> str:
 
 def _rule_lines(audit: Audit) -> Iterator[str]:
     if audit.rules:
-        yield "Rules to write traps for:"
-    for rule in audit.rules[:RULES_SHOWN]:
+        yield "Possible rules, to write traps for:"
+    for rule in sorted(audit.rules, key=lambda rule: rule.kind == "other")[:RULES_SHOWN]:
         yield f"  {rule.kind:<5} {rule.file}:{rule.line}: {one_line(rule.text)}"
     if len(audit.rules) > RULES_SHOWN:
         yield f"  and {len(audit.rules) - RULES_SHOWN:,} more, which --json lists"
-    yield "Rules are found by their words and emphasis, so read the skill for those in a plainer voice."
+    yield "They are found by wording, so some, above all under `other`, are no rules. Read the skill for more."

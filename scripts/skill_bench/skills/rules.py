@@ -11,7 +11,8 @@ from typing import Literal, Optional
 from ..formats.passages import Passage, sentences
 from .contents import Contents
 
-Kind = Literal["must", "never"]
+# other: it is stressed, or opens with No or Only. That may be an order, or a symptom or a line of a checklist.
+Kind = Literal["must", "never", "other"]
 
 # An order opens a clause. "Users don't always know" describes, and "don't guess" commands.
 _CLAUSE = r"(?:^\W*|[,;:—–(] ?|- |\b(?:and|but|so|then|you|please|should) )"
@@ -26,7 +27,7 @@ _MUST = re.compile(
     re.IGNORECASE,
 )
 _QUESTION_OR_QUOTATION = re.compile(r'\?$|^["“][^"”]*["”]$')
-_OPENING = re.compile(r"\W*(?:(?P<never>no)|only) \w+", re.IGNORECASE)
+_OPENING = re.compile(r"\W*(?:no|only) \w+", re.IGNORECASE)
 _BOLD_SENTENCE = re.compile(r"\*\*[^*]+[.!。！]\*\*")
 _PROSE_FENCES = ("", "text", "txt", "plaintext")
 _MAX_LEAD_IN_WORDS = 4
@@ -56,7 +57,7 @@ def _rules_in(passage: Passage) -> Iterator[tuple[Kind, str]]:
     if passage.kind == "code":
         lines = passage.text.splitlines() if passage.language in _PROSE_FENCES else []
         if len(lines) <= 3:  # set apart for emphasis. Longer blocks are code, templates or output
-            yield from ((_kind(line) or "must", line.strip()) for line in lines if _is_in_capitals(line))
+            yield from ((_kind(line) or "other", line.strip()) for line in lines if _is_in_capitals(line))
         return
     is_bold = bool(_BOLD_SENTENCE.fullmatch(passage.text))
     inherited = _list_title(passage)
@@ -73,7 +74,7 @@ def _rules_in(passage: Passage) -> Iterator[tuple[Kind, str]]:
             elif (is_bold and len(sentence.split()) >= _LEAST_STRESSED_WORDS) or (
                 passage.kind != "heading" and _is_in_capitals(sentence)
             ):
-                yield "must", sentence
+                yield "other", sentence
 
 
 def _is_in_capitals(text: str) -> bool:
@@ -103,5 +104,4 @@ def _kind(text: str) -> Optional[Kind]:
         return "never"
     if _MUST.search(text):
         return "must"
-    opening = _OPENING.match(text)
-    return ("never" if opening["never"] else "must") if opening else None
+    return "other" if _OPENING.match(text) else None

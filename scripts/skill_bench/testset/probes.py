@@ -1,11 +1,12 @@
 """Reads a set's probes: commands that code runs on planted inputs, with no model and no grader."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Optional
 
 from ..model import EXPECTATION, QUESTION, Case
-from .command_lines import read_command, read_setup
+from .command_lines import MAX_CHARACTERS, read_command, read_setup
 from .dialects import synonyms
 from .fields import REMARK_KEYS, Fields, Log, is_number
 from .files import Roots, read_inputs
@@ -67,9 +68,31 @@ def _probe(entry: object, default_id: str, roots: Roots, set_log: Log) -> Iterat
         command=read_command(command, log.at("command")),
         exit_status=_exit_status(fields),
         timeout=_timeout(fields),
+        env=_env(fields),
+        stdin=_stdin(fields),
     )
     # A misspelt "exit" or "files" would make the probe fail, and that failure would be reported as the skill's bug.
     fields.refuse_unknown_keys()
+
+
+def _env(fields: Fields) -> dict[str, str]:
+    given = fields.mapping("env")
+    for name, value in given.items():
+        if not re.fullmatch(r"[A-Za-z_]\w*", str(name), re.ASCII):
+            fields.log.error("bad-value", f"in 'env', {str(name)[:60]!r} cannot be a variable's name.")
+        elif not (isinstance(value, str) or is_number(value)) or "\0" in str(value):
+            fields.log.error("bad-value", f"in 'env', {name[:60]} must be text in quotes, with no NUL character.")
+    env = {str(name): str(value) for name, value in given.items()}
+    if sum(map(len, (*env, *env.values()))) > MAX_CHARACTERS:
+        fields.log.error("too-large", f"'env' may have {MAX_CHARACTERS:,} characters.")
+    return env
+
+
+def _stdin(fields: Fields) -> str:
+    text = fields.text("stdin")
+    if len(text) > MAX_CHARACTERS:
+        fields.log.error("too-large", f"'stdin' may have {MAX_CHARACTERS:,} characters. Give more as a file.")
+    return text
 
 
 def _exit_status(fields: Fields) -> int:

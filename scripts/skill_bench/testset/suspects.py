@@ -43,7 +43,7 @@ def _suspect(entry: object, cases: Sequence[Case], probes: Sequence[Case], log: 
     fields.allow("id", *REMARK_KEYS)
     title, wording, harm = " ".join(fields.text("title").split()), fields.text("wording"), fields.text("harm").strip()
     severity, file = fields.text("severity").strip().lower(), fields.text("file").strip() or SKILL_FILE
-    probe, case = _target(fields, "probe", probes), _target(fields, "case", cases)
+    its_probes, its_cases = tuple(map(str, _targets(fields, "probe", probes))), _targets(fields, "case", cases)
     fields.finish()
     if not title or not wording.strip():
         log.error("bad-value", "it needs a 'title', and in 'wording' the skill's exact words at fault.")
@@ -53,17 +53,17 @@ def _suspect(entry: object, cases: Sequence[Case], probes: Sequence[Case], log: 
         log.error("bad-value", "'severity' must be critical, major or minor.")
     else:
         try:
-            yield Suspect(title, cast(Severity, severity), relative_name(file), wording, harm, str(probe or ""), case)
+            aims = next(iter(its_probes), ""), next(iter(its_cases), None), its_probes[1:], its_cases[1:]
+            yield Suspect(title, cast(Severity, severity), relative_name(file), wording, harm, *aims)
         except PathProblem as problem:
             log.error(problem.code, f"'file' must be named from the skill's root, as in scripts/a.py: {file[:60]!r}.")
 
 
-def _target(fields: Fields, key: str, candidates: Sequence[Case]) -> Optional[CaseId]:
-    """The id of the probe or case that `key` names, spelt as that one spells it: 1 and "1" are the same."""
-    named = fields.text(key).strip()
-    if not named:
-        return None
-    ids = {str(candidate.id): candidate.id for candidate in candidates}
-    if named not in ids:
-        fields.log.error("bad-value", f"no {key} has the id {named[:60]!r}.{did_you_mean(named, frozenset(ids))}")
-    return ids.get(named)
+def _targets(fields: Fields, key: str, candidates: Sequence[Case]) -> tuple[CaseId, ...]:
+    """The ids of the probes or cases that `key` or its plural names, as they spell them: 1 and "1" are the same."""
+    names = dict.fromkeys(filter(None, map(str.strip, (*fields.texts(key), *fields.texts(f"{key}s")))))
+    ids = {str(candidate.id): candidate.id for candidate in candidates} if names else {}
+    for name in names:
+        if name not in ids:
+            fields.log.error("bad-value", f"no {key} has the id {name[:60]!r}.{did_you_mean(name, frozenset(ids))}")
+    return tuple(ids[name] for name in names if name in ids)
