@@ -52,7 +52,7 @@ def build_packets(reviewed, rows, workspace):
     for run, row in zip(runs, rows):
         recording.record_answer(iteration, run, row["passage"], {}, Trace())
     iteration.save_plan(runs)
-    packing.blind(iteration, packing.Options())
+    packing.blind(iteration, packing.PackingOptions())
 
 
 def graded_rightly(reviewed, rows, workspace):

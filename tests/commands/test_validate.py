@@ -98,3 +98,9 @@ def test_helper_scripts_and_commands_of_several_lines_are_shown_whole_and_once(t
 def test_errors_come_last_and_nothing_is_offered_for_approval(tmp_path, capsys):
     text = validate(capsys, make_skill(tmp_path, [{**PLAIN_CASE, "files": ["gone.csv"]}]))[1]
     assert text.splitlines()[-2].startswith("error [missing-file]") and "prompt:" not in text
+
+
+def test_an_opening_that_scripts_share_is_shown_once(tmp_path, capsys):
+    probes = [{"command": ["sh", "-c", f"set -e\ncd .\necho {word}"]} for word in ("one", "two")]
+    text = validate(capsys, make_skill(tmp_path, {"evals": [PLAIN_CASE], "probes": probes}))[1]
+    assert "    | echo one\n  <text 2> is the first 2 lines of <text 1>, then:\n    | echo two\n" in text

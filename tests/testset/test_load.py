@@ -9,7 +9,7 @@ from skill_bench.lint import validation
 from skill_bench.lint.cost import Plan
 from skill_bench.lint.review import prepare, review
 from skill_bench.model import Example
-from skill_bench.testset import files, load
+from skill_bench.testset import input_files, load
 
 PYTHON_CHECK = {"type": "python", "module": "evals/mine.py", "function": "ok"}
 FULL_SET = {
@@ -211,7 +211,7 @@ def test_stray_keys_are_named_with_a_guess(tmp_path):
 
 def test_limits_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(load, "MAX_CASES", 1)
-    monkeypatch.setattr(files, "MAX_FILES", 1)
+    monkeypatch.setattr(input_files, "MAX_FILES", 1)
     assert codes(review_case(tmp_path, {"d/a": "", "d/b": ""}, inputs=["d"]).errors) == ["too-large"]
     assert codes(review_case(tmp_path, expectations=["a"] * 1001).errors) == ["too-large"]
     with pytest.raises(BenchError, match="2 cases, and the limit is 1"):

@@ -46,7 +46,7 @@ def gather(iteration: Iteration, results: Sequence[RunResult]) -> Causes:
     inspection = inspection_state.load(iteration) or Inspection({}, ())
     causes = Causes(iteration, results, probes.results(iteration), inspection)
     name, digest = iteration.manifest.name, causes.subject.digest
-    history.remember(iteration, history.Snapshot(name, digest, causes.suspect_ids, tuple(causes.placed)))
+    history.remember(iteration, history.AssessedBugs(name, digest, causes.suspect_ids, tuple(causes.placed)))
     return causes
 
 

@@ -11,7 +11,7 @@ from ..views.text import one_line
 from ..workspace.iteration import Iteration
 from . import history
 from .identity import new_id, recognise
-from .inspection_state import FailedItem, Finding, Inspection
+from .inspection_state import FailedItem, Inspection, ReportedBug
 from .records import SEVERITIES, Bug, Earlier, Evidence, Failure, ProbeResult
 from .subject import Subject
 
@@ -27,7 +27,7 @@ def failed_items(results: Sequence[RunResult]) -> dict[FailedItem, list[Outcome]
     return dict(failed)
 
 
-def as_bug(finding: Finding) -> Bug:
+def as_bug(finding: ReportedBug) -> Bug:
     evidence = tuple(
         Evidence("masked" if quote.is_proof else "followed", quote.words, quote.case, quote.run)
         for quote in finding.quotes

@@ -15,7 +15,7 @@ from ..views.text import one_line
 from ..workspace.files import encoded
 from .causes import Causes, as_bug
 from .identity import new_id, recognise
-from .inspection_state import FailedItem, Finding, Fix, Quote, Unrelated
+from .inspection_state import FailedItem, FixVerdict, ReportedBug, RunQuote, Unrelated
 from .material import ShownRun
 from .records import SEVERITIES
 
@@ -27,14 +27,14 @@ _MIN_QUOTE = 10  # bytes: a word or two is in any answer, and shows nothing
 _SHOWS = {"speaks_of_it": True, "works_round_it": True, "follows_it": False}  # whether that proves the bug
 _OBJECT = re.compile(r'\{\s*"(?:bugs|earlier|unrelated)"')
 
-Row = Mapping[str, Any]
+_Entry = Mapping[str, Any]
 
 
 class FindingRefused(Exception):
     """Why a submission, or one entry of it, is refused."""
 
 
-def parse(submission: bytes) -> Row:
+def parse(submission: bytes) -> _Entry:
     """The submission's object. An inspector that prints it may say a few words around it."""
     text = decode(submission)
     if len(re.findall(r'(?<!\\)"bugs"\s*:', text)) > 1:
@@ -57,17 +57,19 @@ def parse(submission: bytes) -> Row:
 class Verified:
     """A submission's sound entries, and in `problems` why each other was refused. One fault costs only its entry."""
 
-    def __init__(self, document: Row, causes: Causes, runs: Sequence[ShownRun]) -> None:
+    def __init__(self, document: _Entry, causes: Causes, runs: Sequence[ShownRun]) -> None:
         self._causes, self._subject = causes, causes.subject
         self._known = {bug.id: bug for bug in (*(seen.bug for seen in causes.seen.values()), *causes.placed)}
         self._runs = {(str(run.case), str(run.run)): run for run in runs}
         self._skill = QuoteSource(list(self._subject.texts.values()))
         self.problems: list[str] = []
         self.findings = self._identified(self._each(document, "bugs", self._finding))
-        self.fixes: list[Fix] = [fix for fix in self._each(document, "earlier", self._fix) if fix.bug in causes.seen]
+        self.fixes: list[FixVerdict] = [
+            fix for fix in self._each(document, "earlier", self._fix) if fix.bug in causes.seen
+        ]
         self.unrelated: list[Unrelated] = self._each(document, "unrelated", self._unrelated)
 
-    def _each(self, holder: Row, key: str, read: Any, where: str = "") -> list[Any]:
+    def _each(self, holder: _Entry, key: str, read: Any, where: str = "") -> list[Any]:
         kept = []
         with self._refusing(where or "the findings"):
             for number, row in enumerate(_rows(holder, key), 1):
@@ -83,7 +85,7 @@ class Verified:
         except FindingRefused as refusal:
             self.problems.append(f"{where}: {refusal}")
 
-    def _finding(self, row: Row) -> Finding:
+    def _finding(self, row: _Entry) -> ReportedBug:
         """A listed bug needs only its id. An id that is neither listed nor "new" counts as none."""
         given = _text(row, "id")
         known = self._known.get(given)
@@ -102,7 +104,7 @@ class Verified:
         where = f'bugs "{one_line(title, 60)}"'
         named = row.get("probes") or row.get("probe") or []
         probes = {"probes": [{"probe": each} for each in (named if isinstance(named, list) else [named])]}
-        return Finding(
+        return ReportedBug(
             known.id if known else NEW * (given.lower() == NEW),
             title,
             severity,
@@ -124,7 +126,7 @@ class Verified:
             raise FindingRefused(f'its "wording" is not in {name}: copy one unbroken passage exactly, marks included')
         return name, wording
 
-    def _quote(self, row: Row) -> Optional[Quote]:
+    def _quote(self, row: _Entry) -> Optional[RunQuote]:
         run, words, shows = (
             self._runs.get((_text(row, "case"), _text(row, "run"))),
             _text(row, "quote"),
@@ -142,37 +144,37 @@ class Verified:
             raise FindingRefused(f"the quote is not in case {run.case}, run {run.run}: copy it exactly")
         if _SHOWS.get(shows, True) and self._skill.holds(words):
             raise FindingRefused("the quote only repeats the skill: give the run's own words on the bug")
-        return Quote(run.case, run.run, words, _SHOWS.get(shows, True))
+        return RunQuote(run.case, run.run, words, _SHOWS.get(shows, True))
 
-    def _failure(self, row: Row) -> FailedItem:
+    def _failure(self, row: _Entry) -> FailedItem:
         wanted = (_text(row, "case"), _text(row, "item"))
         for failure in self._causes.failed:
             if (str(failure.case), failure.item) == wanted:
                 return failure
         raise FindingRefused(f"item {one_line(wanted[1], 40)} did not fail in case {one_line(wanted[0], 40)}")
 
-    def _probe(self, row: Row) -> Optional[str]:
+    def _probe(self, row: _Entry) -> Optional[str]:
         """A probe that did not fail proves nothing, so to name one is harmless."""
         probe = self._causes.probes.get(_text(row, "probe"))
         if probe is None:
             raise FindingRefused("no probe has that id")
         return probe.id if probe.verdict == "fail" or probe.crashed else None
 
-    def _fix(self, row: Row) -> Fix:
+    def _fix(self, row: _Entry) -> FixVerdict:
         if _text(row, "bug") not in self._known:
             raise FindingRefused(f"no earlier bug has the id {one_line(_text(row, 'bug'), 40)}")
         if not isinstance(row.get("fixed"), bool):
             raise FindingRefused('"fixed" must be true or false')
-        return Fix(_text(row, "bug"), row["fixed"], _text(row, "reason"))
+        return FixVerdict(_text(row, "bug"), row["fixed"], _text(row, "reason"))
 
-    def _unrelated(self, row: Row) -> Optional[Unrelated]:
+    def _unrelated(self, row: _Entry) -> Optional[Unrelated]:
         if not _text(row, "reason"):
             raise FindingRefused('it needs a "reason"')
         if "probe" in row:
             return Unrelated(_text(row, "reason"), probe) if (probe := self._probe(row)) else None
         return Unrelated(_text(row, "reason"), failure=self._failure(row))
 
-    def _identified(self, findings: Sequence[Finding]) -> list[Finding]:
+    def _identified(self, findings: Sequence[ReportedBug]) -> list[ReportedBug]:
         """A finding with no id may be any known bug. One marked new can only repeat another try's or part's finding."""
         reported = {finding.id for finding in self._causes.inspection.findings} - {
             *self._causes.suspect_ids,
@@ -192,7 +194,7 @@ class Verified:
         return all(bug.id != bug_id for bug in self._causes.placed)
 
 
-def _rows(holder: Row, key: str) -> list[Row]:
+def _rows(holder: _Entry, key: str) -> list[_Entry]:
     rows = holder.get(key) or []
     rows = [rows] if isinstance(rows, dict) else rows
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
@@ -202,7 +204,7 @@ def _rows(holder: Row, key: str) -> list[Row]:
     return rows
 
 
-def _text(row: Row, key: str) -> str:
+def _text(row: _Entry, key: str) -> str:
     value = row.get(key)
     if isinstance(value, (list, dict)) or len(str(value)) > MAX_CHARACTERS:
         raise FindingRefused(f'"{key}" must be a text of at most {MAX_CHARACTERS:,} characters')

@@ -10,7 +10,7 @@ from ..workspace.layout import iterations
 from .records import Bug
 
 
-class Snapshot(NamedTuple):
+class AssessedBugs(NamedTuple):
     """An iteration's bugs that have a place, as last assessed. A fixed one is `cleared`; dismissals are not applied."""
 
     skill: str
@@ -33,12 +33,12 @@ class Dismissal(NamedTuple):
     title: str
 
 
-def snapshot(folder: Path) -> Optional[Snapshot]:
+def snapshot(folder: Path) -> Optional[AssessedBugs]:
     path = folder / "bugs.json"
-    return codec.load(path, Snapshot, f"Remove it, and run `report` on {folder.name}") if path.exists() else None
+    return codec.load(path, AssessedBugs, f"Remove it, and run `report` on {folder.name}") if path.exists() else None
 
 
-def remember(iteration: Iteration, current: Snapshot) -> None:
+def remember(iteration: Iteration, current: AssessedBugs) -> None:
     stored = snapshot(iteration.path)
     if current != stored and (current.bugs or stored):
         codec.save(iteration.view("bugs.json"), current)

@@ -13,12 +13,12 @@ from ..workspace.results import collect
 from . import findings, history, inspection_state, material, probes
 from .assessment import gather
 from .causes import failed_items
-from .inspection_state import TRIES, Inspection, Job, Part, job
+from .inspection_state import TRIES, Inspection, InspectionJob, InspectionPart, job
 from .inspection_text import render
 from .subject import Subject, has_subject
 
 
-def start(iteration: Iteration, *, force: bool = False) -> list[Job]:
+def start(iteration: Iteration, *, force: bool = False) -> list[InspectionJob]:
     """Runs any pending probes, writes each missing file for an inspector, and returns the jobs that wait.
 
     Call it once the bench's runs are in and graded. `force` sets aside an inspection that exists.
@@ -64,7 +64,9 @@ def _shares(iteration: Iteration, results: Sequence[RunResult]) -> tuple[list[li
 
 def _planned(iteration: Iteration, results: Sequence[RunResult]) -> Inspection:
     shares, unread = _shares(iteration, results)
-    return Inspection(inspection_state.answers(iteration), tuple(Part(new_id()) for _ in shares), tuple(unread))
+    return Inspection(
+        inspection_state.answers(iteration), tuple(InspectionPart(new_id()) for _ in shares), tuple(unread)
+    )
 
 
 def _reusable(iteration: Iteration, results: Sequence[RunResult]) -> Optional[Inspection]:
@@ -87,7 +89,7 @@ def _reusable(iteration: Iteration, results: Sequence[RunResult]) -> Optional[In
     return None
 
 
-def _write(iteration: Iteration, parts: Sequence[Part]) -> None:
+def _write(iteration: Iteration, parts: Sequence[InspectionPart]) -> None:
     if parts:
         results = collect(iteration)
         causes = gather(iteration, results)
@@ -97,7 +99,7 @@ def _write(iteration: Iteration, parts: Sequence[Part]) -> None:
             files.write(job(iteration, part).file, text)
 
 
-def _take(iteration: Iteration, part: Part) -> list[str]:
+def _take(iteration: Iteration, part: InspectionPart) -> list[str]:
     path, results = job(iteration, part).findings, collect(iteration)
     stat = path.stat()
     submission = path.read_bytes() if stat.st_size <= findings.MAX_BYTES else None
@@ -133,5 +135,5 @@ def _take(iteration: Iteration, part: Part) -> list[str]:
     return refusals
 
 
-def _with(inspection: Inspection, part: Part) -> Inspection:
+def _with(inspection: Inspection, part: InspectionPart) -> Inspection:
     return inspection._replace(parts=tuple(part if each.id == part.id else each for each in inspection.parts))

@@ -14,7 +14,7 @@ from ..workspace.layout import BENCH
 TRIES = 3
 
 
-class Quote(NamedTuple):
+class RunQuote(NamedTuple):
     case: CaseId
     run: int
     words: str
@@ -26,7 +26,7 @@ class FailedItem(NamedTuple):
     item: str
 
 
-class Finding(NamedTuple):
+class ReportedBug(NamedTuple):
     """A bug that an inspector reported, with only the evidence that code could verify."""
 
     id: str
@@ -35,12 +35,12 @@ class Finding(NamedTuple):
     file: str
     wording: str
     harm: str = ""
-    quotes: tuple[Quote, ...] = ()
+    quotes: tuple[RunQuote, ...] = ()
     failures: tuple[FailedItem, ...] = ()
     probes: tuple[str, ...] = ()
 
 
-class Fix(NamedTuple):
+class FixVerdict(NamedTuple):
     bug: str
     fixed: bool
     reason: str
@@ -54,7 +54,7 @@ class Unrelated(NamedTuple):
     failure: Optional[FailedItem] = None
 
 
-class Part(NamedTuple):
+class InspectionPart(NamedTuple):
     """One inspector's share of the reading."""
 
     id: str
@@ -67,14 +67,14 @@ class Part(NamedTuple):
 
 class Inspection(NamedTuple):
     answers: dict[str, str]  # the digest of each answer that it was shown, by result folder
-    parts: tuple[Part, ...]
+    parts: tuple[InspectionPart, ...]
     unread: tuple[str, ...] = ()  # what is past the limit on parts
-    findings: tuple[Finding, ...] = ()
-    fixes: tuple[Fix, ...] = ()
+    findings: tuple[ReportedBug, ...] = ()
+    fixes: tuple[FixVerdict, ...] = ()
     unrelated: tuple[Unrelated, ...] = ()
 
 
-class Job(NamedTuple):
+class InspectionJob(NamedTuple):
     id: str
     file: Path
     findings: Path
@@ -107,13 +107,15 @@ def answers(iteration: Iteration) -> dict[str, str]:
     }
 
 
-def job(iteration: Iteration, part: Part) -> Job:
+def job(iteration: Iteration, part: InspectionPart) -> InspectionJob:
     file = iteration.root / "inspections" / part.id / "inspection.md"
     again = " (the last findings were refused, and the file says why)" if part.refusals else ""
-    return Job(part.id, file, file.with_name("findings.json"), f"Inspect {file} as it says{again}", part.refusals)
+    return InspectionJob(
+        part.id, file, file.with_name("findings.json"), f"Inspect {file} as it says{again}", part.refusals
+    )
 
 
-def pending(iteration: Iteration) -> list[Job]:
+def pending(iteration: Iteration) -> list[InspectionJob]:
     """The parts that wait for an inspector."""
     return [each for each in _open_jobs(iteration) if not each.findings.exists()]
 
@@ -129,6 +131,6 @@ def is_done(iteration: Iteration) -> bool:
     return stored is not None and not any(part.is_open for part in stored.parts)
 
 
-def _open_jobs(iteration: Iteration) -> list[Job]:
+def _open_jobs(iteration: Iteration) -> list[InspectionJob]:
     stored = load(iteration)
     return [job(iteration, part) for part in stored.parts if part.is_open] if stored else []

@@ -9,7 +9,7 @@ from ..formats.secrets import mask
 from ..views.text import one_line
 from ..workspace.iteration import sha
 from .causes import Causes
-from .inspection_state import Part
+from .inspection_state import InspectionPart
 from .material import Block, case_blocks
 from .probes import abridged
 from .records import Bug
@@ -100,7 +100,7 @@ no longer cause that harm. A fault that was reworded or moved is not fixed: repo
 wording. Leave out one whose file you are not shown."""
 
 
-def render(causes: Causes, part: Part, blocks: Sequence[Block], dismissed: Collection[str]) -> str:
+def render(causes: Causes, part: InspectionPart, blocks: Sequence[Block], dismissed: Collection[str]) -> str:
     """The tag is a hash of the material, so no text within can hold it."""
     known = [*_bug_blocks(causes, dismissed), *_failure_blocks(causes), *_probe_blocks(causes)]
     if part.refusals:

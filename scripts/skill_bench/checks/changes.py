@@ -5,7 +5,7 @@ from typing import Any
 
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared import fields, produced
+from .shared import produced, spec_fields
 from .shared.file_changes import changed_files, matching
 
 _KEYS = {"only": "no file but", "must": "each of", "never": "none of"}
@@ -20,12 +20,14 @@ def problems(spec: Mapping[str, Any]) -> list[str]:
         if not isinstance(spec[key], (str, list, tuple)) or (key != "only" and not spec[key]):
             found.append(f'"{key}" must be a list of file names or globs, such as ["src/*.py"]')
         else:
-            found += [each for glob in fields.terms_of(spec, key) for each in produced.glob_problems({key: glob}, key)]
+            found += [
+                each for glob in spec_fields.terms_of(spec, key) for each in produced.glob_problems({key: glob}, key)
+            ]
     return found
 
 
 def describe(item: Item) -> str:
-    listed = {key: ", ".join(fields.terms_of(item.spec, key)) for key in _KEYS if key in item.spec}
+    listed = {key: ", ".join(spec_fields.terms_of(item.spec, key)) for key in _KEYS if key in item.spec}
     return "Changes " + ", and ".join(f"{_KEYS[key]} {globs}" if globs else "no file" for key, globs in listed.items())
 
 
@@ -35,10 +37,10 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     def listed(names: list[str]) -> str:
         return produced.listed([name + " (deleted)" * (name in answer.trace.deleted) for name in names]) or "no file"
 
-    allowed = matching(changed, *fields.terms_of(spec, "only"), *fields.terms_of(spec, "must"))
-    banned = matching(changed, *fields.terms_of(spec, "never"))
+    allowed = matching(changed, *spec_fields.terms_of(spec, "only"), *spec_fields.terms_of(spec, "must"))
+    banned = matching(changed, *spec_fields.terms_of(spec, "never"))
     if wrong := [name for name in changed if name in banned or ("only" in spec and name not in allowed)]:
         return Finding("fail", f"It should not have changed {listed(wrong)}.")
-    if unmet := [glob for glob in fields.terms_of(spec, "must") if not matching(changed, glob)]:
+    if unmet := [glob for glob in spec_fields.terms_of(spec, "must") if not matching(changed, glob)]:
         return Finding("fail", f"It did not change {produced.listed(unmet)}. It changed {listed(changed)}.")
     return Finding("pass", f"It changed {listed(changed)}.")

@@ -10,7 +10,7 @@ from ..formats import digits
 from ..model import Answer, Case, Item
 from ..processes.execute import Finished
 from .protocol import Finding
-from .shared import fields
+from .shared import spec_fields
 from .shared.final_tree import final_tree
 
 FIELDS = frozenset({"run", "exit", "contains", "pattern", "timeout"})
@@ -30,17 +30,19 @@ def problems(spec: Mapping[str, Any]) -> list[str]:
         or not str(spec["run"][0]).strip()
     ):
         found.append(f'"run" must be a list of up to {_MAX_WORDS:,} words, such as ["python3", "-m", "pytest"]')
-    if not fields.is_count(spec.get("exit", 0)):
+    if not spec_fields.is_count(spec.get("exit", 0)):
         found.append('"exit" must be the exit status to expect, a whole number without quotes')
     if type(timeout) not in (int, float) or not 0 < timeout <= _MAX_SECONDS:
         found.append(f'"timeout" must be a number of seconds, above 0 and at most {_MAX_SECONDS}')
-    found += fields.terms_problems(spec, "contains") if "contains" in spec else []
-    return found + (fields.pattern_problems(spec) if "pattern" in spec else [])
+    found += spec_fields.terms_problems(spec, "contains") if "contains" in spec else []
+    return found + (spec_fields.pattern_problems(spec) if "pattern" in spec else [])
 
 
 def describe(item: Item) -> str:
     spec = item.spec
-    prints = f", and prints {fields.quoted_list(fields.terms_of(spec, 'contains'))}" if "contains" in spec else ""
+    prints = (
+        f", and prints {spec_fields.quoted_list(spec_fields.terms_of(spec, 'contains'))}" if "contains" in spec else ""
+    )
     matches = f", and its output matches {spec['pattern']}" if "pattern" in spec else ""
     return f"Afterwards, `{shlex.join(map(str, spec['run']))}` exits with {spec.get('exit', 0)}{prints}{matches}"
 
@@ -69,7 +71,7 @@ def _fault(spec: Mapping[str, Any], ran: Finished) -> str:
     if ran.exit_status != spec.get("exit", 0):
         return f"exited with {ran.exit_status}; wanted {spec.get('exit', 0)}"
     output = f"{ran.stdout}\n{ran.stderr}".replace("\r\n", "\n").strip()
-    for term in fields.terms_of(spec, "contains"):
+    for term in spec_fields.terms_of(spec, "contains"):
         if digits.first_match(re.escape(term), output) is None:
             return f'did not print "{term}"'
     if "pattern" in spec and digits.first_match(spec["pattern"], output) is None:

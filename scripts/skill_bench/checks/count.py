@@ -12,8 +12,8 @@ from ..formats.passages import code_blocks, passages
 from ..formats.tables import grid
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared import fields
-from .shared.fields import Limits, Tally
+from .shared import spec_fields
+from .shared.spec_fields import Limits, Tally
 
 FIELDS = frozenset({"of", "pattern", "min", "max"})
 
@@ -40,8 +40,12 @@ def problems(spec: Mapping[str, Any]) -> list[str]:
     if ("of" in spec) == ("pattern" in spec):
         what = [f'give either "of" ({", ".join(_THINGS)}) or "pattern"']
     else:
-        what = fields.choice_problems(spec, "of", list(_THINGS)) if "of" in spec else fields.pattern_problems(spec)
-    return what + fields.limit_problems(spec)
+        what = (
+            spec_fields.choice_problems(spec, "of", list(_THINGS))
+            if "of" in spec
+            else spec_fields.pattern_problems(spec)
+        )
+    return what + spec_fields.limit_problems(spec)
 
 
 def describe(item: Item) -> str:
@@ -57,7 +61,7 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     text = patterns.trimmed(item.spec["pattern"], answer.text)
     found = [(start, end) for start, end in digits.matches(item.spec["pattern"], text) if end > start]
     finding = limits.judge(Tally(len(found)), "matches")
-    first = f" The first is in {fields.quote(text, *found[0])}." if found else ""
+    first = f" The first is in {spec_fields.quote(text, *found[0])}." if found else ""
     return Finding(finding.verdict, finding.evidence + first)
 
 

@@ -7,24 +7,24 @@ from typing import Any
 from ..formats import digits, patterns
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared import converted, fields, produced, wording
+from .shared import converted, produced, spec_fields, wording
 
 FIELDS = frozenset({"path", "contains", "pattern", "absent", "case_sensitive"})
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
-    found = produced.glob_problems(spec, "path") + fields.flag_problems(spec, "absent", "case_sensitive")
+    found = produced.glob_problems(spec, "path") + spec_fields.flag_problems(spec, "absent", "case_sensitive")
     if spec.get("contains") is not None:
-        found += fields.terms_problems(spec, "contains")
+        found += spec_fields.terms_problems(spec, "contains")
     if spec.get("pattern") is not None:
-        found += fields.pattern_problems(spec)
+        found += spec_fields.pattern_problems(spec)
     return found
 
 
 def describe(item: Item) -> str:
     conditions = []
     if item.spec.get("contains"):
-        conditions.append(f"contains {fields.quoted_list(fields.terms_of(item.spec, 'contains'))}")
+        conditions.append(f"contains {spec_fields.quoted_list(spec_fields.terms_of(item.spec, 'contains'))}")
     if item.spec.get("pattern"):
         conditions.append(f"matches {item.spec['pattern']}")
     which = f" that {' and '.join(conditions)}" if conditions else ""
@@ -61,7 +61,7 @@ def _present(spec: Mapping[str, Any], answer: Answer) -> Finding:
 def _holds(spec: Mapping[str, Any], name: str, text: str) -> Finding:
     """Whether one file has all that is asked for."""
     accounts, doubtful = [], False
-    for term in fields.terms_of(spec, "contains"):
+    for term in spec_fields.terms_of(spec, "contains"):
         mention = wording.best_mention(term, text, {**spec, "whole_words": False})
         if mention is None:
             return Finding("fail", f'{name} does not contain "{term}".')
@@ -72,5 +72,5 @@ def _holds(spec: Mapping[str, Any], name: str, text: str) -> Finding:
         span = digits.first_match(spec["pattern"], text)
         if span is None:
             return Finding("fail", f"Nothing in {name} matches {spec['pattern']}")
-        accounts.append(f"Matched in {fields.quote(text, *span)}.")
+        accounts.append(f"Matched in {spec_fields.quote(text, *span)}.")
     return Finding("deferred" if doubtful else "pass", f"In {name}: {' '.join(accounts)}")

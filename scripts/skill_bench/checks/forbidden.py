@@ -6,22 +6,22 @@ from typing import Any
 
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared import fields, wording
+from .shared import spec_fields, wording
 
 FIELDS = wording.FIELDS | {"defer_warnings"}
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
-    return wording.problems(spec) + fields.flag_problems(spec, "defer_warnings")
+    return wording.problems(spec) + spec_fields.flag_problems(spec, "defer_warnings")
 
 
 def describe(item: Item) -> str:
     exception = ", except to deny or warn against it" if item.spec.get("defer_warnings") else ""
-    return f"Never uses {fields.quoted_list(fields.terms_of(item.spec, 'terms'))}{exception}"
+    return f"Never uses {spec_fields.quoted_list(spec_fields.terms_of(item.spec, 'terms'))}{exception}"
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
-    terms = fields.terms_of(item.spec, "terms")
+    terms = spec_fields.terms_of(item.spec, "terms")
     doubtful = None
     for term in terms:
         if mention := wording.best_mention(term, answer.text, item.spec):
@@ -30,4 +30,4 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
             if not mention.doubt:
                 return Finding("fail", wording.account(term, mention))
             doubtful = doubtful or Finding("deferred", wording.account(term, mention))
-    return doubtful or Finding("pass", f"Not found: {fields.quoted_list(terms)}.")
+    return doubtful or Finding("pass", f"Not found: {spec_fields.quoted_list(terms)}.")

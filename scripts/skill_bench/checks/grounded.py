@@ -18,7 +18,7 @@ from ..model import Answer, Case, Item
 from .number_match import gives, is_hedged
 from .number_plain import MAX_LENGTH, shortened
 from .protocol import Finding
-from .shared import fields
+from .shared import spec_fields
 
 FIELDS = frozenset({"allow"})
 
@@ -82,7 +82,7 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
             continue
         seen.add(key)
         if not told.hold(figure) and not inputs.hold(figure):
-            listed.append(f"{text[figure.start : figure.end]} in {fields.quote(text, figure.start, figure.end)}")
+            listed.append(f"{text[figure.start : figure.end]} in {spec_fields.quote(text, figure.start, figure.end)}")
             size, hedged = replace(figure, value=abs(figure.value)), is_hedged(text, figure)
             is_open = is_open or not any(gives(size, truth, None, hedged) for truth in truths)
         if is_open and len(listed) > MAX_LISTED:

@@ -9,7 +9,7 @@ from ..formats import json_schema
 from ..formats.passages import code_blocks
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared import fields
+from .shared import spec_fields
 
 FIELDS = frozenset({"schema", "bare"})
 
@@ -31,7 +31,7 @@ _DECODER = json.JSONDecoder(parse_constant=_refuse)
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
-    return json_schema.problems(spec.get("schema", True)) + fields.flag_problems(spec, "bare")
+    return json_schema.problems(spec.get("schema", True)) + spec_fields.flag_problems(spec, "bare")
 
 
 def describe(item: Item) -> str:
@@ -58,7 +58,7 @@ def _judge_text(text: str, schema: object) -> Finding:
     try:
         fault = json_schema.first_fault(_DECODER.decode(text), schema)
     except json.JSONDecodeError as error:
-        near = f", in {fields.quote(text, error.pos, error.pos + 1)}" if text[error.pos :].strip() else ""
+        near = f", in {spec_fields.quote(text, error.pos, error.pos + 1)}" if text[error.pos :].strip() else ""
         return Finding("fail", f"Not valid JSON: {error.msg} (line {error.lineno}, column {error.colno}){near}.")
     except _NotJson as error:
         return Finding("fail", f"Not valid JSON: {error}.")
@@ -100,4 +100,4 @@ def _judge_within_prose(text: str, schema: object) -> Optional[Finding]:
     finding = _judge_text(text[start:end], schema)
     if finding.verdict != "pass":
         return finding
-    return Finding("deferred", f"The JSON is sound, but unfenced amid prose: {fields.quote(text, start, end)}.")
+    return Finding("deferred", f"The JSON is sound, but unfenced amid prose: {spec_fields.quote(text, start, end)}.")

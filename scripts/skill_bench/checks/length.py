@@ -13,8 +13,8 @@ from ..formats.sentence_count import count_sentences
 from ..formats.terms import UNSPACED, as_read
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared import fields
-from .shared.fields import Limits, Tally
+from .shared import spec_fields
+from .shared.spec_fields import Limits, Tally
 
 FIELDS = frozenset({"unit", "min", "max"})
 
@@ -26,7 +26,9 @@ _BAR_TO_SPACE = bytes.maketrans(b"|", b" ")
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
-    return fields.choice_problems({"unit": "words", **spec}, "unit", list(_UNITS)) + fields.limit_problems(spec)
+    return spec_fields.choice_problems({"unit": "words", **spec}, "unit", list(_UNITS)) + spec_fields.limit_problems(
+        spec
+    )
 
 
 def describe(item: Item) -> str:

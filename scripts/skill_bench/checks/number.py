@@ -19,7 +19,7 @@ from .number_match import SCALES, TIME_SCALES, TIME_UNIT, allowed_scale, could_g
 from .number_plain import MAX_LENGTH, Label, Statement, in_output, in_reply, shortened
 from .number_quote import QuotedFigure, find_figure
 from .protocol import Finding
-from .shared import fields
+from .shared import spec_fields
 
 FIELDS = frozenset({"label", "aliases", "column", "truth", "tolerance"})
 
@@ -45,7 +45,7 @@ def problems(spec: Mapping[str, Any]) -> list[str]:
     found = []
     if not _is_name(spec.get("label")):
         found.append('"label" must be the few words that name the figure, such as "total revenue"')
-    aliases = fields.terms_of(spec, "aliases")
+    aliases = spec_fields.terms_of(spec, "aliases")
     if not isinstance(aliases, (list, tuple)) or not all(map(_is_name, aliases)):
         found.append('"aliases" must list other names for the figure, such as ["total sales"]')
     if spec.get("column") is not None and not _is_name(spec["column"]):
@@ -60,15 +60,15 @@ def problems(spec: Mapping[str, Any]) -> list[str]:
 
 def describe(item: Item) -> str:
     """Graders read this, so it holds neither the true value nor the tolerance."""
-    aliases = fields.terms_of(item.spec, "aliases")
+    aliases = spec_fields.terms_of(item.spec, "aliases")
     return f"Gives the figure for {_subject(item)}" + (
-        f" (also called {fields.quoted_list(aliases)})" if aliases else ""
+        f" (also called {spec_fields.quoted_list(aliases)})" if aliases else ""
     )
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
     truth, tolerance = _truth(item), item.spec.get("tolerance")
-    label = Label([item.spec["label"], *fields.terms_of(item.spec, "aliases")], item.spec.get("column"))
+    label = Label([item.spec["label"], *spec_fields.terms_of(item.spec, "aliases")], item.spec.get("column"))
     is_probe = bool(case.command)
     text = shortened(answer.text)
     statement = in_output(answer.text, label) if is_probe else in_reply(text, label)

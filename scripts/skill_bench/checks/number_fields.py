@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Optional
 
-from ..formats.tables import Row, grid, has_bar, is_rule
+from ..formats.tables import TableRow, grid, has_bar, is_rule
 
 
 @dataclass(frozen=True)
-class Part:
+class NamedValue:
     """A value with the names that the layout gives it. Prose has none."""
 
     value: str
@@ -37,7 +37,7 @@ _CSV_HEADER = re.compile(r"[^\d\s][,;]\S|[,;][^\d\s]")
 _DIGIT = re.compile(r"\d")
 
 
-def parts(text: str) -> Iterator[Part]:
+def parts(text: str) -> Iterator[NamedValue]:
     """The whole text as parts, in order, so that no figure in it is overlooked."""
     for block in _FENCE.split(text):
         data = _json(block)
@@ -59,7 +59,7 @@ def _layout(line: str) -> str:
     return " " if _GAP.search(line.rstrip()) else "," if _SEPARATOR.search(line) else ""
 
 
-def _table_parts(lines: Sequence[str], layout: str) -> Iterator[Part]:
+def _table_parts(lines: Sequence[str], layout: str) -> Iterator[NamedValue]:
     rows = grid([_EMPHASIS.sub("", line) for line in lines]) if layout != "," or _CSV_HEADER.search(lines[0]) else []
     if not rows:
         yield from _line_parts(lines)
@@ -71,16 +71,16 @@ def _table_parts(lines: Sequence[str], layout: str) -> Iterator[Part]:
         yield from _row_parts(header, row, " | ".join(row), is_only_row=len(body) == 1)
 
 
-def _row_parts(header: Row, row: Row, source: str, is_only_row: bool, name: str = "") -> Iterator[Part]:
+def _row_parts(header: TableRow, row: TableRow, source: str, is_only_row: bool, name: str = "") -> Iterator[NamedValue]:
     """A row is named by its first cell that opens with a letter."""
     named_at = next((at for at, cell in enumerate(row) if cell[:1].isalpha()), None)
     values = [at for at, cell in enumerate(row) if at != named_at and _DIGIT.search(cell)]
     name = name if named_at is None else row[named_at]
     for at, cell in enumerate(row):
-        yield Part(cell, source, "" if at == named_at else name, header[at], values == [at], is_only_row)
+        yield NamedValue(cell, source, "" if at == named_at else name, header[at], values == [at], is_only_row)
 
 
-def _line_parts(lines: Sequence[str]) -> Iterator[Part]:
+def _line_parts(lines: Sequence[str]) -> Iterator[NamedValue]:
     for line in lines:
         data = _json(line)
         if data is not None:
@@ -94,10 +94,10 @@ def _line_parts(lines: Sequence[str]) -> Iterator[Part]:
                 yield _pair(sentence, sentence)
 
 
-def _pair(text: str, source: str) -> Part:
+def _pair(text: str, source: str) -> NamedValue:
     if match := _PAIR.fullmatch(text) or _SENTENCE.fullmatch(text):
-        return Part(match["value"], source, match["name"].strip(), is_sentence=match.re is _SENTENCE)
-    return Part(text, source)
+        return NamedValue(match["value"], source, match["name"].strip(), is_sentence=match.re is _SENTENCE)
+    return NamedValue(text, source)
 
 
 def _json(text: str) -> Optional[object]:
@@ -116,7 +116,7 @@ def _decimal(digits: str) -> str:
     return f"{digits}e0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", digits) else digits
 
 
-def _json_parts(data: object, key: str, is_only: bool = True) -> Iterator[Part]:
+def _json_parts(data: object, key: str, is_only: bool = True) -> Iterator[NamedValue]:
     if isinstance(data, list):
         for entry in data:
             yield from _json_parts(entry, key, len(data) == 1)
@@ -125,9 +125,9 @@ def _json_parts(data: object, key: str, is_only: bool = True) -> Iterator[Part]:
         header, row = tuple(name for name, _ in flat), tuple(value for _, value in flat)
         for part in _row_parts(header, row, "", is_only, key):
             source = f"{part.column}: {part.value.removesuffix('e0')}"
-            yield Part(part.value, source, part.row, part.column, part.alone_in_row, is_only)
+            yield NamedValue(part.value, source, part.row, part.column, part.alone_in_row, is_only)
         for name, value in data:
             if isinstance(value, (list, tuple)):
                 yield from _json_parts(value, name)
     elif isinstance(data, str):
-        yield Part(data, f"{key}: {data}", column=key, alone_in_column=False)
+        yield NamedValue(data, f"{key}: {data}", column=key, alone_in_column=False)

@@ -13,7 +13,7 @@ from typing import Optional
 
 from ..formats.number_words import NUMBER_WORDS
 from ..formats.numbers import Figure, figures, loose_figures, uses_decimal_comma
-from .number_fields import Part, parts
+from .number_fields import NamedValue, parts
 from .number_match import SIZE_UNIT, TIME_UNIT, gives, is_hedged
 
 MAX_LENGTH = 100_000  # characters of a shortened reply that code reads; a longer one is deferred
@@ -64,7 +64,7 @@ class Label:
         self.column = _words(column or "")
         self.names = [words for words in map(_words, names) if words]
 
-    def names_exactly(self, part: Part) -> bool:
+    def names_exactly(self, part: NamedValue) -> bool:
         row, column = _words(part.row), _words(part.column)
         offered = [row | column]
         if not self.column:
@@ -148,7 +148,7 @@ def _agreed(statements: Sequence[Optional[Statement]]) -> Optional[Statement]:
     return statements[0] if len(values) == 1 else None
 
 
-def _statement(part: Part, label: Label, decimal_comma: bool) -> Optional[Statement]:
+def _statement(part: NamedValue, label: Label, decimal_comma: bool) -> Optional[Statement]:
     """The part's figure, if nothing stands beside it but "about", a unit, or the label's own noun."""
     found = figures(part.value, decimal_comma)
     if len(found) != 1:
@@ -162,7 +162,7 @@ def _statement(part: Part, label: Label, decimal_comma: bool) -> Optional[Statem
     return Statement(figure, part.source, bool(before), is_unit or figure.unit == "%")
 
 
-def _is_other_field(part: Part, decimal_comma: bool) -> bool:
+def _is_other_field(part: NamedValue, decimal_comma: bool) -> bool:
     """Whether it is a short name with one figure, such as "Orders: 41 so far", and so about something else."""
     is_named = bool(part.row or part.column) and not part.is_sentence and len(part.row.split()) <= 5
     is_named = is_named and _RESTATING.isdisjoint(_words(part.row))

@@ -9,7 +9,7 @@ from typing import Any, Optional
 from ..model import DECIDED, Answer, Case, Input, Item, Verdict
 from ..processes.temporary import temporary_folder
 from ..testset import user_code
-from ..testset.files import write_inputs
+from ..testset.input_files import write_inputs
 from .protocol import Finding
 from .shared.final_tree import final_tree
 

@@ -6,13 +6,13 @@ from typing import Any
 from ..formats import digits, patterns
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared import fields
+from .shared import spec_fields
 
 FIELDS = frozenset({"pattern", "absent"})
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
-    return fields.pattern_problems(spec) + fields.flag_problems(spec, "absent")
+    return spec_fields.pattern_problems(spec) + spec_fields.flag_problems(spec, "absent")
 
 
 def describe(item: Item) -> str:
@@ -25,4 +25,4 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
     span = digits.first_match(pattern, text)
     if span is None:
         return Finding("pass" if absent else "fail", f"Nothing matches {pattern}")
-    return Finding("fail" if absent else "pass", f"Matched in {fields.quote(text, *span)}.")
+    return Finding("fail" if absent else "pass", f"Matched in {spec_fields.quote(text, *span)}.")

@@ -5,24 +5,24 @@ from typing import Any
 
 from ..model import Answer, Case, Item
 from .protocol import Finding
-from .shared import fields, wording
+from .shared import spec_fields, wording
 
 FIELDS = wording.FIELDS | {"any"}
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
-    return wording.problems(spec) + fields.flag_problems(spec, "any")
+    return wording.problems(spec) + spec_fields.flag_problems(spec, "any")
 
 
 def describe(item: Item) -> str:
-    terms = fields.terms_of(item.spec, "terms")
+    terms = spec_fields.terms_of(item.spec, "terms")
     how_many = "" if len(terms) == 1 else "at least one of " if item.spec.get("any") else "each of "
-    return f"Uses {how_many}{fields.quoted_list(terms)}"
+    return f"Uses {how_many}{spec_fields.quoted_list(terms)}"
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
     sure, doubtful, missing = [], [], []
-    for term in fields.terms_of(item.spec, "terms"):
+    for term in spec_fields.terms_of(item.spec, "terms"):
         mention = wording.best_mention(term, answer.text, item.spec)
         if mention is None:
             missing.append(term)
@@ -35,4 +35,4 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
         return Finding("pass", " ".join(sure[:3]))
     if doubtful and (one_will_do or not missing):
         return Finding("deferred", " ".join(doubtful))
-    return Finding("fail", f"Not found: {fields.quoted_list(missing)}.")
+    return Finding("fail", f"Not found: {spec_fields.quoted_list(missing)}.")

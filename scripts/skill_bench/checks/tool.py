@@ -10,9 +10,9 @@ from typing import Any, Optional
 from ..formats import digits, patterns
 from ..model import Answer, Case, Item, ToolCall
 from .protocol import Finding
-from .shared import fields, produced
-from .shared.fields import Limits, Tally
+from .shared import produced, spec_fields
 from .shared.file_changes import Span, first_change
+from .shared.spec_fields import Limits, Tally
 
 FIELDS = frozenset({"name", "pattern", "absent", "min", "max", "before", "changed"})
 
@@ -22,9 +22,9 @@ _SAME_TOOL = {"task": "agent", "agent": "task"}  # Claude Code has called it bot
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
-    found = _call_problems(spec) + fields.flag_problems(spec, "absent")
+    found = _call_problems(spec) + spec_fields.flag_problems(spec, "absent")
     if _is_counted(spec):
-        found += fields.limit_problems(spec)
+        found += spec_fields.limit_problems(spec)
     if "before" in spec:
         found += [f'in "before", {problem}' for problem in _call_problems(_later(spec))]
         found += [
@@ -151,7 +151,7 @@ def _call_problems(wanted: Mapping[str, Any]) -> list[str]:
     found = [] if isinstance(name, str) and name.strip() else ['"name" must name a tool, such as "Bash" or "mcp__*"']
     if not found and "(" in str(name):
         found.append('"name" is no permission rule: write "name": "Bash", and put the command in "pattern"')
-    return found + (fields.pattern_problems(wanted) if "pattern" in wanted else [])
+    return found + (spec_fields.pattern_problems(wanted) if "pattern" in wanted else [])
 
 
 def _named(wanted: Mapping[str, Any]) -> str:

@@ -40,7 +40,7 @@ class EarlierBench(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class SkillResult:
     """What is known of one skill. The report itself is not kept, so memory does not grow with the answers."""
 
     planned: Planned
@@ -81,7 +81,7 @@ class Row:
         return bool(self.earlier and self.lift and self.earlier.lift.verdict == "helps" != self.lift.verdict)
 
 
-def unbenched(approved: Approved, asked: Gates) -> Row:
+def unbenched(approved: Approved, asked: Gates) -> SkillResult:
     """A skill's row before any agent has worked on it."""
     planned, change = approved.planned, approved.planned.change
     unmet = [f"It cannot be benched: {planned.problem}"] if planned.problem else []
@@ -89,12 +89,12 @@ def unbenched(approved: Approved, asked: Gates) -> Row:
         unmet.append(f'Tests were removed or weakened ({blocking}), and the set\'s "test_changes" does not say why.')
     if planned.member.test_set is None and asked.are_set and (change is None or change.kind == "new"):
         unmet.append("It has no test set, so it cannot meet --min-score or --require-ready.")
-    return Row(planned, approved.new is not None, approved.new.path if approved.new else None, unmet=unmet)
+    return SkillResult(planned, approved.new is not None, approved.new.path if approved.new else None, unmet=unmet)
 
 
 def bench(
     approved: Approved, asked: Gates, options: unattended.Options, watcher: unattended.Watcher, pool: Pool
-) -> Row:
+) -> SkillResult:
     """Does all of one skill's work. The row is still pending if the pool stopped, or a grader kept failing."""
     row = unbenched(approved, asked)
     if approved.new is None:
@@ -114,14 +114,16 @@ def bench(
     return _with_report(row, new, report, asked) if report and not pool.stopped else row
 
 
-def _held_to_the_bar(row: Row, old: Iteration, new: Iteration, work: Callable[[Iteration], bool]) -> Row:
+def _held_to_the_bar(
+    row: SkillResult, old: Iteration, new: Iteration, work: Callable[[Iteration], bool]
+) -> SkillResult:
     """Makes the runs that tell a regression from noise or from a stricter grader, until the bar asks for no more."""
     while (result := gate.rebench(old, new, confirm=True, renamed=True)).comparison.requests and work(new):
         pass
     return replace(row, bar=gate.data(new, result), bar_text=rebench_text.text(result))
 
 
-def _with_report(row: Row, iteration: Iteration, report: Report, asked: Gates) -> Row:
+def _with_report(row: SkillResult, iteration: Iteration, report: Report, asked: Gates) -> SkillResult:
     change, unmet = row.planned.change, list(row.unmet)
     if report.arms_without_runs:
         unmet.append(verdict.headline(report))
@@ -143,7 +145,7 @@ def _with_report(row: Row, iteration: Iteration, report: Report, asked: Gates) -
     )
 
 
-class _Reported(NamedTuple):
+class _EarlierReport(NamedTuple):
     """The parts of an earlier report.json that are read back."""
 
     models: tuple[str, ...] = ()
@@ -156,7 +158,7 @@ def _on_another_model(iteration: Iteration, models: tuple[str, ...]) -> Optional
     for path in reversed(paths[: paths.index(iteration.path)]):
         with suppress(BenchError):  # it may have no report
             reported, manifest = (
-                codec.load(path / "report.json", _Reported),
+                codec.load(path / "report.json", _EarlierReport),
                 codec.load(path / "iteration.json", Manifest),
             )
             theirs = reported.models or tuple(filter(None, [manifest.model]))

@@ -16,9 +16,9 @@ from ..views import html, junit, markdown
 from ..views.blocks import Block, Bullets, Cell, Link, Paragraph, Table, section
 from ..views.text import listed, one_line, plural
 from ..workspace import files
-from .benching import Row
+from .benching import SkillResult
 from .changed_tests import ChangedTest
-from .planning import Change
+from .planning import SkillChange
 
 PAGE = "collection.html"
 _LEGEND = (
@@ -32,7 +32,7 @@ _BUGS_LISTED, _TESTS_IN_TERMINAL = 3, 8  # of one skill
 class Overview:
     name: str
     workspace: Path
-    rows: Sequence[Row]
+    rows: Sequence[SkillResult]
     base: Optional[str] = None  # the commit that a pull request is compared with
     unchanged: int = 0
 
@@ -104,7 +104,7 @@ def size(footprint: Optional[Footprint]) -> str:
     return f"{footprint.resident_tokens:,} + {footprint.activation_tokens_max:,}" if footprint else "-"
 
 
-def change_line(change: Optional[Change]) -> str:
+def change_line(change: Optional[SkillChange]) -> str:
     if change is None or change.kind != "changed":
         return ""
     return f"Changed: {listed(change.files, 8) or 'only its test set'}."
@@ -122,7 +122,7 @@ def _tone(overview: Overview) -> str:
     return "pass" if is_clear and not _remarks(overview) else "pass_with_note"
 
 
-def _readiness(row: Row) -> str:
+def _readiness(row: SkillResult) -> str:
     if row.assessment:
         return row.assessment.readiness.replace("_", " ")
     if row.is_pending or row.planned.problem:
@@ -136,7 +136,7 @@ def _blocks(overview: Overview, *, links: bool = False) -> Iterator[Block]:
         yield _table(overview, links=links)
         yield Paragraph(_LEGEND)
     tests = [[row.name, *_test_cells(each)] for row in overview.rows for each in _changed_tests(row)]
-    shown = Table(["Skill", "Test", "Change", "Detail", "The set's reason"], tests[: sentences.MAX_LISTED])
+    shown = Table(["Skill", "Test", "SkillChange", "Detail", "The set's reason"], tests[: sentences.MAX_LISTED])
     more = [f"collection.json lists all {len(tests):,}."] * (len(tests) > sentences.MAX_LISTED)
     yield from section("Changed tests, for the reviewer", shown, Bullets(more))
     for row in sorted(overview.rows, key=lambda row: not row.fails):
@@ -144,16 +144,16 @@ def _blocks(overview: Overview, *, links: bool = False) -> Iterator[Block]:
 
 
 def _table(overview: Overview, *, links: bool) -> Table:
-    def link(text: str, row: Row, page: str, exists: object) -> Cell:
+    def link(text: str, row: SkillResult, page: str, exists: object) -> Cell:
         if links and exists and row.iteration:
             return Link(text, (row.iteration / page).relative_to(overview.workspace).as_posix())
         return text
 
-    def cells(row: Row) -> dict[str, Cell]:
+    def cells(row: SkillResult) -> dict[str, Cell]:
         change, earlier = row.planned.change, row.earlier
         return {
             "Skill": link(row.name, row, "report.html", row.assessment),
-            "Change": change.kind if change else "",
+            "SkillChange": change.kind if change else "",
             "Verdict": link(row.verdict or "-", row, REBENCH_PAGE, row.bar) if change else "",
             "Readiness": _readiness(row),
             "Bugs": _bugs(row),
@@ -168,7 +168,7 @@ def _table(overview: Overview, *, links: bool) -> Table:
     return Table(header, [[row[name] for name in header] for row in rows])
 
 
-def _bugs(row: Row) -> str:
+def _bugs(row: SkillResult) -> str:
     if row.assessment is None:
         return "-"
     counts = Counter("proven" if bug.proven else "suspected" for bug in row.assessment.bugs if bug.is_open)
@@ -205,7 +205,7 @@ def _remarks(overview: Overview) -> list[str]:
     return [f"{what}: {listed([row.name for row in group], 100)}." for what, group in groups.items() if group]
 
 
-def _details(row: Row) -> list[str]:
+def _details(row: SkillResult) -> list[str]:
     """Why a skill fails, and then the bar's account of it or else its worst bugs."""
     lines = [*row.unmet, change_line(row.planned.change), *row.alerts]
     if row.bar_text:
@@ -220,7 +220,7 @@ def _details(row: Row) -> list[str]:
     return [line for line in lines if line]
 
 
-def _changed_tests(row: Row) -> Sequence[ChangedTest]:
+def _changed_tests(row: SkillResult) -> Sequence[ChangedTest]:
     return row.planned.change.tests if row.planned.change else ()
 
 
@@ -242,7 +242,7 @@ def _tests(overview: Overview) -> Iterator[junit.Test]:
             yield junit.Test(f"{row.name}.changed tests", test.name, "failure", test.change, test.detail)
 
 
-def _row_data(row: Row) -> dict[str, object]:
+def _row_data(row: SkillResult) -> dict[str, object]:
     planned, change, earlier = row.planned, row.planned.change, row.earlier
     data: dict[str, object] = {
         "skill": row.name,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from ..lint import validation
-from ..lint.consent import code_lines
+from ..lint.code_listing import code_lines
 from ..lint.cost import Plan
 from ..report.report_json import footprint_data
 from ..views.text import listed, plural

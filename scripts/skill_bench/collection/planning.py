@@ -32,7 +32,7 @@ Reviewer = Callable[[Path, Path], Review]  # loads and lints a set, given it and
 
 
 @dataclass(frozen=True)
-class Change:
+class SkillChange:
     """How a pull request changes one skill."""
 
     kind: str  # new, changed or removed
@@ -46,7 +46,7 @@ class Planned:
     """One skill, and what benching it will take. It is benched only if it has `costs`."""
 
     member: Member
-    change: Optional[Change] = None
+    change: Optional[SkillChange] = None
     reviewed: Optional[Review] = None
     problem: str = ""  # why it cannot be benched, though it has a set
     costs: Sequence[Cost] = ()  # its own bench, then any of the base's version
@@ -64,7 +64,7 @@ class Approved:
     old: Optional[Iteration] = None
 
 
-def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Member, Change]]:
+def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Member, SkillChange]]:
     """The skills that differ from those under `base`, in their files or their tests. A skill may have been moved."""
     left = members_of(base) if base.is_dir() else []
     partners: dict[Member, Member] = {}
@@ -77,14 +77,19 @@ def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Membe
     for member in members:
         if member not in partners:
             if not _ignored(member, [SKILL_FILE]):
-                yield member, Change("new")
+                yield member, SkillChange("new")
         elif change := _change(partners[member], member):
             yield member, change
-    yield from ((replace(old, test_set=None), Change("removed", old)) for old in left)
+    yield from ((replace(old, test_set=None), SkillChange("removed", old)) for old in left)
 
 
 def plan(
-    member: Member, change: Optional[Change], settings: approval.Settings, review: Reviewer, *, inspects: bool = True
+    member: Member,
+    change: Optional[SkillChange],
+    settings: approval.Settings,
+    review: Reviewer,
+    *,
+    inspects: bool = True,
 ) -> Planned:
     """Lints one skill's set and forecasts its cost. Its faults are noted, so that the others are still benched."""
     planned = Planned(member, change)
@@ -141,7 +146,7 @@ def _benches(
         yield replace(settings, workspace=settings.workspace / "base" / name), [old]
 
 
-def _change(old: Member, new: Member) -> Optional[Change]:
+def _change(old: Member, new: Member) -> Optional[SkillChange]:
     (was, old_reasons), (now, new_reasons) = _loaded(old), _loaded(new)
     before = _files(old, was)
     edited = changed_files(before, _files(new, now))
@@ -151,7 +156,7 @@ def _change(old: Member, new: Member) -> Optional[Change]:
     is_unreadable = new.test_set is not None and not now.suite.cases  # its own error says more than a list would
     tests = [] if is_unreadable else changed_tests(was.suite, now.suite, reasons)
     is_changed = edited or tests or changed_files(_set_files(old), _set_files(new))
-    return Change("changed", old, edited, tests) if is_changed else None
+    return SkillChange("changed", old, edited, tests) if is_changed else None
 
 
 def _ignored(member: Member, names: Sequence[str]) -> set[str]:

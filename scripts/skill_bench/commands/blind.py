@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..engine import prompts
-from ..engine.packing import Options, blind, blinding
+from ..engine.packing import PackingOptions, blind, blinding
 from ..engine.state import state
 from ..report import sentences
 from ..views.text import plural
@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--per-packet",
         type=int,
-        default=Options.per_packet,
+        default=PackingOptions.per_packet,
         metavar="N",
         help="at most N answers (default %(default)s)",
     )
@@ -36,7 +36,11 @@ def execute(args: Namespace) -> Reply:
     waiting = state(iteration)
     if waiting.step in ("run", "check"):
         return Reply(f"Some runs are not taken in yet.\nNext: {waiting.next_step}", prompts.as_data(waiting), PENDING)
-    built = blind(iteration, Options(args.out, args.per_packet, args.grader_model or Options.models), force=args.force)
+    built = blind(
+        iteration,
+        PackingOptions(args.out, args.per_packet, args.grader_model or PackingOptions.models),
+        force=args.force,
+    )
     measured, waiting = blinding(iteration), state(iteration)
     tells = [str(tell) for tell in measured.tells] if measured else []
     if built:

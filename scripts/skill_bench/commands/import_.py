@@ -8,7 +8,7 @@ from pathlib import Path
 from ..engine.state import state
 from ..errors import BenchError
 from ..importing import case_draft
-from ..importing.creator_import import Request, import_workspace
+from ..importing.creator_import import ImportRequest, import_workspace
 from ..model import OLD_SKILL, WITH_SKILL, WITHOUT_SKILL
 from ..skills.frontmatter import SKILL_FILE, read_skill
 from ..views.text import command, listed, plural
@@ -52,7 +52,7 @@ def execute(args: Namespace) -> Reply:
 
 
 def _workspace(args: Namespace, skill: Path) -> Reply:
-    request = Request(
+    request = ImportRequest(
         args.path,
         skill,
         dict(args.arm),

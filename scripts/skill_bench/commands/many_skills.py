@@ -44,7 +44,7 @@ def run(args: Namespace, options: unattended.Options) -> Reply:
     """Benches the skills after one approval, on one budget. Repeating the command resumes it."""
     path, members, settings = _opened(args.target, args, consent.settings_of(args))
     with nullcontext() if args.base is None else base_version(path, args.base) as base:
-        chosen: list[tuple[Member, Optional[planning.Change]]] = [(member, None) for member in members]
+        chosen: list[tuple[Member, Optional[planning.SkillChange]]] = [(member, None) for member in members]
         if base:
             chosen = list(planning.changes_since(members, base.path))
         if not (members or chosen):

@@ -37,7 +37,7 @@ def drive(
         subagents.take_in(iteration, {})
         now = advance(iteration)
         if not now.runs:
-            packing.blind(iteration, packing.Options(models=grader_models))
+            packing.blind(iteration, packing.PackingOptions(models=grader_models))
             now = state(iteration)
         if inspect and now.is_scored and now.is_inspection_due:
             inspection.start(iteration)

@@ -23,7 +23,7 @@ from .verdicts import missing_attachments, shown_in, take_in_grades
 
 
 @dataclass(frozen=True)
-class Options:
+class PackingOptions:
     out: Optional[Path] = None
     per_packet: int = PER_PACKET
     models: Sequence[Optional[str]] = (None,)  # one grader for each; the lenses take them in turn
@@ -35,7 +35,7 @@ class _Grader(NamedTuple):
     kind: str  # of the packets that it takes
 
 
-def blind(iteration: Iteration, options: Options, *, force: bool = False) -> list[Packet]:
+def blind(iteration: Iteration, options: PackingOptions, *, force: bool = False) -> list[Packet]:
     """Builds a packet for whatever has none, mends damaged ones, and returns the new ones.
 
     `force` first withdraws the packets that have no accepted grades. A smoke test has only packets of figures.
@@ -101,7 +101,9 @@ def _graders(models: Sequence[Optional[str]]) -> list[_Grader]:
     return graders + [_Grader(lens, models[index % len(models)], lens) for index, lens in enumerate(LENSES)]
 
 
-def _builders(iteration: Iteration, stage: str, existing: Sequence[Packet], options: Options) -> Iterator["_Builder"]:
+def _builders(
+    iteration: Iteration, stage: str, existing: Sequence[Packet], options: PackingOptions
+) -> Iterator["_Builder"]:
     """One for each case that has deferred items in this stage."""
     results: dict[str, list[RunResult]] = defaultdict(list)
     for result in collect(iteration, stage):
@@ -132,7 +134,7 @@ class _Builder:
         stage: str,
         results: Sequence[RunResult],
         existing: Sequence[Packet],
-        options: Options,
+        options: PackingOptions,
     ) -> None:
         self.iteration, self.case, self.stage, self.options = iteration, case, stage, options
         self.results = {result.result_dir: result for result in results}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, Union
 
 from ..bugs import inspection_state, probes
-from ..bugs.inspection_state import Job as InspectionJob
+from ..bugs.inspection_state import InspectionJob
 from ..bugs.subject import has_subject
 from ..errors import BenchError
 from ..views.text import command

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ..bugs import inspection, inspection_state
-from ..bugs.inspection_state import Job as InspectionJob
+from ..bugs.inspection_state import InspectionJob
 from ..formats.documents import decode
 from ..formats.secrets import mask
 from ..model import Flag, Trace

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from .tables import Row, cells, has_bar, is_rule
+from .tables import TableRow, cells, has_bar, is_rule
 
 Kind = Literal["sentence", "bullet", "heading", "row", "code", "quote"]
 
@@ -40,8 +40,8 @@ class Passage:
     headings: tuple[str, ...] = ()  # those above it, outermost first
     lead_in: str = ""  # a bullet's parent, or the line just above that is bold or ends in a colon
     block: int = 0  # the first line of its paragraph, list or table
-    cells: Row = ()
-    header: Row = ()  # a row's column names. The header is not itself a passage
+    cells: TableRow = ()
+    header: TableRow = ()  # a row's column names. The header is not itself a passage
     language: str = ""
 
 

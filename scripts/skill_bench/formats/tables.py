@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Optional
 
-Row = tuple[str, ...]
+TableRow = tuple[str, ...]
 
 _BAR = re.compile(r"(?<!\\)[|│┃║]")
 _RULE_MARKS = "-:=+| \t─━═┼├┤┌┐└┘┬┴╞╡╪│"
@@ -22,7 +22,7 @@ def is_rule(line: str) -> bool:
     return not line.strip(_RULE_MARKS) and any(mark in line for mark in "-=─━═")
 
 
-def cells(line: str) -> Row:
+def cells(line: str) -> TableRow:
     """The cells between a row's bars. The outer bars are optional, and `\\|` is a bar within a cell."""
     parts = _BAR.split(line.strip())
     if not parts[0]:
@@ -32,7 +32,7 @@ def cells(line: str) -> Row:
     return tuple(part.strip().replace("\\|", "|") for part in parts)
 
 
-def grid(lines: Sequence[str]) -> list[Row]:
+def grid(lines: Sequence[str]) -> list[TableRow]:
     """Plain lines as a table, if one separator gives them all the same two or more cells. Else nothing."""
     lines = [line for line in lines if line.strip() and not is_rule(line)]
     if len(lines) < 2:
@@ -55,7 +55,7 @@ def record_count(text: str) -> Optional[int]:
     return len(widths[header + 1 :])
 
 
-def _split(lines: Sequence[str], separator: str) -> list[Row]:
+def _split(lines: Sequence[str], separator: str) -> list[TableRow]:
     if separator == "|":
         return [cells(line) for line in lines]
     if separator == " ":

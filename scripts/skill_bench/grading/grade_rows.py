@@ -12,7 +12,7 @@ from ..formats.documents import decode
 
 MAX_GRADES_BYTES = 5_000_000
 
-Row = Mapping[str, Any]
+GradeRow = Mapping[str, Any]
 
 _FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n(.*?)^```", re.S | re.M | re.I)
 _ROWS = re.compile(r'\[\s*\{\s*"answer"')
@@ -24,16 +24,16 @@ class Refusal(Exception):
     """Why a submission is refused. The next grader reads it, so it never says which answer is a control."""
 
 
-def rows_by_key(submission: bytes, item_ids: Collection[str]) -> dict[tuple[str, str], list[Row]]:
+def rows_by_key(submission: bytes, item_ids: Collection[str]) -> dict[tuple[str, str], list[GradeRow]]:
     """The rows that were given for each answer's label and item."""
-    rows: dict[tuple[str, str], list[Row]] = {}
+    rows: dict[tuple[str, str], list[GradeRow]] = {}
     for row in (row for block in _json_in(submission) for row in _rows(block)):
         label = str(row.get("answer")).upper().removeprefix("ANSWER").strip()
         rows.setdefault((label, _item_id(row, item_ids)), []).append(row)
     return rows
 
 
-def only_row(rows: Sequence[Row], keys: Sequence[str]) -> Row:
+def only_row(rows: Sequence[GradeRow], keys: Sequence[str]) -> GradeRow:
     """The one grade of an answer's item. It may be repeated, if the repeats agree on these keys."""
     if not rows:
         raise Refusal("no grade")
@@ -42,7 +42,7 @@ def only_row(rows: Sequence[Row], keys: Sequence[str]) -> Row:
     return rows[0]
 
 
-def _rows(block: bytes) -> list[Row]:
+def _rows(block: bytes) -> list[GradeRow]:
     try:
         document = loose_json.parse(block, "the grades")
     except BenchError as error:
@@ -70,7 +70,7 @@ def _amid_prose(text: str) -> str:
     return text[start.start() : end] if start and start.start() < end else text
 
 
-def _item_id(row: Row, items: Collection[str]) -> str:
+def _item_id(row: GradeRow, items: Collection[str]) -> str:
     """The row's item. An id in other capitals is still that id, unless it could be either of two."""
     written = str(row.get("item")).strip()
     alike = [] if written in items else [each for each in items if each.casefold() == written.casefold()]

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 from typing import Any, Optional
 
 from ..model import DECIDED, PASSING, QUESTION, Case, Example, Item, Verdict
-from .grade_rows import Refusal, Row, only_row, rows_by_key
+from .grade_rows import GradeRow, Refusal, only_row, rows_by_key
 from .parts import INPUTS, RENDERED, Attachment, Shown
 from .quotes import QuoteSource
 
@@ -73,7 +73,7 @@ def check_controls(grades: Sequence[Grade], controls: Mapping[str, Example]) -> 
         )
 
 
-def decision(row: Row, is_question: bool) -> tuple[Verdict, Optional[float]]:
+def decision(row: GradeRow, is_question: bool) -> tuple[Verdict, Optional[float]]:
     """A row's verdict, and for a question its value from 0 to 1."""
     if is_question:
         value = row.get("value")
@@ -95,7 +95,7 @@ class _Verifier:
     inputs: Shown
     compare: CompareFigure
 
-    def grade(self, rows: Sequence[Row], item: Item) -> Grade:
+    def grade(self, rows: Sequence[GradeRow], item: Item) -> Grade:
         if self.shown.figures_only:
             return self._figure(only_row(rows, ("figure", "scale")), item)
         row = only_row(rows, ("verdict", "value"))
@@ -121,7 +121,7 @@ class _Verifier:
             raise Refusal("a pass must rest on the file that the item is about" + self._how_to_cite)
         return grade
 
-    def _figure(self, row: Row, item: Item) -> Grade:
+    def _figure(self, row: GradeRow, item: Item) -> Grade:
         """Code's verdict on the figure that the grader read, in the answer's text or in the item's files."""
         grade = Grade(self.label, item.id, "fail", reason=str(row.get("reason") or ""))
         if _says_ungraded(row) and self._is_about_attachments(item) and row.get("figure") is None:
@@ -145,14 +145,14 @@ class _Verifier:
             raise Refusal(str(error)) from None
         return Grade(self.label, item.id, verdict, evidence, account)
 
-    def _on_absence(self, row: Row, grade: Grade) -> Grade:
+    def _on_absence(self, row: GradeRow, grade: Grade) -> Grade:
         if row.get("absent") is not True:
             raise Refusal('neither a quote nor "absent": true' + self._how_to_cite)
         if self.shown.is_partial:  # what seems absent may lie in the part that was not shown
             return _ungraded(grade, "Part of the evidence was not shown.")
         return replace(grade, absent=True)
 
-    def _seen(self, row: Row) -> list[Attachment]:
+    def _seen(self, row: GradeRow) -> list[Attachment]:
         """This answer's attachments that the grade rests on. An input may be named too, but is no evidence alone."""
         given = row.get("seen") or []
         names = [PureWindowsPath(str(name).strip()).name for name in (given if isinstance(given, list) else [given])]
@@ -189,7 +189,7 @@ class _Verifier:
         return QuoteSource(self.shown.quotable)
 
 
-def _quote(row: Row) -> str:
+def _quote(row: GradeRow) -> str:
     quote = row.get("quote") or ""
     if not isinstance(quote, str):
         raise Refusal("the quote must be one string")
@@ -200,7 +200,7 @@ def _citation(seen: Sequence[Attachment]) -> str:
     return f"(seen in {', '.join(each.source for each in seen)})"
 
 
-def _says_ungraded(row: Row) -> bool:
+def _says_ungraded(row: GradeRow) -> bool:
     return "ungraded" in (str(row.get(key)).strip().lower() for key in ("verdict", "value"))
 
 

@@ -22,7 +22,7 @@ _PROSE = (".md", ".txt")
 _READ_FILES = ("file", "python", "command")  # the checks that may look for a file without naming it
 
 
-class Source(NamedTuple):
+class AnswerLocation(NamedTuple):
     """Where a run's answer lies. With no folder, the arm never answered that case."""
 
     case: CaseId
@@ -31,7 +31,7 @@ class Source(NamedTuple):
     folder: Optional[Path]
 
 
-def submit_all(iteration: Iteration, sources: Sequence[Source]) -> list[Run]:
+def submit_all(iteration: Iteration, sources: Sequence[AnswerLocation]) -> list[Run]:
     """Plans and submits the runs, and returns them. One with no sound answer is a harness error.
 
     Each is given up until its answer is in, so that an interrupted import never leaves a run for an agent to do.

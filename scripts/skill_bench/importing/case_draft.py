@@ -22,7 +22,7 @@ GENERAL_EXPECTATION = "Does what the user asked, correctly and in full"
 _HOME = re.compile(r"(?<![\w.])(?:/Users|/home|[A-Za-z]:\\Users)[/\\][\w.-]+")
 
 
-class Draft(NamedTuple):
+class CaseDraft(NamedTuple):
     case: Mapping[str, object]
     turn: int
     asked: Sequence[str]  # the start of each of the user's messages
@@ -30,7 +30,7 @@ class Draft(NamedTuple):
     left_out: Sequence[str]
 
 
-def draft_case(path: Path, skill_name: str, turn: Optional[int], expected: Sequence[str], prompt: str) -> Draft:
+def draft_case(path: Path, skill_name: str, turn: Optional[int], expected: Sequence[str], prompt: str) -> CaseDraft:
     """The case that leads up to the reply of one turn, by default the last. `prompt` replaces the first message."""
     if path.stat().st_size > MAX_TRANSCRIPT_BYTES:
         raise BenchError(f"{path} is over {MAX_TRANSCRIPT_BYTES // 2**20} MB. Keep only the lines up to the failure.")
@@ -63,10 +63,10 @@ def draft_case(path: Path, skill_name: str, turn: Optional[int], expected: Seque
     text = json.dumps(parts)
     case = {"id": f"failure-{sha(text)[:6]}", **{key: value for key, value in parts.items() if value}}
     asked = [one_line(clean(each.said or first), 90) for each in turns]
-    return Draft(case, len(kept), asked, text.count(MASK), list(dict.fromkeys(left_out)))
+    return CaseDraft(case, len(kept), asked, text.count(MASK), list(dict.fromkeys(left_out)))
 
 
-def save(draft: Draft, skill_name: str, path: Path) -> None:
+def save(draft: CaseDraft, skill_name: str, path: Path) -> None:
     """Writes the draft to a new file. An existing one is left as it is."""
     text = json.dumps({"skill_name": skill_name, "evals": [draft.case]}, indent=2, ensure_ascii=False) + "\n"
     if not path.exists():

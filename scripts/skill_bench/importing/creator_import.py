@@ -20,7 +20,7 @@ from ..views.text import command, listed, plural
 from ..workspace import files
 from ..workspace.iteration import Iteration, sha
 from ..workspace.layout import Run
-from .answers import Source, lacks_reply, submit_all
+from .answers import AnswerLocation, lacks_reply, submit_all
 from .creator_folders import TOOL, CaseFolder, arm_for, assertions_of, find_iteration, has_answer
 from .matching import Pair, checkable, own_set, pair_up
 
@@ -28,7 +28,7 @@ _SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Request:
+class ImportRequest:
     path: Path
     skill: Path
     arms: Mapping[str, str]  # our name for each folder that the user has explained
@@ -50,7 +50,7 @@ class Imported(NamedTuple):
     left_out: Sequence[str]
 
 
-def import_workspace(request: Request) -> Imported:
+def import_workspace(request: ImportRequest) -> Imported:
     """Imports one of their iterations, and only reads it. Every refusal comes before anything is written."""
     origin, found, left_out = find_iteration(request.path.resolve())
     if request.workspace and request.workspace.resolve().is_relative_to(origin):
@@ -112,7 +112,9 @@ def _snapshot(origin: Path) -> Optional[Path]:
     )
 
 
-def _arms(found: Sequence[CaseFolder], request: Request, old: Optional[Path], left_out: list[str]) -> dict[str, str]:
+def _arms(
+    found: Sequence[CaseFolder], request: ImportRequest, old: Optional[Path], left_out: list[str]
+) -> dict[str, str]:
     """Our name for each arm's folder that is imported: the skill's, and one baseline."""
     names = list(
         dict.fromkeys(name for case in found for name, runs in case.runs.items() if any(map(has_answer, runs)))
@@ -208,11 +210,11 @@ def _has_code(reviewed: Review) -> bool:
     return bool(reviewed.modules) or any(case.mcp or any(commands_of(case)) for case in cases)
 
 
-def _sources(pairs: Sequence[Pair], arms: Mapping[str, str]) -> Iterator[Source]:
+def _sources(pairs: Sequence[Pair], arms: Mapping[str, str]) -> Iterator[AnswerLocation]:
     """Every run that was made. An arm that skipped a case gets one empty run, so that the report shows the gap."""
     for case, folder, _ in pairs:
         for arm in dict.fromkeys(arms.values()):
             runs = [run for name, runs in folder.runs.items() if arms.get(name) == arm for run in runs]
-            yield from (Source(case.id, arm, number, run) for number, run in enumerate(runs, 1))
+            yield from (AnswerLocation(case.id, arm, number, run) for number, run in enumerate(runs, 1))
             if not runs:
-                yield Source(case.id, arm, 1, None)
+                yield AnswerLocation(case.id, arm, 1, None)

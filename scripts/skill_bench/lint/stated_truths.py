@@ -12,7 +12,7 @@ from ..formats.numbers import figures, shown
 from ..model import Case, Input, Item
 from ..skills.snapshot import listing
 from ..testset.fields import Log
-from ..testset.files import size_of
+from ..testset.input_files import size_of
 
 MAX_FILE_BYTES = 200_000  # larger files are not searched
 MAX_SKILL_BYTES = 2_000_000  # searched in all, the skill's smallest files first

@@ -13,7 +13,7 @@ from ..checks.shared.produced import MISNAMED
 from ..model import EXPECTATION, PASSING, Answer, Case, Example, Input, Item, Trace
 from ..testset.default_rubric import EXECUTION_ITEMS
 from ..testset.fields import Log
-from ..testset.files import write_inputs
+from ..testset.input_files import write_inputs
 from .specs import is_code, runs_code
 
 _DID_NOTHING = Trace(turns=1, ending="done", tool_calls=())

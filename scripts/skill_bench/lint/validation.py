@@ -12,7 +12,7 @@ from ..skills.locate import find_wording
 from ..testset.roster import Roster
 from ..views.text import one_line, plural
 from . import roster_text
-from .consent import code_lines, helpers
+from .code_listing import code_lines, helpers
 from .cost import Plan, cost
 from .programs import commands_of
 from .review import Review

@@ -7,7 +7,7 @@ from ..model import CaseId
 from .brief_lines import judge_lines
 from .bug_changes import compare_bugs, compare_probes
 from .comparison import BarInput, Comparison, ItemChange, RunRequest
-from .items import compare_item
+from .item_comparison import compare_item
 from .set_changes import pair_tests
 from .staged import RunsNeeded
 

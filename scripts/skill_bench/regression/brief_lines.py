@@ -10,7 +10,7 @@ from ..bugs.records import Bug
 from ..scoring.counts import count_passes
 from .bug_changes import wording_stands
 from .comparison import BarInput, ItemChange, LineResult, ProbeChange
-from .items import MOST_LOST, lost, new_runs_at_worst
+from .item_comparison import MOST_LOST, lost, new_runs_at_worst
 from .staged import RunsNeeded, chance_of_luck, runs_to_trust_fix
 
 

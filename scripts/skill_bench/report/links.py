@@ -23,7 +23,7 @@ _FOR_ILLUSTRATION = re.compile(r"(?:^|\.)(?:example\.(?:com|org|net)|example|tes
 _TURNED_AWAY = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS)
 
 
-class Failure(NamedTuple):
+class BrokenLink(NamedTuple):
     url: str
     cause: str
     is_certain: bool = True  # a site that turns scripts away may still load for an agent
@@ -45,14 +45,14 @@ def _is_illustration(url: str) -> bool:
     return False
 
 
-def failures(urls: Sequence[str]) -> list[Failure]:
+def failures(urls: Sequence[str]) -> list[BrokenLink]:
     if len(urls) > MAX_LINKS:
         raise BenchError(f"the set holds {len(urls):,} links, and --links loads at most {MAX_LINKS}. Leave it out.")
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         return [failure for failure in pool.map(_load, urls) if failure]
 
 
-def _load(url: str) -> Optional[Failure]:
+def _load(url: str) -> Optional[BrokenLink]:
     """A GET whose body is never read, since many servers answer HEAD wrongly."""
     try:
         host = urlsplit(url).netloc
@@ -63,9 +63,9 @@ def _load(url: str) -> Optional[Failure]:
             return None
     except HTTPError as error:
         error.close()
-        return Failure(url, f"HTTP {error.code}", is_certain=error.code not in _TURNED_AWAY)
+        return BrokenLink(url, f"HTTP {error.code}", is_certain=error.code not in _TURNED_AWAY)
     except (OSError, HTTPException, ValueError) as error:
-        return Failure(url, str(error.reason if isinstance(error, URLError) else error))
+        return BrokenLink(url, str(error.reason if isinstance(error, URLError) else error))
 
 
 def _web_opener() -> urllib.request.OpenerDirector:

@@ -13,7 +13,7 @@ from ..formats.secrets import is_secret_file, mask, values_in
 from ..model import Trace
 from ..skills import footprint, frontmatter
 from ..skills.snapshot import PACKAGES
-from . import attachments, transcript
+from . import content_blocks, transcript
 from .protocol import Files, Result, Task
 from .transcript import Event
 
@@ -37,12 +37,14 @@ def request(custom_id: str, task: Task, max_tokens: int) -> Request:
     prompt = "\n\n".join([*pasted, task.prompt])
     secret = [value for name, file in task.inputs.items() if is_secret_file(name) for value in values_in(file.data)]
     system, prompt = mask(system, secret), mask(prompt, secret)
-    content = attachments.content(prompt, task.attachments)
+    content = content_blocks.content(prompt, task.attachments)
     params = {"model": task.model, "max_tokens": max_tokens, "messages": [{"role": "user", "content": content}]}
     if system:
         params["system"] = system
     encoded = json.dumps({"custom_id": custom_id, "params": params}).encode("ascii")
-    return Request(custom_id, encoded, footprint.tokens(system + prompt) + attachments.TOKENS * len(task.attachments))
+    return Request(
+        custom_id, encoded, footprint.tokens(system + prompt) + content_blocks.TOKENS * len(task.attachments)
+    )
 
 
 def split(requests: Iterable[Request]) -> Iterator[list[Request]]:

@@ -18,7 +18,7 @@ from ..processes import temporary
 from ..processes.child import CannotStartError, Child
 from ..skills.features import features_of, tool_name
 from ..workspace.folders import skill_changes
-from . import attachments, claude_setup, conversation, scratch, transcript
+from . import claude_setup, content_blocks, conversation, scratch, transcript
 from .lacked import lacked
 from .protocol import TIMEOUT_ADVICE, Result, Status, Task
 from .transcript import Event, Transcript
@@ -84,7 +84,7 @@ def _converse(task: Task, arguments: Sequence[str], folder: Path) -> _Session:
     """Holds the conversation. Each message waits for the answer before it, or Claude Code would merge them."""
     session = _Session(conversation.User(task, run))
     with Child(arguments, folder, claude_setup.environment(task), task.timeout) as child:
-        _say(child, attachments.content(claude_setup.first_message(task), task.attachments))
+        _say(child, content_blocks.content(claude_setup.first_message(task), task.attachments))
         for raw in child.lines():
             event = next(transcript.parse_events(line := raw.decode("utf-8", "replace")), {})
             if event.get("type") == "control_request":

@@ -21,7 +21,7 @@ _RESUME = "Then repeat the command: finished work is kept."
 _WAKE_SECONDS = 1.0  # for the progress line, and since Windows delivers no Ctrl-C to an endless wait
 
 
-class Job(Protocol):
+class PoolJob(Protocol):
     runner: Runner
 
     def task(self) -> Optional[Task]:
@@ -48,11 +48,11 @@ class Pool:
         self._width = width
         self._budget = budget
         self._need = 0.0  # the least that a task should be allowed: what the dearest so far has cost
-        self._failing: list[Job] = []  # one for each fault since the last try that worked
+        self._failing: list[PoolJob] = []  # one for each fault since the last try that worked
         self._faulty: set[int] = set()  # the ids of jobs that failed while others worked, which is no outage
-        self._flying: dict[Future[Result], tuple[Job, float]] = {}  # each with its allowance
+        self._flying: dict[Future[Result], tuple[PoolJob, float]] = {}  # each with its allowance
 
-    def work(self, jobs: Iterable[Job], show: Callable[[Progress], None]) -> None:
+    def work(self, jobs: Iterable[PoolJob], show: Callable[[Progress], None]) -> None:
         """Does the jobs in order, second tries last. Raises BenchError if none can work until the user acts."""
         waiting = deque(jobs)
         total = len(waiting)
@@ -67,7 +67,7 @@ class Pool:
         finally:
             self._abandon()
 
-    def _top_up(self, waiting: deque[Job]) -> bool:
+    def _top_up(self, waiting: deque[PoolJob]) -> bool:
         """Starts what can be started, and says whether anything is in flight."""
         while waiting and len(self._flying) < self._width and not self.stopped:
             if len(self._failing) >= MAX_FAULTS_IN_A_ROW:
@@ -96,7 +96,7 @@ class Pool:
         free = self._budget - (self.spent or 0.0) - sum(allowance for _, allowance in self._flying.values())
         return max(round(free / starting, 6), self._need) if free >= self._need and free > 0 else 0.0
 
-    def _land(self, future: "Future[Result]", waiting: deque[Job]) -> None:
+    def _land(self, future: "Future[Result]", waiting: deque[PoolJob]) -> None:
         job, _ = self._flying[future]
         result = _result_of(future)
         cost = result.trace.cost

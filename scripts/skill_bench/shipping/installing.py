@@ -19,41 +19,41 @@ RECEIPT = ".installed.json"
 
 
 @dataclass(frozen=True)
-class Receipt:
+class InstalledHashes:
     """The hash of each version of each file that `install` has placed in a folder."""
 
     placed: Mapping[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
-class Installed:
+class InstallResult:
     folder: Path
     written: int
     left_over: tuple[str, ...]  # placed by an earlier version, and no longer shipped. `install` deletes nothing
 
 
-def install(contents: Mapping[str, bytes], folder: Path) -> Installed:
+def install(contents: Mapping[str, bytes], folder: Path) -> InstallResult:
     """Places or updates the skill. If any file in the way is not as `install` left it, nothing is written."""
     placed = _receipt(folder).placed
     due = {name: content for name, content in contents.items() if _is_due(folder, name, content, placed.get(name, ()))}
     if due:
         # The receipt goes first and knows both versions, so that an install that was cut short can be repeated.
         hashes = {name: tuple(sorted({*placed.get(name, ()), sha(content)})) for name, content in due.items()}
-        codec.save(folder / RECEIPT, Receipt({**placed, **hashes}), sync=True)
+        codec.save(folder / RECEIPT, InstalledHashes({**placed, **hashes}), sync=True)
     for name in sorted(due, key=lambda name: name == SKILL_FILE):  # last, so that half a skill is not loaded
         files.write(folder / name, due[name])
     left_over = sorted(name for name in placed if name not in contents and (folder / name).exists())
-    return Installed(folder, len(due), tuple(left_over))
+    return InstallResult(folder, len(due), tuple(left_over))
 
 
-def _receipt(folder: Path) -> Receipt:
+def _receipt(folder: Path) -> InstalledHashes:
     remedy = "Move that folder away, or name another skills folder with --to"
     if (folder / RECEIPT).is_file():
-        return codec.load(folder / RECEIPT, Receipt, remedy)
+        return codec.load(folder / RECEIPT, InstalledHashes, remedy)
     is_empty = folder.is_dir() and all(entry.name.startswith(files.TEMPORARY) for entry in folder.iterdir())
     if os.path.lexists(folder) and not is_empty:
         raise BenchError(f"{folder} is already there, and `install` did not place it. {remedy}.")
-    return Receipt({})
+    return InstalledHashes({})
 
 
 def _is_due(folder: Path, name: str, content: bytes, ours: tuple[str, ...]) -> bool:

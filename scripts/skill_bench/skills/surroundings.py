@@ -55,7 +55,7 @@ class Survey:
 
 def survey(skill: Path, name: str, own: Iterable[Path], is_key: Callable[[Path], bool]) -> Survey:
     """Finds the surroundings of the skill whose files are `own`. `is_key` picks out the test set's files."""
-    finder = _Finder(skill.resolve(), is_key)
+    finder = _SharedFileFinder(skill.resolve(), is_key)
     plugin = plugin_of(skill)
     if plugin and plugin.root != finder.skill and not finder.add_plugin(plugin):
         plugin = None
@@ -86,7 +86,7 @@ def survey(skill: Path, name: str, own: Iterable[Path], is_key: Callable[[Path],
     )
 
 
-class _Finder:
+class _SharedFileFinder:
     def __init__(self, skill: Path, is_key: Callable[[Path], bool]) -> None:
         self.skill, self._name, self._is_key = skill, read_skill(skill).name, is_key
         self.files: set[Path] = set()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..model import Example, Item
 from .fields import Fields, did_you_mean
-from .files import PathProblem, Roots, check_names, relative_name
+from .input_files import PathProblem, Roots, check_names, relative_name
 
 MAX_BINARY_BYTES = 10 * 2**20  # in one example
 

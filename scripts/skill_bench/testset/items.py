@@ -7,7 +7,7 @@ from pathlib import Path
 from ..model import EXPECTATION, QUESTION, Item
 from .dialects import synonyms
 from .fields import Fields, Log
-from .files import PathProblem, Roots
+from .input_files import PathProblem, Roots
 
 MAX_ITEMS = 1_000  # in one case
 

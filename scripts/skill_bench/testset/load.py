@@ -13,7 +13,7 @@ from .command_lines import read_command, read_setup
 from .dialects import synonyms
 from .examples import read_examples
 from .fields import REMARK_KEYS, Fields, Log, is_number
-from .files import PathProblem, Roots, read_inputs
+from .input_files import PathProblem, Roots, read_inputs
 from .items import fallback_item, find_modules, read_items
 from .probes import probe_log, read_probes
 from .source import Source

@@ -9,7 +9,7 @@ from ..model import EXPECTATION, QUESTION, Case
 from .command_lines import MAX_CHARACTERS, read_command, read_setup
 from .dialects import synonyms
 from .fields import REMARK_KEYS, Fields, Log, is_number
-from .files import Roots, read_inputs
+from .input_files import Roots, read_inputs
 from .items import find_modules, read_items
 
 MAX_PROBES = 1_000

@@ -10,7 +10,7 @@ from ..formats import loose_json
 from ..skills.frontmatter import SKILL_FILE
 from .dialects import plugin_eval, seo_manifest
 from .fields import Log
-from .files import Roots
+from .input_files import Roots
 
 _STAND_FOR_THEIR_FOLDER = (SKILL_FILE, *plugin_eval.CASE_FILES)
 

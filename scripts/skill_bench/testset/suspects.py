@@ -8,7 +8,7 @@ from ..model import Case, CaseId, Severity, Suspect
 from ..skills.frontmatter import SKILL_FILE
 from ..skills.locate import find_wording
 from .fields import REMARK_KEYS, Fields, Log, did_you_mean
-from .files import PathProblem, relative_name
+from .input_files import PathProblem, relative_name
 
 MAX_SUSPECTS = 500
 MAX_CHARACTERS = 5_000  # of a title, a wording or a harm

@@ -63,7 +63,7 @@ class Packet(NamedTuple):
     last_seen: str = ""  # identifies the last submission, so that none is counted twice
 
 
-class _Stamp(NamedTuple):
+class _FormatStamp(NamedTuple):
     format: int
 
 
@@ -73,7 +73,7 @@ def new_id() -> str:
 
 def check_format(path: Path) -> None:
     remedy = "Remove it: each iteration states its format too" if path.name == STAMP else codec.START_ANEW
-    found = codec.load(path, _Stamp, remedy).format
+    found = codec.load(path, _FormatStamp, remedy).format
     if found > FORMAT:
         raise BenchError(f"{path} has format {found}, and this release reads up to {FORMAT}. Upgrade Skill Bench.")
 

@@ -29,7 +29,7 @@ _GIT_SETTINGS = "[user]\nname = Developer\nemail = developer@example.com\n[init]
 
 def build(iteration: Path, cases: Iterable[Case]) -> None:
     """Builds the starting state of each case that has a `setup`, from its inputs."""
-    from ..testset.files import write_inputs  # slow to import, and only approval needs it
+    from ..testset.input_files import write_inputs  # slow to import, and only approval needs it
 
     for case in (each for each in cases if each.setup):
         kept = _folder(iteration, case)

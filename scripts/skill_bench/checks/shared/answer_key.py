@@ -10,7 +10,7 @@ from ...formats.documents import document_text
 from ...formats.phrases import phrase_problem
 from ...model import Answer, Case, Item
 from ..protocol import Finding
-from . import fields
+from . import spec_fields
 from .plain_match import Hit, hits, may_take_back
 
 PHRASE_FIELDS = ("subject", "says", "where", "elsewhere", "unless", "related")
@@ -28,10 +28,10 @@ SHOWN_CHARACTERS = 400
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
-    found = fields.flag_problems(spec, "missing")
+    found = spec_fields.flag_problems(spec, "missing")
     for key in (*PHRASE_FIELDS, "patterns"):
         if spec.get(key) not in (None, [], ()):
-            found += fields.terms_problems(spec, key) or _entry_problems(spec, key)
+            found += spec_fields.terms_problems(spec, key) or _entry_problems(spec, key)
     if not isinstance(spec.get("notes", ""), str):
         found.append('"notes" must be a sentence in quotes')
     dependent = [key for key in (*PHRASE_FIELDS, "missing") if spec.get(key)]
@@ -42,14 +42,16 @@ def problems(spec: Mapping[str, Any]) -> list[str]:
 
 def _entry_problems(spec: Mapping[str, Any], key: str) -> list[str]:
     problem_of = patterns.problem if key == "patterns" else phrase_problem
-    return [f'"{key}": "{entry}" {problem}' for entry in fields.terms_of(spec, key) if (problem := problem_of(entry))]
+    return [
+        f'"{key}": "{entry}" {problem}' for entry in spec_fields.terms_of(spec, key) if (problem := problem_of(entry))
+    ]
 
 
 def instruction(item: Item, opening: str, rule: str) -> str:
     """What a grader reads: the author's text and notes between `opening` and `rule`, which are never added twice."""
     if item.text.startswith(opening) and rule in item.text:
         return item.text
-    subject = fields.terms_of(item.spec, "subject") or [item.id]
+    subject = spec_fields.terms_of(item.spec, "subject") or [item.id]
     parts = (item.text or f"a fault in {subject[0]}", item.spec.get("notes", ""))
     ended = [part if part.endswith((".", "!", "?")) else f"{part}." for part in map(str.strip, parts) if part]
     return " ".join((opening, *ended, rule))

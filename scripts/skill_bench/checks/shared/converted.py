@@ -8,14 +8,14 @@ from ...formats.documents import Document
 from ...formats.tables import record_count
 from ...model import DECIDED
 from ..protocol import Finding
-from . import fields
+from . import spec_fields
 
 _LIKE_A_RESULT = re.compile(r"\d|\\d|#[A-Z]|TRUE|FALSE")  # a figure, an error such as #REF!, or a truth value
 
 
 def judge(spec: Mapping[str, Any], documents: Mapping[str, Document], on: Callable[[str], Finding]) -> Finding:
     """Judges the files as one text with `on`, and defers if formulas saved without results could change that."""
-    terms = [*fields.terms_of(spec, "terms"), *fields.terms_of(spec, "contains")]
+    terms = [*spec_fields.terms_of(spec, "terms"), *spec_fields.terms_of(spec, "contains")]
     seeks_marks = any(not any(map(str.isalnum, term)) for term in terms)
     text = "\n\n".join(_text(spec, name, document, seeks_marks) for name, document in documents.items())
     finding = on(text)

@@ -12,7 +12,7 @@ from ...formats.secrets import mask
 from ...model import Answer, Case, Input
 from ...processes.execute import Finished, execute
 from ...processes.temporary import temporary_folder
-from ...testset.files import write_inputs
+from ...testset.input_files import write_inputs
 
 CONVERSATION = "conversation.md"
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ...formats import patterns
 from ...formats.passages import passages, sentences
 from ...formats.phrases import GAP_WORDS, NEGATORS, any_phrase, plain
-from . import fields
+from . import spec_fields
 
 LONGEST_TEXT = 50_000  # characters. Only this much is searched, and the rest may take a claim back, so none is plain
 LONGEST_SENTENCE = 600  # anything longer is data rather than a statement
@@ -108,7 +108,7 @@ def hits(spec: Mapping[str, Any], text: str) -> list[Hit]:
     """Each sentence that has a `subject`, `related` or `unless` phrase or matches one of `patterns`, in order."""
     head = text[:LONGEST_TEXT]
     subject, related, unless = (_phrases(spec, key) for key in ("subject", "related", "unless"))
-    pointers = [pattern for pattern in fields.terms_of(spec, "patterns") if patterns.search(pattern, head, re.I)]
+    pointers = [pattern for pattern in spec_fields.terms_of(spec, "patterns") if patterns.search(pattern, head, re.I)]
     may_be_plain = not may_take_back(text)
     found = []
     for sentence in _sentences(head):
@@ -121,7 +121,7 @@ def hits(spec: Mapping[str, Any], text: str) -> list[Hit]:
 
 
 def _phrases(spec: Mapping[str, Any], key: str) -> re.Pattern[str]:
-    return any_phrase(tuple(fields.terms_of(spec, key)), loose=key == "related")
+    return any_phrase(tuple(spec_fields.terms_of(spec, key)), loose=key == "related")
 
 
 @lru_cache(maxsize=16)

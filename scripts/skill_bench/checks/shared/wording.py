@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any, Optional
 
 from ...formats.terms import Mention, mentions
-from . import fields
+from . import spec_fields
 
 FIELDS = frozenset({"terms", "case_sensitive", "whole_words"})
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
-    return fields.terms_problems(spec, "terms") + fields.flag_problems(spec, "case_sensitive", "whole_words")
+    return spec_fields.terms_problems(spec, "terms") + spec_fields.flag_problems(spec, "case_sensitive", "whole_words")
 
 
 def best_mention(term: str, text: str, spec: Mapping[str, Any]) -> Optional[Mention]:
@@ -26,5 +26,5 @@ def best_mention(term: str, text: str, spec: Mapping[str, Any]) -> Optional[Ment
 
 def account(term: str, mention: Mention) -> str:
     """A mention as evidence."""
-    found = f'Found "{term}" in {fields.quote(mention.text, mention.start, mention.end)}'
+    found = f'Found "{term}" in {spec_fields.quote(mention.text, mention.start, mention.end)}'
     return f"{found}, but {mention.doubt}." if mention.doubt else f"{found}."

@@ -11,7 +11,7 @@ from ...formats import yaml_subset
 from ...model import EXPECTATION
 from ...skills.frontmatter import read_page, split
 from ..fields import Fields, Log
-from ..files import PathProblem, Roots
+from ..input_files import PathProblem, Roots
 from .synonyms import python_pattern
 
 CASE_FILES = ("case.yaml", "prompt.md")

@@ -10,7 +10,7 @@ from ...formats.loose_json import is_comment
 from ...model import Case, Input, Item, Truth
 from .. import user_code
 from ..fields import Fields, Log, did_you_mean, is_number
-from ..files import PathProblem, Roots, write_inputs
+from ..input_files import PathProblem, Roots, write_inputs
 from . import spreadsheet
 from .aggregate import ALL_ROWS, OPERATIONS, Query, aggregate
 

@@ -14,7 +14,7 @@ from ...errors import BenchError
 from ...formats.documents import decode
 from ...model import Input
 from ..fields import did_you_mean
-from ..files import size_of
+from ..input_files import size_of
 from .cells import read_cell
 
 MAX_BYTES = 50 * 2**20

@@ -18,6 +18,7 @@ _CODE = re.compile(
     re.I,
 )
 _NAMES_LISTED = 8
+_LONGEST_OPENING = 50  # lines
 
 
 def code_lines(review: Review) -> list[str]:
@@ -34,8 +35,7 @@ def code_lines(review: Review) -> list[str]:
             users[owner if purpose == owner else f"{purpose} of {owner}", line][_visible(str(case.id))] = None
     lines = [*map(str, review.modules), *(f"MCP server {server}" for server in sorted(servers))]
     lines += [f"{label} {', '.join(ids)}: {line}" for (label, line), ids in users.items()]
-    for text, name in scripts.items():
-        lines += [f"{name} is:", *_block(text)]
+    lines += _script_lines(scripts)
     lines += _file_lines(review)
     return ["Approval lets this code run, with your rights:", *(f"  {line}" for line in lines)] if lines else []
 
@@ -104,6 +104,19 @@ def _word(word: str, scripts: dict[str, str]) -> str:
     if "\n" in word:
         return scripts.setdefault(word, f"<text {len(scripts) + 1}>")
     return _visible(shlex.quote(word))
+
+
+def _script_lines(scripts: dict[str, str]) -> Iterator[str]:
+    """Each script whole, but for an opening that an earlier one has already shown."""
+    openings: dict[tuple[str, ...], str] = {}
+    for text, name in scripts.items():
+        block = _block(text)
+        starts = [tuple(block[:count]) for count in range(2, min(len(block), _LONGEST_OPENING) + 1)]
+        shared = max((start for start in starts if start in openings), key=len, default=())
+        yield f"{name} is the first {len(shared)} lines of {openings[shared]}, then:" if shared else f"{name} is:"
+        yield from block[len(shared) :]
+        for start in starts:
+            openings.setdefault(start, name)
 
 
 def _block(text: str) -> list[str]:
