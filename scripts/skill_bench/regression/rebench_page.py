@@ -131,7 +131,9 @@ def _fix(fix: Fix, result: Rebench, before: StoredRuns, after: StoredRuns) -> Ht
     names = dict.fromkeys([*fix.bugs, *(line.bug for line in fix.acceptance)])
     bugs = [bug for name in names if (bug := result.old.bug(name))]
     results = (
-        tag("li", f"{each.kind.capitalize()}, {each.line}: {each.account} ", tag("span", each.line.risk, class_="soft"))
+        tag(
+            "li", f"{each.kind.capitalize()}, {each.line}: {each.account}. ", tag("span", each.line.risk, class_="soft")
+        )
         for each in lines
     )
     return tag(

@@ -169,12 +169,21 @@ def write(iteration: Iteration, report: Report) -> None:
     """Writes every view. report.json comes last, since it marks an iteration as reported."""
     _refuse_if_overrules_vanished(iteration)
     skill_creator.write_metadata(iteration)
+    is_repeat = iteration.view("report.json").exists()
     for name, content in skill_creator.documents(report):
-        files.write(f"{iteration.path}/{name}", json.dumps(content))
+        path, encoded = f"{iteration.path}/{name}", json.dumps(content).encode()
+        if not (is_repeat and _holds(path, encoded)):  # there are thousands, and an overrule changes one
+            files.write(path, encoded)
     files.write(iteration.view("report.md"), report_text.markdown(report))
     files.write(iteration.view("report.xml"), report_junit.of_report(report))
     write_pages(iteration, report)
     files.write(iteration.view("report.json"), json.dumps(data(iteration, report)))
+
+
+def _holds(path: str, content: bytes) -> bool:
+    with suppress(OSError):
+        return files.read(path) == content
+    return False
 
 
 def write_pages(iteration: Iteration, report: Report) -> None:

@@ -150,7 +150,7 @@ class Sheets:
         body, placed = self._work(case, result) if result.valid else (remark("It left no answer."), set())
         return (
             f'<article class="run {kind}" id="{anchor}" data-tone="{tone(result)}">'
-            f"<h3>{escaped(result.arm)}, run {result.run}</h3>{self._redact(_facts(result))}{notes}"
+            f"<h3>{escaped(result.arm)}, run {result.run}</h3>{_facts(result)}{notes}"
             f"<h4>Grades</h4>{''.join(self._grades(case, result, placed))}{body}</article>"
         )
 
@@ -202,7 +202,7 @@ class Sheets:
             identity = "" if anchor in placed else f' id="{anchor}"'
             more = f'<p class="small"><a href="#{anchor}">Show the quote</a></p>' if anchor in placed else ""
             if each.by != BY_CODE:
-                more = self._redact(_other_votes(case, result, each)) + more
+                more = _other_votes(case, result, each, self._redact) + more
             offer = f'<div class="command"><code>{start} {ruling}</code></div>' if result.valid else ""
             if each.verdict == "pass" and each.by != BY_USER:
                 yield f'<details class="grade"{identity}>{row}{more}{offer}</details>'
@@ -213,7 +213,7 @@ class Sheets:
     def _said(self, outcome: Outcome) -> str:
         key = (outcome.evidence, outcome.reason, outcome.by, outcome.absent)
         if key not in self._votes:
-            self._votes[key] = self._redact(_vote(outcome))
+            self._votes[key] = _vote(outcome, self._redact)
         return self._votes[key]
 
 
@@ -249,18 +249,18 @@ def _summary(item: Item, outcome: Outcome) -> Html:
     return tag("summary", tag("span", label, class_=f"chip {outcome.verdict}"), item.text, name)
 
 
-def _vote(outcome: Outcome, opening: str = "") -> Html:
+def _vote(outcome: Outcome, redact: Redactor, opening: str = "") -> Html:
     if outcome.by == BY_USER:
-        return tag("p", opening, f"The user's reason: {outcome.reason}")
-    said = f"{sentences.evidence(outcome)} {outcome.reason}".strip()
+        return tag("p", opening, redact(f"The user's reason: {outcome.reason}"))
+    said = redact(f"{sentences.evidence(outcome)} {outcome.reason}".strip())
     return Html(f'<p>{escaped(opening + said)} <span class="soft">({escaped(outcome.by)})</span></p>')
 
 
-def _other_votes(case: Case, result: RunResult, settled: Outcome) -> str:
+def _other_votes(case: Case, result: RunResult, settled: Outcome, redact: Redactor) -> str:
     """The grades that an overrule replaced, or each of several graders'."""
     votes = [each for each in result.votes if each.item == settled.item and each.verdict != "deferred"]
     if settled.by == BY_USER:
-        return "".join(_vote(each, f"Before, {each.verdict}: ") for each in votes if each != settled)
+        return "".join(_vote(each, redact, f"Before, {each.verdict}: ") for each in votes if each != settled)
     marks = {
         lens: mark
         for each in panels(result, case.items)
@@ -268,7 +268,8 @@ def _other_votes(case: Case, result: RunResult, settled: Outcome) -> str:
         for lens, mark in each.marks.items()
     }
     others = (
-        _vote(each, f"{10 * marks[each.by]:g} of 10: " if each.by in marks else f"{each.verdict}: ") for each in votes
+        _vote(each, redact, f"{10 * marks[each.by]:g} of 10: " if each.by in marks else f"{each.verdict}: ")
+        for each in votes
     )
     return html.folded(f"All {len(votes)} grades", *others, class_="small") if len(votes) > 1 else ""
 

@@ -6,12 +6,13 @@ import shlex
 import sys
 from collections.abc import Sequence
 
+_PLAIN = b"\t\n" + bytes(range(0x20, 0x7F))
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
 
 
 def printable(text: str) -> str:
     """Replaces control characters, with which text could move the cursor, reverse a line or break XML."""
-    if text.isprintable() or text.replace("\n", "").isprintable():  # as nearly all is
+    if text.isascii() and not text.encode().translate(None, _PLAIN):  # as nearly all is, and this is quick
         return text
     return re.sub(_CONTROLS, "\ufffd", text.replace("\r", ""))
 
