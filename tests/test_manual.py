@@ -34,7 +34,7 @@ def test_the_readme_lists_every_page():
 @pytest.mark.parametrize("verb", VERBS)
 def test_the_interface_page_lists_each_verbs_flags_and_no_others(verb):
     usage = cli(verb, "--help").out.split("\n\n")[0]
-    (row,) = re.findall(rf"^\| `{verb}\b[^|]*\|([^|]*)\|[^|]+\|$", INTERFACE, re.M)
+    (row,) = re.findall(rf"^\| \[?`{verb}\b[^|]*\|([^|]*)\|$", INTERFACE.split("## JSON keys")[0], re.M)
     assert set(re.findall(r"--[\w-]+", row)) == set(re.findall(r"--[\w-]+", usage)) - {"--json"}
 
 
@@ -58,6 +58,14 @@ def test_the_readmes_commands_run(tmp_path, monkeypatch):
         words = [str(ROOT / "fixtures/demo/support-digest") if word == "path/to/skill" else word for word in words]
         done = subprocess.run([sys.executable, *words], cwd=ROOT, capture_output=True, text=True)
         assert done.returncode == 0, f"{words}: {done.stdout[-300:]}{done.stderr}"
+
+
+def test_the_readme_quotes_what_the_demo_prints(tmp_path):
+    printed = cli("demo", "--workspace", tmp_path / "demo").out
+    quoted = re.search(r"```text\n(.*?)```", README, re.S)[1]
+    for piece in re.split(r"\.\.\.|\n", quoted):
+        assert piece.strip() in printed
+        printed = printed[printed.index(piece.strip()) :]
 
 
 def test_our_own_skill_passes_its_audit_and_is_light():
