@@ -11,6 +11,7 @@ import pytest
 import scripted_agent as agent
 from benchkit import COUNT, TONE, ask, cli, make_skill, write
 from fault_kit import FIX, OVERRULE, Child, Host, apply_fix, approval, latest, needs_fork, small_skill, written_path
+from skill_bench.engine.approval import UNDELIVERED
 from skill_bench.processes.child import _GUARD
 
 pytestmark = needs_fork
@@ -133,7 +134,8 @@ def test_run_starts_only_the_named_agent_and_its_guard(tmp_path, scratch):
     assert unasked["start"] == outside(unasked["write"], scratch) == unasked["network"] == []
     before, effects = contents(skill), watched(*words, "--yes")
     assert outside(effects["write"], tmp_path / "work", scratch) == []
-    assert not_temporary(effects["delete"], scratch) == effects["network"] == []
+    own_mark = tmp_path / "work/iteration-1" / UNDELIVERED  # it lasts until the report has been printed
+    assert not_temporary(effects["delete"], scratch) == [str(own_mark)] and effects["network"] == []
     assert sum("scripted_agent.py" in each for each in effects["start"]) == 6
     assert all("scripted_agent.py" in each or _GUARD in each for each in effects["start"])
     assert contents(skill) == before
