@@ -6,6 +6,7 @@ A seeded sample of each command's writes is tried. Set EVERY_FAULT=1 to try them
 import json
 import os
 import random
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -154,7 +155,10 @@ def test_racing_overrules_are_all_kept(story):
 
 
 @pytest.mark.parametrize(("fault", "count"), [(kill_at, 4), (fill_disk_at, 3)])
-def test_an_unattended_bench_resumes_and_pays_again_only_for_what_was_in_flight(tmp_path, fault, count):
+def test_an_unattended_bench_resumes_and_pays_again_only_for_what_was_in_flight(tmp_path, monkeypatch, fault, count):
+    # `run` tries the lock of each working folder in the temporary space. Others' would change its count of writes.
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "tmp"))
     skill, log = small_skill(tmp_path / "scene"), tmp_path / "scene/log"
     stand_in = agent.command(log)
     cli(*approval(skill)[:-1], 1)
