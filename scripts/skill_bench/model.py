@@ -164,6 +164,17 @@ class Arm:
 
 
 @dataclass(frozen=True)
+class Section:
+    """A section of SKILL.md or a whole reference page, and the arm that lacks it."""
+
+    arm: str
+    title: str
+    file: str
+    line: int
+    tokens: int
+
+
+@dataclass(frozen=True)
 class ToolCall:
     name: str
     input: Mapping[str, Any] = field(default_factory=dict)

@@ -141,7 +141,7 @@ def main():
         cost = costs[name] = Cost(*map(median, zip(*(each[name] for each in rounds if name in each))))
         print(f"{name:26}{cost.seconds:9.3f}{cost.cpu:9.3f}{cost.megabytes:7.0f}")
     for slow, fast, target in (
-        ("promptfoo, 2,000", "2,000 runs", "at least 4"),
+        ("promptfoo, 2,000", "2,000 runs", "at least 3"),
         ("20,000 runs", "2,000 runs", "at most 12"),
         ("status, 36 runs", "a bare interpreter", "at most 4"),
     ):

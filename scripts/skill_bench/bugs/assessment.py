@@ -10,16 +10,15 @@ from ..views.text import one_line, plural
 from ..workspace.iteration import Iteration, now
 from ..workspace.layout import BENCH
 from ..workspace.results import collect
-from . import history, inspection_state, probes
+from . import history, inspection_state, probe_state
 from .causes import Causes
 from .inspection_state import Inspection
 from .records import SEVERITIES, Assessment, Bug, ProbeResult, Readiness
-from .subject import has_subject
 
 
 def assess(iteration: Iteration, results: Sequence[RunResult]) -> Assessment:
     """`results` are those of the bench stage. Nothing is run, and the bugs are remembered for later iterations."""
-    if not has_subject(iteration):
+    if not iteration.has_subject:
         return Assessment("review", "a leaderboard ranks skills, and looks for no bugs")
     with iteration.locked():
         causes = gather(iteration, results)
@@ -44,7 +43,7 @@ def assess(iteration: Iteration, results: Sequence[RunResult]) -> Assessment:
 def gather(iteration: Iteration, results: Sequence[RunResult]) -> Causes:
     """The iteration's bugs by cause, which are also stored. Hold the lock."""
     inspection = inspection_state.load(iteration) or Inspection({}, ())
-    causes = Causes(iteration, results, probes.results(iteration), inspection)
+    causes = Causes(iteration, results, probe_state.results(iteration), inspection)
     name, digest = iteration.manifest.name, causes.subject.digest
     history.remember(iteration, history.AssessedBugs(name, digest, causes.suspect_ids, tuple(causes.placed)))
     return causes

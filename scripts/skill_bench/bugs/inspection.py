@@ -10,12 +10,12 @@ from ..workspace import files
 from ..workspace.iteration import Iteration, sha
 from ..workspace.layout import new_id
 from ..workspace.results import collect
-from . import findings, history, inspection_state, material, probes
+from . import findings, history, inspection_state, material, probe_state, probes
 from .assessment import gather
 from .causes import failed_items
 from .inspection_state import TRIES, Inspection, InspectionJob, InspectionPart, job
 from .inspection_text import render
-from .subject import Subject, has_subject
+from .subject import Subject
 
 
 def start(iteration: Iteration, *, force: bool = False) -> list[InspectionJob]:
@@ -23,7 +23,7 @@ def start(iteration: Iteration, *, force: bool = False) -> list[InspectionJob]:
 
     Call it once the bench's runs are in and graded. `force` sets aside an inspection that exists.
     """
-    if not has_subject(iteration):
+    if not iteration.has_subject:
         return []
     probes.run_pending(iteration)
     with iteration.locked():
@@ -74,8 +74,8 @@ def _reusable(iteration: Iteration, results: Sequence[RunResult]) -> Optional[In
     earlier = history.before(iteration)
     with suppress(BenchError):  # a damaged iteration has nothing to give
         if earlier and inspection_state.is_done(last := Iteration(earlier[-1])):
-            stored, now = inspection_state.load(last), probes.results(iteration)
-            before = {(probe.id, probe.command, probe.verdict) for probe in probes.results(last)}
+            stored, now = inspection_state.load(last), probe_state.results(iteration)
+            before = {(probe.id, probe.command, probe.verdict) for probe in probe_state.results(last)}
             if (
                 stored
                 and stored.answers == inspection_state.answers(iteration)

@@ -14,12 +14,13 @@ from ..processes.execute import execute
 from ..processes.scratch_home import with_scratch_home
 from ..processes.temporary import temporary_folder
 from ..views.text import one_line
-from ..workspace import codec, installs
+from ..workspace import installs
 from ..workspace.folders import gather, install, lay_out
 from ..workspace.iteration import Iteration
 from ..workspace.layout import SKILLS_FOLDER
+from . import probe_state
 from .records import ProbeResult
-from .subject import has_subject, secret_values
+from .subject import secret_values
 
 KEPT_CHARACTERS = 8_000  # of each stream; the checks see all of it
 SKILL = "{SKILL}"
@@ -39,36 +40,14 @@ _BADLY_CALLED = re.compile(
 )
 
 
-def pending(iteration: Iteration) -> list[Case]:
-    """The probes that have not run."""
-    done = {result.id for result in _stored(iteration)}
-    return [probe for probe in iteration.suite.probes if probe.id not in done and has_subject(iteration)]
-
-
 def run_pending(iteration: Iteration) -> list[ProbeResult]:
     """Runs each pending probe, and returns those results. The workspace is locked only to store one."""
     finished = []
-    for probe in pending(iteration):
+    for probe in probe_state.pending(iteration):
         result = _run(iteration, probe)
-        with iteration.locked():
-            others = [each for each in _stored(iteration) if each.id != result.id]
-            codec.save(iteration.view("probes.json"), [*others, result])
+        probe_state.store(iteration, result)
         finished.append(result)
     return finished
-
-
-def results(iteration: Iteration) -> list[ProbeResult]:
-    """One result for each probe of the set, in its order."""
-    stored = {result.id: result for result in _stored(iteration)}
-    return [
-        stored.get(str(probe.id)) or ProbeResult(str(probe.id), "error", "It has not run yet.", probe.command)
-        for probe in iteration.suite.probes
-    ]
-
-
-def _stored(iteration: Iteration) -> list[ProbeResult]:
-    path = iteration.view("probes.json")
-    return codec.load(path, list[ProbeResult], "Remove it, and the probes will run again") if path.exists() else []
 
 
 class _Place(NamedTuple):

@@ -11,11 +11,6 @@ from ..skills.locate import line_of
 from ..workspace.iteration import Iteration
 
 
-def has_subject(iteration: Iteration) -> bool:
-    """Whether the iteration tests one skill. A leaderboard has entrants instead."""
-    return any(arm.name == WITH_SKILL and arm.skills for arm in iteration.manifest.arms)
-
-
 def secret_values(iteration: Iteration) -> frozenset[str]:
     """The secret values in the credentials files of the skill and the inputs, which a run or a probe may repeat."""
     paths = (iteration.path / name for name in iteration.manifest.frozen if is_secret_file(name))

@@ -10,7 +10,6 @@ from ..errors import BenchError, is_disk_full
 from ..formats.documents import read_document
 from ..formats.patterns import RunawayPattern
 from ..model import DECIDED, EXPECTATION, QUESTION, Answer, Case, Item
-from . import tool
 from .protocol import Check, Finding
 from .shared import converted, produced
 
@@ -70,7 +69,11 @@ def needs_skill(item: Item, skill_file_names: Iterable[str]) -> bool:
 
     `skill_file_names` are paths inside the skill, such as "scripts/invoice.py".
     """
-    return item.type == "tool" and not problems(item) and tool.needs_skill(item.spec, list(skill_file_names))
+    if item.type != "tool" or problems(item):
+        return False
+    from . import tool  # each type is loaded only when a set has it
+
+    return tool.needs_skill(item.spec, list(skill_file_names))
 
 
 @cache

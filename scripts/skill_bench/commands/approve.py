@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Optional
 
 from ..board.entrants import Entry, approve_board
-from ..bugs import probes
+from ..bugs import probe_state
 from ..engine import prompts
 from ..engine.approval import Approval, Settings, approve, installs_for, narrowed
 from ..engine.state import state
@@ -81,7 +81,7 @@ def reply(approval: Approval, entries: Sequence[Entry] = (), remarks: Sequence[s
     if entries:
         data["entrants"] = [_entry_data(entry) for entry in entries]
     jobs, _, step = prompts.as_text(waiting).rpartition("Next: ")
-    if waiting.runs and (unrun := probes.pending(iteration)):
+    if waiting.runs and (unrun := probe_state.pending(iteration)):
         step = f"{command('check', iteration.path)}, to try {plural(len(unrun), 'probe')} at no cost. Then {step}"
     return Reply("\n".join([*lines, f"{jobs}Next: {step}"]), {**data, "next": waiting.next_step})
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ..bugs import probes
+from ..bugs import probe_state, probes
 from ..engine import prompts
 from ..engine.loop import advance
 from ..engine.subagents import Returned, match_transcripts, take_in
@@ -16,7 +16,6 @@ from ..views.text import command, one_line, plural
 from ..workspace.iteration import Iteration
 from ..workspace.results import collect, flags
 from . import DONE, PENDING, REFUSED, Reply
-from .approve import again
 
 _RELISTED = 3
 _PROBES_LISTED = 40
@@ -69,12 +68,13 @@ def _take_in(args: Namespace) -> Reply:
         returned[name] = replace(returned.get(name, Returned()), blocked=True)
     if args.transcripts:
         returned = match_transcripts(iteration, args.transcripts, returned)
-    are_probes_new = bool(probes.pending(iteration))
+    are_probes_new = bool(probe_state.pending(iteration))
     intake = take_in(iteration, returned)
-    waiting = advance(iteration)
-    results = [
-        result for stage in sorted({run.stage for run in iteration.plan()}) for result in collect(iteration, stage)
-    ]
+    probes.run_pending(iteration)  # they may be slow, so not under the lock
+    with iteration.holding_records():
+        waiting = advance(iteration)
+        stages = sorted({run.stage for run in iteration.plan()})
+        results = [result for stage in stages for result in collect(iteration, stage)]
     raised = flags(iteration, results)
     errors = [
         f"case {run.case}, {run.arm} run {run.run}: {run.faults[-1]}; {'given up' if run.given_up else 'rerun it once'}"
@@ -104,7 +104,7 @@ def _take_in(args: Namespace) -> Reply:
         "pending": len(waiting.runs),
         "errors": errors,
         "probes": [
-            {"id": each.id, "verdict": each.verdict, "reason": each.reason} for each in probes.results(iteration)
+            {"id": each.id, "verdict": each.verdict, "reason": each.reason} for each in probe_state.results(iteration)
         ],
         "next": waiting.next_step,
         "flags": [{"code": flag.code, "message": flag.message} for flag in raised],
@@ -114,7 +114,7 @@ def _take_in(args: Namespace) -> Reply:
 
 def _probe_lines(iteration: Iteration, *, before_any_run: bool) -> list[str]:
     """How the probes went. A faulty one is cheapest to mend now, before a run is paid for."""
-    results = probes.results(iteration)
+    results = probe_state.results(iteration)
     failed = [each for each in results if each.verdict == "fail"]
     unsettled = [each for each in results if each.verdict not in ("pass", "fail")]
     passed = len(results) - len(failed) - len(unsettled)
@@ -125,6 +125,8 @@ def _probe_lines(iteration: Iteration, *, before_any_run: bool) -> list[str]:
         ]
         lines += [f"  and {len(group) - _PROBES_LISTED:,} more, which --json lists"] * (len(group) > _PROBES_LISTED)
     if before_any_run and (failed or unsettled):
+        from .approve import again  # slow to import, and seldom needed
+
         lines.append(
             "Where the skill is at fault, leave the probe as it is. Where the probe is, start no run yet: "
             f"mend it, show the user the change, then {again(iteration, same_scope=True)}"

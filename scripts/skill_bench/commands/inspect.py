@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ..bugs import inspection
 from ..bugs.assessment import assess
-from ..bugs.subject import has_subject
 from ..engine import prompts
 from ..engine.loop import advance
 from ..engine.state import state
@@ -22,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> Reply:
     iteration = Iteration(args.iteration)
-    if not has_subject(iteration):
+    if not iteration.has_subject:
         raise BenchError(f"{iteration.path} is a leaderboard. To find one skill's bugs, approve it with --skill.")
     now = advance(iteration)
     if not now.bench_is_scored:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..shipping import shipped
 from ..shipping.installing import install
-from ..skills.installed import config_folder
+from ..skills.claude_config import config_folder
 from ..views.text import plural
 from . import Reply
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from ..engine import prompts
 from ..engine.state import state
 from ..workspace import files
-from ..workspace.folders import isolate_from_git
 from ..workspace.iteration import Iteration
+from ..workspace.layout import isolate_from_git
 from . import Reply
 
 

@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..checks import needs_skill
-from ..model import BY_USER, WITH_SKILL, Arm, Case, RunResult
+from ..model import BY_USER, WITH_SKILL, Arm, Case, RunResult, Section
 from ..scoring.contrast import without_items
 from ..scoring.effects import MOST_RUNS, PartEffect, effect_of
-from ..skills.sections import Section, cuts
+from ..skills.sections import cuts
 from ..workspace import files
 from ..workspace.installs import Install
 from ..workspace.iteration import Iteration
@@ -56,7 +56,7 @@ def effects(iteration: Iteration) -> dict[Section, PartEffect]:
 
 def is_due(iteration: Iteration, *, is_graded: bool) -> bool:
     """Whether `extend` has anything to add. Ask only when no run is open; `is_graded` is of this stage's answers."""
-    return bool(iteration.manifest.sections and (_uncopied(iteration) or (is_graded and _further_runs(iteration))))
+    return bool(_uncopied(iteration) or (is_graded and _further_runs(iteration)))
 
 
 def extend(iteration: Iteration) -> None:

@@ -9,7 +9,7 @@ from ..errors import BenchError
 from ..lint.review import Review
 from ..model import WITH_SKILL, WITHOUT_SKILL, Arm
 from ..skills.frontmatter import SKILL_FILE, read_skill
-from ..skills.snapshot import OUTSIDE_LINK, snapshot
+from ..skills.snapshot import OUTSIDE_LINK, is_within, snapshot
 from ..skills.surroundings import Surroundings, survey
 from ..workspace.installs import Install
 from .arm_notes import notes
@@ -78,7 +78,12 @@ def _key_test(reviewed: Review, skill: Path, among: Iterable[Path]) -> Callable[
     home = reviewed.path.resolve().parent
     copies = [path.resolve().parent for path in among if _is_copy(path, reviewed.path.resolve())]
     parts = {*key, *(copy / part.relative_to(home) for copy in copies for part in key)}
-    return lambda path: not parts.isdisjoint((real := path.resolve(), *real.parents))
+
+    def is_key(path: Path) -> bool:
+        real = path.resolve()
+        return any(is_within(real, part) for part in parts)
+
+    return is_key
 
 
 def _belongs_to_set(path: Path, reviewed: Review, skill: Path) -> bool:

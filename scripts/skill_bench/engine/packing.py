@@ -16,10 +16,10 @@ from ..model import BY_CODE, BY_USER, EXPECTATION, QUESTION, Case, Item, RunResu
 from ..workspace import codec, packet_folders
 from ..workspace.iteration import Iteration
 from ..workspace.layout import ABLATE, BENCH, CONFIRM, Packet, PacketEntry, new_id
+from ..workspace.packet_folders import missing_attachments, shown_in
 from ..workspace.results import collect
 from .packet_contents import PacketContents
-from .verdicts import attachments as attachments
-from .verdicts import missing_attachments, shown_in, take_in_grades
+from .verdicts import take_in_grades
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,9 @@ def record_answer(
     if archive := produced.pop(ARCHIVE, None):  # kept beside the produced files, but not one of them
         files.write(iteration.outputs(run.result_dir) / ARCHIVE, archive, sync=sync)
     answer = iteration.store_outputs(run, text, produced, trace, sync=sync)
-    earlier = [flag for flag in flags if flag.code != NOT_RENDERED]
-    flags = [*earlier, *render(case, answer, iteration.path / run.result_dir / RENDERED)]
+    flags = [flag for flag in flags if flag.code != NOT_RENDERED]
+    if case.render:
+        flags += render(case, answer, iteration.path / run.result_dir / RENDERED)
     outcomes = []
     for item in iteration.items(run):
         finding = checks.judge(item, case, answer)

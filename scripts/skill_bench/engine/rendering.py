@@ -16,8 +16,6 @@ NOT_RENDERED = "not-rendered"
 
 def render(case: Case, answer: Answer, target: Path) -> list[Flag]:
     """Stores in `target` each picture or PDF that the command makes or changes. A flag says why if there is none."""
-    if not case.render:
-        return []
     shutil.rmtree(target, ignore_errors=True)
     with final_tree(case, answer) as tree:
         before = {name: entry.stat(follow_symlinks=False).st_mtime_ns for name, entry in folders.walk(str(tree.folder))}

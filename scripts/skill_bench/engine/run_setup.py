@@ -1,6 +1,7 @@
 """What a run is given: a folder and a task file for a sub-agent, or a Task for a runner."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -9,6 +10,7 @@ from typing import Optional
 
 from ..errors import BenchError
 from ..formats.documents import decode
+from ..formats.secrets import Masker
 from ..model import Case, Flag
 from ..runners import conversation, scratch
 from ..runners.protocol import File, Files, Task
@@ -19,7 +21,7 @@ from ..skills.plugins import plugin_of
 from ..skills.surroundings import Surroundings
 from ..workspace import files, folders, installs, starting_state
 from ..workspace.iteration import Iteration
-from ..workspace.layout import ANSWER, Run
+from ..workspace.layout import ANSWER, Run, isolate_from_git
 from . import task_file
 
 SITE_URL = "{SITE_URL}"
@@ -39,7 +41,7 @@ def _at_site(case: Case, port: Optional[int]) -> Case:
 def lay_out(iteration: Iteration, run: Run) -> None:
     """Makes a sub-agent's folder and task file."""
     case = iteration.case(run.case)
-    folders.isolate_from_git(iteration.root)
+    isolate_from_git(iteration.root)
     folders.lay_out(iteration.folder(run), case, starting_state.archive(iteration.path, case))
     installs.copy_into(iteration.folder(run), iteration, run.arm, share_large=True)
     write_task(iteration, run)
@@ -55,13 +57,13 @@ def write_task(iteration: Iteration, run: Run) -> None:
 
 def gather(iteration: Iteration, run: Run) -> folders.Gathered:
     """Reads what a sub-agent left in its folder. The replies of a conversation become one file, as under `run`."""
-    case = _at_site(iteration.case(run.case), iteration.manifest.site_port)
+    case = iteration.case(run.case)
     left = folders.gather(
-        iteration.folder(run), case, installs.hashes(iteration, run.arm), whole=folders.needs_whole_tree(case)
+        iteration.folder(run), case, _installed(iteration, run.arm), whole=folders.needs_whole_tree(case)
     )
     if not case.replies:
         return left
-    produced = dict(left.produced)
+    case, produced = _at_site(case, iteration.manifest.site_port), dict(left.produced)
     earlier = [produced.pop(task_file.reply_name(turn), None) for turn in range(1, len(case.replies) + 1)]
     if None in earlier:
         flag = Flag("not-honoured", "the runner did not answer each of the case's replies in turn")
@@ -70,6 +72,12 @@ def gather(iteration: Iteration, run: Run) -> folders.Gathered:
     return replace(
         left, produced={**produced, conversation.FILE: conversation.as_file([case.prompt, *case.replies], answers)}
     )
+
+
+@lru_cache(maxsize=16)
+def _installed(iteration: Iteration, arm: str) -> Mapping[str, str]:
+    """The hashes of an arm's files, worked out once for all its runs."""
+    return installs.hashes(iteration, arm)
 
 
 def run_task(iteration: Iteration, run: Run) -> Task:
@@ -112,8 +120,13 @@ def _carried(iteration: Iteration, arm: str) -> tuple[dict[str, Files], Surround
 
 
 @lru_cache(maxsize=2)
+def masker(iteration: Iteration) -> Masker:
+    """Masks the environment's secrets and the skills' own."""
+    return Masker(secret_values(iteration))
+
+
 def secret_values(iteration: Iteration) -> frozenset[str]:
-    """The values in the .env files and git-ignored credentials of the skills and their plugins, for `secrets.mask`."""
+    """The values in the .env files and git-ignored credentials of the skills and their plugins."""
     found: set[str] = set()
     skills = {Path(arm.source) for arm in iteration.manifest.arms if Path(arm.source).is_absolute()}
     for folder in skills | {plugin.root for plugin in map(plugin_of, skills) if plugin}:

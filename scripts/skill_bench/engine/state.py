@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Union
 
-from ..bugs import inspection_state, probes
+from ..bugs import inspection_state, probe_state
 from ..bugs.inspection_state import InspectionJob
-from ..bugs.subject import has_subject
 from ..errors import BenchError
 from ..views.text import command
 from ..workspace.iteration import Iteration
 from ..workspace.layout import ABLATE, BENCH, Packet, Run
-from ..workspace.results import left_to_a_reader
-from . import ablation
-from .verdicts import missing_attachments
+from ..workspace.packet_folders import missing_attachments
 
 Job = Union[Run, Packet, InspectionJob]  # work that waits for an agent
 
@@ -84,14 +81,14 @@ def state(iteration: Iteration) -> State:
     packets = [packet for packet in open_packets if not iteration.grades_file(packet).exists()]
     unscored = {run.stage for run in open_runs} | {packet.stage for packet in open_packets}
     unpacked = _stages_with_unpacked_items(iteration, skip={run.stage for run in open_runs})
-    is_ablation_due = not open_runs and ablation.is_due(iteration, is_graded=ABLATE not in unscored | unpacked)
+    is_ablation_due = not open_runs and _is_ablation_due(iteration, is_graded=ABLATE not in unscored | unpacked)
     inspections = inspection_state.pending(iteration)
     is_inspection_due = (
-        has_subject(iteration) and not iteration.manifest.smoke and not inspection_state.is_done(iteration)
+        iteration.has_subject and not iteration.manifest.smoke and not inspection_state.is_done(iteration)
     )
     due: dict[Step, object] = {
         "run": runs,
-        "check": open_runs or is_ablation_due or probes.pending(iteration),
+        "check": open_runs or is_ablation_due or probe_state.pending(iteration),
         "blind": unpacked or any(_is_damaged(iteration, packet) for packet in packets),
         "grade": packets,
         "read": inspections,
@@ -101,6 +98,14 @@ def state(iteration: Iteration) -> State:
     step = next(step for step in due if due[step])
     stages = frozenset({*unscored, *unpacked, *[ABLATE] * is_ablation_due})
     return State(iteration, step, runs, packets, inspections, is_inspection_due, stages, is_ablation_due)
+
+
+def _is_ablation_due(iteration: Iteration, *, is_graded: bool) -> bool:
+    if not iteration.manifest.sections:
+        return False
+    from . import ablation  # slow to import, and only `--ablate` has a use for it
+
+    return ablation.is_due(iteration, is_graded=is_graded)
 
 
 def _awaits_an_agent(iteration: Iteration, run: Run, packed: set[str]) -> bool:
@@ -125,7 +130,7 @@ def _stages_with_unpacked_items(iteration: Iteration, skip: set[str]) -> set[str
     stages: set[str] = set()
     for run in iteration.plan():
         if run.stage not in skip and run.stage not in stages and iteration.is_recorded(run):
-            deferred = left_to_a_reader(iteration, run, iteration.record(run.result_dir).outcomes)
+            deferred = iteration.left_to_a_reader(run, iteration.record(run.result_dir).outcomes)
             if any((run.result_dir, item) not in handled for item in deferred):
                 stages.add(run.stage)
     return stages

@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..model import Flag
-from ..skills.frontmatter import header_of, read_page
-from ..skills.installed import config_folder
+from ..skills.claude_config import config_folder
 
 
 def access_step(root: Path) -> str:
@@ -24,6 +23,8 @@ def access_step(root: Path) -> str:
 
 def rules_in_reach(root: Path) -> list[Flag]:
     """Flags the rules that Claude Code loads when a runner opens a file, though its definition omits CLAUDE.md."""
+    from ..skills.frontmatter import header_of, read_page  # slow to import, and `status` has no use for it
+
     project = _project()
     scoped = [
         page

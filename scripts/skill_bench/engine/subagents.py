@@ -8,7 +8,6 @@ from typing import Optional
 
 from ..errors import BenchError
 from ..formats.documents import decode
-from ..formats.secrets import mask
 from ..model import Trace
 from ..runners import transcript
 from ..runners.lacked import lacked
@@ -102,9 +101,7 @@ def _result(iteration: Iteration, run: Run, known: Returned) -> Result:
         else folders.gather(folder, iteration.case(run.case), {})
     )
     for name, content in gathered.produced.items():
-        if (
-            masked := mask(content, run_setup.secret_values(iteration))
-        ) != content:  # the folder stays in the workspace too
+        if (masked := run_setup.masker(iteration)(content)) != content:  # the folder stays in the workspace too
             files.write(folder / name, masked)
     produced, trace = dict(gathered.produced), replace(trace, deleted=gathered.deleted)
     answer = produced.pop(ANSWER, None)

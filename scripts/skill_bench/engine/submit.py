@@ -1,6 +1,6 @@
 """The one intake for results, whichever route they came by: verify, store, and judge faults."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 from ..bugs import inspection, inspection_state
 from ..bugs.inspection_state import InspectionJob
 from ..formats.documents import decode
-from ..formats.secrets import mask
+from ..formats.secrets import Masker
 from ..model import Flag, Trace
 from ..runners import command
 from ..runners.protocol import Result
@@ -18,7 +18,7 @@ from ..workspace.layout import ANSWER, RUN_TRIES, Packet, Run
 from . import schedule, spoilage
 from .recording import record_answer, record_timeout
 from .recover import withdraw
-from .run_setup import secret_values
+from .run_setup import masker
 from .state import Job
 from .verdicts import take_in_grades
 
@@ -35,7 +35,7 @@ class Receipt(NamedTuple):
 
 def submit(iteration: Iteration, job: Job, result: Result, *, amend: bool = False) -> Receipt:
     """Takes in one job's result. A run that is recorded already keeps its record, unless this is to `amend` it."""
-    result = _masked(result, secret_values(iteration))
+    result = _masked(result, masker(iteration))
     with iteration.locked():
         if isinstance(job, Packet):
             return _submit_grades(iteration, job, result)
@@ -57,7 +57,8 @@ def _submit_answer(iteration: Iteration, run: Run, result: Result) -> Receipt:
     text = result.text if result.text.strip() else decode(produced.pop(OWN_ANSWER, b""))
     found = spoilage.examine(iteration, run, replace(result, text=text))
     if result.status == "answered" and not found.fatal:
-        _keep_log(iteration.transcript_file(run), result)
+        if result.log:
+            _keep_log(iteration.transcript_file(run), result)
         record_answer(
             iteration,
             run,
@@ -120,15 +121,15 @@ def _submit_findings(iteration: Iteration, job: InspectionJob, result: Result) -
     return Receipt(again or job, again is not None, f"findings were refused: {refusals[0]}" if refusals else "")
 
 
-def _masked(result: Result, own: Collection[str]) -> Result:
-    """The result with the environment's secrets and the skill's `own` masked, before any of it is stored."""
+def _masked(result: Result, mask: Masker) -> Result:
+    """The result with its secrets masked, before any of it is stored."""
 
     def masked(value: Any) -> Any:
         if isinstance(value, dict):
-            return {mask(key, own): masked(member) for key, member in value.items()}
+            return {mask(key): masked(member) for key, member in value.items()}
         if isinstance(value, list):
             return [masked(member) for member in value]
-        return mask(cast(Any, value), own) if isinstance(value, (str, bytes)) else value
+        return mask(cast(Any, value)) if isinstance(value, (str, bytes)) else value
 
     trace = codec.decode(masked(codec.plain(result.trace)), Trace) if result.trace.tool_calls else result.trace
     text, problem, produced, log = masked([result.text, result.problem, dict(result.files), result.log])

@@ -11,15 +11,15 @@ from ..bugs.inspection_text import SYSTEM_PROMPT
 from ..errors import BenchError
 from ..formats.documents import decode
 from ..model import Flag
-from ..processes.temporary import try_lock
+from ..processes.file_lock import try_lock
 from ..runners.protocol import GRADER_BRIEF, Task
 from ..workspace import installs
 from ..workspace.iteration import Iteration
 from ..workspace.layout import Packet, Run
+from ..workspace.packet_folders import attachments
 from .arm_notes import notes
 from .run_setup import run_task
 from .state import Job
-from .verdicts import attachments
 
 
 @contextmanager

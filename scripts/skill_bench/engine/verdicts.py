@@ -3,15 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Optional
 
-from ..checks import number
 from ..errors import BenchError
 from ..grading import grades
 from ..grading.grade_rows import MAX_GRADES_BYTES, Refusal
 from ..grading.grades import Grade
-from ..grading.parts import Shown
 from ..model import BY_USER, QUESTION, CaseId, Item, Outcome, Verdict
 from ..workspace import codec, files, packet_folders
 from ..workspace.iteration import Iteration, Overrule, now, sha
@@ -34,22 +31,6 @@ def take_in_grades(iteration: Iteration) -> list[Packet]:
         return [new for old, new in zip(before, after) if new != old]
 
 
-def shown_in(iteration: Iteration, packet: Packet) -> dict[str, Shown]:
-    """The answers and inputs as the packet's grader sees them, by label."""
-    remedy = f"Move any grades out of {iteration.packet_file(packet).parent}, and run `blind --force`"
-    return codec.load(iteration.grading_file(packet, "shown"), dict[str, Shown], remedy)
-
-
-def attachments(iteration: Iteration, packet: Packet) -> dict[str, Path]:
-    """The pictures and PDFs that lie beside a packet, by the names that its text gives them."""
-    folder, shown = iteration.packet_file(packet).parent, shown_in(iteration, packet)
-    return {name: folder / name for label, each in shown.items() for name in each.attached(label)}
-
-
-def missing_attachments(iteration: Iteration, packet: Packet) -> list[str]:
-    return [name for name, path in attachments(iteration, packet).items() if not path.is_file()]
-
-
 def _take(iteration: Iteration, packet: Packet, runs: Mapping[str, Run]) -> Packet:
     if packet.state == "pending":
         submission, mark = _read_grades(iteration, packet)
@@ -57,7 +38,7 @@ def _take(iteration: Iteration, packet: Packet, runs: Mapping[str, Run]) -> Pack
             packet = packet._replace(last_seen=mark)
             if submission is None:
                 return _refuse(iteration, packet, f"the file is over the limit of {MAX_GRADES_BYTES:,} bytes", runs)
-            if missing := missing_attachments(iteration, packet):
+            if missing := packet_folders.missing_attachments(iteration, packet):
                 return _refuse(iteration, packet, f"{missing[0]} was not there to be seen; `blind` restores it", runs)
             files.write(iteration.grading_file(packet, f"try-{len(packet.refusals) + 1}"), submission, sync=True)
             return _verify(iteration, packet, submission, runs)
@@ -88,7 +69,7 @@ def _verify(iteration: Iteration, packet: Packet, submission: bytes, runs: Mappi
     case, asked = iteration.case(packet.case), {entry.label: entry.items for entry in packet.entries}
     controls = {entry.label: case.examples[entry.example] for entry in packet.entries if entry.example is not None}
     try:
-        given = grades.read(submission, case, shown_in(iteration, packet), asked, _compare_figure)
+        given = grades.read(submission, case, packet_folders.shown_in(iteration, packet), asked, _compare_figure)
         grades.check_controls(given, controls)
     except Refusal as refusal:
         return _refuse(iteration, packet, str(refusal), runs)
@@ -97,6 +78,8 @@ def _verify(iteration: Iteration, packet: Packet, submission: bytes, runs: Mappi
 
 
 def _compare_figure(item: Item, quote: str, figure: object, scale: object, text: str) -> tuple[Verdict, str]:
+    from ..checks import number  # slow to import, and many sets have no figure
+
     finding = number.compare(item, quote, figure, scale, text)
     return finding.verdict, finding.evidence
 

@@ -60,12 +60,22 @@ def values_in(content: bytes) -> frozenset[str]:
 
 def mask(content: AnyStr, also: Iterable[str] = ()) -> AnyStr:
     """Replaces each secret value with [secret]: the environment's, those in Claude Code's settings, and `also`."""
-    for spelling in _spellings(tuple(os.environ.items()), frozenset(also)):
-        if isinstance(content, str):
-            content = content.replace(spelling, MASK)
-        else:
-            content = content.replace(spelling.encode("utf-8", "replace"), MASK.encode())
-    return content
+    return Masker(also)(content)
+
+
+class Masker:
+    """Does what `mask` does, for many texts. It reads the environment once, which takes longer than masking one."""
+
+    def __init__(self, also: Iterable[str] = ()) -> None:
+        self._spellings = _spellings(tuple(os.environ.items()), frozenset(also))
+
+    def __call__(self, content: AnyStr) -> AnyStr:
+        for spelling in self._spellings:
+            if isinstance(content, str):
+                content = content.replace(spelling, MASK)
+            else:
+                content = content.replace(spelling.encode("utf-8", "replace"), MASK.encode())
+        return content
 
 
 @lru_cache(maxsize=8)

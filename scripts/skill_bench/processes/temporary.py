@@ -8,7 +8,8 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+
+from .file_lock import try_lock
 
 PREFIX = "sbw-"  # a run sees its own path, so this says nothing of benches or arms
 _LOCK = ".in-use"
@@ -56,19 +57,3 @@ def _remove(top: Path) -> None:
                 if not os.path.islink(path):
                     os.chmod(path, stat.S_IRWXU)
     shutil.rmtree(top, ignore_errors=True)
-
-
-def try_lock(file: BinaryIO) -> bool:
-    """Locks an open file until it is closed, unless another holder has it."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True

@@ -6,11 +6,10 @@ from functools import cached_property
 from typing import Optional
 
 from ..bugs.records import Assessment
-from ..model import WITH_SKILL, CaseId, Flag, Outcome, RunResult, Suite
+from ..model import WITH_SKILL, CaseId, Flag, Outcome, RunResult, Section, Suite
 from ..scoring.effects import PartEffect
 from ..scoring.summary import ItemSummary, Summary
 from ..skills.footprint import Footprint
-from ..skills.sections import Section
 
 
 @dataclass(frozen=True)

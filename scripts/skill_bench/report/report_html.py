@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..bugs.subject import Subject, has_subject
+from ..bugs.subject import Subject
 from ..formats.secrets import mask
 from ..model import CaseId, RunResult
 from ..scoring.summary import CaseSummary
@@ -61,7 +61,7 @@ def lift_figures(report: Report) -> list[Part]:
 
 
 def _front(report: Report, iteration: Iteration, here: Places, redact: Redactor, runs: _RunsByCase) -> list[Part]:
-    subject = Subject(iteration) if has_subject(iteration) else None
+    subject = Subject(iteration) if iteration.has_subject else None
     lift = report_text.lift(report)[1:]
     sections = {"Bugs": "bugs"} if subject else {}
     sections |= {"Scores": "scores", "Runs": "runs", "Trust": "trust", "Cost": "cost"}

@@ -1,9 +1,8 @@
 """Putting an iteration's report together, and writing it in every form."""
 
-import gc
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, Optional
 
@@ -33,24 +32,12 @@ class _Reported(NamedTuple):
 
 def finish(iteration: Iteration) -> Optional[Report]:
     """Takes in grades and writes the reports. None while a run or a grade is missing."""
-    with iteration.holding_records(), _collector_paused():
+    with iteration.holding_records():
         if not advance(iteration).is_scored:
             return None
         report = build(iteration, collect(iteration))
         write(iteration, report)
         return report
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A report makes many small records that all stay alive, which the cycle collector would walk again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def refresh(iteration: Iteration) -> Optional[Report]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Optional
 
-from ..formats.secrets import is_secret_file, mask
+from ..formats.secrets import Masker, is_secret_file
 from ..grading.parts import RENDERED
 from ..model import BY_CODE, BY_USER, QUESTION, Answer, Case, Item, Outcome, RunResult, ToolCall
 from ..scoring.composite import panels
@@ -96,7 +96,7 @@ class Sheets:
     def __init__(self, report: Report, iteration: Iteration, places: Places, redact: Redactor, file: str) -> None:
         self._report, self._iteration, self._places, self._redact = report, iteration, places, redact
         self._back = "#back" if file == REPORT else REPORT  # there is no such anchor, so the page stays where it was
-        self._embedder = Embedder()
+        self._embedder, self._mask = Embedder(), Masker()
         self._rows: dict[tuple[object, ...], tuple[str, str]] = {}
         self._votes: dict[tuple[object, ...], str] = {}
         self._remarks: dict[str, list[Mark]] = {}  # what runs said of a bug
@@ -125,7 +125,7 @@ class Sheets:
         task = self._task(case)
         runs = "".join(self._run(case, each, any(each is other for other in beside)) for each in results)
         start = f'<section class="sheet" id="{self._places.case_anchor(case.id)}" tabindex="-1">'
-        return mask(f'{start}{header}<div class="columns">{task}{runs}</div></section>\n')
+        return self._mask(f'{start}{header}<div class="columns">{task}{runs}</div></section>\n')
 
     def _task(self, case: Case) -> Html:
         def text(title: str, words: str) -> list[Html]:

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Optional
 
-from ..model import QUESTION
+from ..model import QUESTION, Section
 from ..scoring.effects import ItemRuns, PartEffect
-from ..skills.sections import Section
 from ..views.blocks import Block, Bullets, Paragraph, Table, section
 from ..views.text import listed, one_line, plural
 

@@ -12,9 +12,9 @@ from ..errors import BenchError
 from ..formats import loose_json
 from ..formats.documents import decode
 from ..skills import plugins
+from ..skills.claude_config import config_folder
 from ..skills.features import FILE_TOOLS, USUAL_TOOLS, features_of, tool_name
 from ..skills.frontmatter import SKILL_FILE
-from ..skills.installed import config_folder
 from ..workspace.folders import hide_from_git
 from . import scratch
 from .protocol import File, Files, Task

@@ -27,12 +27,14 @@ def load(paths: Mapping[str, Path]) -> Files:
 
 
 def unpack(files: Files, folder: Path) -> None:
+    for parent in sorted({os.path.dirname(name) for name in files}):
+        os.makedirs(os.path.join(folder, parent), exist_ok=True)
     for name, file in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(file.data)
+        path = os.path.join(folder, name)  # each run of a plugin gets all of its files, and pathlib is slow
+        with open(path, "wb") as written:
+            written.write(file.data)
         if file.executable:
-            path.chmod(0o755)
+            os.chmod(path, 0o755)
 
 
 def hashes(files: Files) -> dict[str, str]:

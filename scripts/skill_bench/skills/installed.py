@@ -1,16 +1,12 @@
 """Where Claude Code would find a skill installed."""
 
-import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from ..errors import BenchError
+from .claude_config import config_folder
 from .frontmatter import SKILL_FILE, read_skill
-
-
-def config_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def installed_copies(names: Collection[str], projects: Iterable[Path]) -> list[Path]:

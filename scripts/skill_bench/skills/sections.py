@@ -3,27 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Optional
 
 from ..errors import BenchError
+from ..formats.passages import passages
+from ..model import Section
 from .footprint import tokens
 from .frontmatter import SKILL_FILE, read_page, split
 
 MAX_SECTIONS = 40
 _FOR_PEOPLE = re.compile(r"(?i)readme|changelog|contributing|licen[cs]e|notice|security|code_of_conduct")
-
-
-@dataclass(frozen=True)
-class Section:
-    """A section of SKILL.md or a whole reference page, and the arm that lacks it."""
-
-    arm: str
-    title: str
-    file: str
-    line: int
-    tokens: int
 
 
 class Cut(NamedTuple):
@@ -85,8 +75,6 @@ def _sections(lines: list[str]) -> list[_Span]:
 
 
 def _spans(lines: list[str]) -> Iterator[_Span]:
-    from ..formats.passages import passages  # slow to import, and every command loads this module for `Section`
-
     headings = [each for each in passages("\n".join(lines)) if each.kind == "heading"]
     for index, heading in enumerate(headings):
         depth = len(heading.headings)

@@ -112,7 +112,8 @@ class _Walk:
 
     def files(self, folder: Path, limit: int) -> dict[str, Path]:
         found, size = {}, 0
-        for name, path in self._beneath(folder, (folder.resolve(),)):
+        prefix = "".join(f"{part}/" for part in folder.relative_to(self._top).parts)
+        for name, path in self._beneath(folder, prefix, (folder.resolve(),)):
             found[name] = path
             size += path.stat().st_size
             if len(found) > limit or size > MAX_BYTES:
@@ -122,12 +123,12 @@ class _Walk:
                 )
         return found
 
-    def _beneath(self, folder: Path, trail: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
+    def _beneath(self, folder: Path, prefix: str, trail: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
         """`trail` holds the real paths from the top down to `folder`, so that a loop of links is seen."""
         if len(trail) > MAX_DEPTH:
             raise BenchError(f"{folder}: folders are nested more than {MAX_DEPTH} deep. Flatten them.")
         for path in sorted(folder.iterdir()):
-            name = path.relative_to(self._top).as_posix()
+            name = prefix + path.name
             if _is_clutter(path) or name == "evals" or self._skip(path):
                 continue
             real = Path(os.path.realpath(path)) if path.is_symlink() or path.is_dir() else trail[-1] / path.name
@@ -135,12 +136,12 @@ class _Walk:
                 self.secrets.append(name)
             elif path.name == PACKAGES and not self._in_packages:
                 self.packages += [name] * (path.is_dir() and real.is_relative_to(self._bound))
-            elif not real.is_relative_to(self._bound):
+            elif not is_within(real, self._bound):
                 self.outside_links.append(name)
             elif path.is_symlink() and self._is_withheld(real):
                 continue
-            elif path.is_dir() and not any(above.is_relative_to(real) for above in trail):
-                yield from self._beneath(path, (*trail, real))
+            elif path.is_dir() and not any(is_within(above, real) for above in trail):
+                yield from self._beneath(path, f"{name}/", (*trail, real))
             elif path.is_file():
                 yield name, path
 
@@ -149,6 +150,11 @@ class _Walk:
         is_own = real.is_relative_to(self._real_top)
         parts = real.relative_to(self._real_top if is_own else self._bound).parts
         return "evals" in (parts[:1] if is_own else parts) or not _CLUTTER.isdisjoint(parts)
+
+
+def is_within(path: Path, folder: Path) -> bool:
+    """Whether one resolved path is at or beneath another. `Path.is_relative_to` is too slow to ask of every file."""
+    return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def _is_clutter(path: Path) -> bool:

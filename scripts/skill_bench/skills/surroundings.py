@@ -18,7 +18,7 @@ from .features import features_of
 from .frontmatter import SKILL_FILE, read_page, read_skill
 from .git_ignored import repository_top
 from .plugins import Plugin, plugin_of
-from .snapshot import PACKAGES, TEST_FOLDERS, snapshot, snapshot_of_file
+from .snapshot import PACKAGES, TEST_FOLDERS, is_within, snapshot, snapshot_of_file
 
 _LEVELS_ABOVE = 3  # how far a link may climb, where there is no repository to bound it
 _MAX_SEARCHED_BYTES = 500_000
@@ -178,7 +178,7 @@ class _SharedFileFinder:
     def _is_withheld(self, path: Path) -> bool:
         """Whether it would give a run the answers, or give a baseline the skill."""
         real = path.resolve()
-        if path.name in ("evals", "evals.json") or real.is_relative_to(self.skill) or self._is_key(real):
+        if path.name in ("evals", "evals.json") or is_within(real, self.skill) or self._is_key(real):
             return True
         is_workspace = (path / "workspace.json").is_file() and any(path.glob("iteration-*"))
         is_copy = (path / SKILL_FILE).is_file() and read_skill(path).name == self._name

@@ -23,7 +23,11 @@ _SCALARS = frozenset((str, int, float, bool, type(None)))
 
 
 def save(path: files.Location, record: object, *, sync: bool = False) -> None:
-    files.write(path, json.dumps(plain(record)), sync=sync)
+    files.write(path, encode(record), sync=sync)
+
+
+def encode(record: object) -> bytes:
+    return json.dumps(plain(record)).encode()
 
 
 def load(path: files.Location, kind: type[T], remedy: str = START_ANEW) -> T:
@@ -57,7 +61,10 @@ def plain(value: Any) -> Any:
         return value
     if hasattr(value, "__dataclass_fields__") or hasattr(value, "_asdict"):
         fields = value._asdict() if isinstance(value, tuple) else vars(value)  # type: ignore[attr-defined]
-        return {_STORED_AS.get(name, name): plain(member) for name, member in fields.items()}
+        return {
+            _STORED_AS.get(name, name): member if type(member) in _SCALARS else plain(member)
+            for name, member in fields.items()
+        }
     if isinstance(value, (list, tuple)):
         return [plain(member) for member in value]
     if isinstance(value, PurePath):
@@ -96,18 +103,23 @@ def _union(arguments: tuple[Any, ...]) -> _Decoder:
 
 def _record(kind: Any) -> _Decoder:
     hints = get_type_hints(kind)
-    fields = [(name, _STORED_AS.get(name, name), hint, _decoder(hint)) for name, hint in hints.items()]
+    fields = [(name, _STORED_AS.get(name, name), _scalars_of(hint), _decoder(hint)) for name, hint in hints.items()]
     mapped = _one_of(dict)
 
     def record(value: Any) -> Any:
         given, members = mapped(value), {}
-        for name, key, hint, decoder in fields:
+        for name, key, scalars, decoder in fields:
             if key in given:  # most members are plainly of their type, and are spared a call
                 member = given[key]
-                members[name] = member if type(member) is hint else decoder(member)
+                members[name] = member if type(member) in scalars else decoder(member)
         return kind(**members)
 
     return record
+
+
+def _scalars_of(kind: Any) -> frozenset[object]:
+    """The types of the JSON values that fit `kind` just as they are."""
+    return _SCALARS.intersection(get_args(kind) if get_origin(kind) is Union else [kind])
 
 
 def _one_of(*kinds: type) -> _Decoder:

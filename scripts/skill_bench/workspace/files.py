@@ -11,7 +11,7 @@ from typing import BinaryIO, Union
 
 from ..errors import BenchError
 from ..formats.ignored_paths import IGNORED_NAMES
-from ..processes.temporary import try_lock
+from ..processes.file_lock import try_lock
 
 Location = Union[str, Path]  # what is done once for each run uses strings: pathlib is slow
 TEMPORARY = ".tmp-"

@@ -53,17 +53,6 @@ def hide_from_git(folder: Path, names: Iterable[str]) -> None:
             exclude.writelines(f"\n/{name}\n" for name in names)
 
 
-def isolate_from_git(root: Path) -> None:
-    """Keeps a workspace out of `git status`, and stops git in a run's folder from finding a repository above it.
-
-    Git stops at the first .git that it meets, and this one leads nowhere. `git init` in a run's folder still works.
-    """
-    if not os.path.lexists(root / "runs/.git"):
-        files.write(root / "runs/.git", "gitdir: none\n")
-    if not any(os.path.lexists(root / name) for name in (".gitignore", ".git")):  # else the user has chosen
-        files.write(root / ".gitignore", "*\n")
-
-
 def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str], *, whole: bool = False) -> Gathered:
     """Reads the files that a run made or changed, its answer among them. An untouched input is not one.
 
@@ -72,7 +61,7 @@ def gather(folder: Path, case: Case, skill_hashes: Mapping[str, str], *, whole: 
     inputs = {each.name: each for each in case.inputs}
     produced: dict[str, bytes] = {}
     flags, room = skill_changes(folder / SKILLS_FOLDER, skill_hashes), MAX_BYTES
-    found = [(name, entry) for name, entry in walk(str(folder)) if not name.startswith(f"{SKILLS_FOLDER}/")]
+    found = walk(str(folder), pass_over=SKILLS_FOLDER)
     for name, entry in sorted(found, key=lambda pair: (pair[0] != ANSWER, pair[0].count("/"), pair[0])):
         if not entry.is_file() or (entry.is_symlink() and not Path(entry).resolve().is_relative_to(folder.resolve())):
             flags.append(Flag("unsafe-output", f"{name} is not a file inside the run's folder, and was not read"))
@@ -98,7 +87,7 @@ def needs_whole_tree(case: Case) -> bool:
 
 def skill_changes(folder: Path, hashes: Mapping[str, str]) -> list[Flag]:
     """Flags what a run did to the installed files. Adding a note or a cache is told apart from rewriting the skill."""
-    changed = sorted(name for name, digest in hashes.items() if installs.hash_of(folder / name) != digest)
+    changed = sorted(name for name, digest in hashes.items() if installs.hash_of(f"{folder}/{name}") != digest)
     added = sorted(name for name, _ in walk(str(folder)) if name not in hashes) if folder.is_dir() else []
     return [
         Flag(code, f"{what}: {', '.join(names[:5])}")
@@ -110,13 +99,17 @@ def skill_changes(folder: Path, hashes: Mapping[str, str]) -> list[Flag]:
     ]
 
 
-def walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Lists everything but folders and ignored paths, by relative name. Links are listed and never followed."""
+def walk(folder: str, prefix: str = "", *, pass_over: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Lists everything but folders and ignored paths, by relative name. Links are listed and never followed.
+
+    `pass_over` names a folder at the top that is not entered.
+    """
     with os.scandir(folder) as entries:
         listed = [entry for entry in entries if not files.is_ignored_name(entry.name)]
     for entry in listed:
         if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
-            yield from walk(entry.path, f"{prefix}{entry.name}/")
+            if entry.name != pass_over:
+                yield from walk(entry.path, f"{prefix}{entry.name}/")
         else:
             yield prefix + entry.name, entry
 

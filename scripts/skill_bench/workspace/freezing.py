@@ -12,10 +12,10 @@ from pathlib import Path
 from ..errors import BenchError
 from ..model import Arm, Case, Input, Suite
 from ..skills.surroundings import Surroundings
-from . import codec, files, folders
+from . import codec, files
 from .installs import LARGE_BYTES, Install, hash_of, shared_folder, surroundings_file
 from .iteration import Iteration, Manifest, digest_of, sha
-from .layout import BENCH, FORMAT, STAMP, check_format, iterations, new_id
+from .layout import BENCH, FORMAT, STAMP, check_format, isolate_from_git, iterations, new_id
 
 
 def default_workspace(name: str) -> Path:
@@ -36,7 +36,7 @@ def open_workspace(root: Path) -> None:
         raise BenchError(f"{root} is not empty and is not a workspace. Name a new or empty folder.")
     else:
         codec.save(stamp, {"format": FORMAT}, sync=True)
-    folders.isolate_from_git(root)
+    isolate_from_git(root)
 
 
 @contextmanager

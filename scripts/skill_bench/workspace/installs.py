@@ -62,7 +62,7 @@ def hashes(iteration: Iteration, arm: str) -> dict[str, str]:
     return {name: approved[path.as_posix()[start:]] for name, path in frozen(iteration, arm).tree().items()}
 
 
-def hash_of(path: Path) -> str:
+def hash_of(path: files.Location) -> str:
     """A file's SHA-256, read a piece at a time. It is empty for anything that is not a file."""
     if not os.path.isfile(path):
         return ""

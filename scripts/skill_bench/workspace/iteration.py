@@ -13,9 +13,8 @@ from typing import Any, Callable, Optional, TypeVar, Union
 
 from ..errors import BenchError
 from ..formats.documents import decode
-from ..model import Answer, Arm, Case, CaseId, Flag, Input, Item, Outcome, Suite, ToolCall, Trace
-from ..skills.sections import Section
-from . import codec, files, starting_state
+from ..model import WITH_SKILL, Answer, Arm, Case, CaseId, Flag, Input, Item, Outcome, Section, Suite, ToolCall, Trace
+from . import codec, files
 from .layout import ANSWER, FORMAT, STAMP, UNATTENDED, Packet, Run, check_format, iterations
 
 T = TypeVar("T")
@@ -107,6 +106,7 @@ class Iteration:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.root = self.path.parent
+        self._lock_file = self.root / ".lock"
         self._decoded: dict[str, tuple[int, Any]] = {}
         self._held: Optional[dict[str, RunRecord]] = None
         if not (self.path / "iteration.json").is_file():
@@ -137,7 +137,7 @@ class Iteration:
 
     def locked(self) -> AbstractContextManager[None]:
         """Held around every read that leads to a write. One process may take it again."""
-        return files.locked(self.root / ".lock")
+        return files.locked(self._lock_file)
 
     @contextmanager
     def holding_records(self) -> Iterator[None]:
@@ -240,6 +240,8 @@ class Iteration:
 
     @cached_property
     def _cases(self) -> dict[str, Case]:
+        from . import starting_state  # slow to import, and `status` has no use for it
+
         return {str(case.id): starting_state.as_built(self.path, case) for case in self.suite.cases}
 
     def case(self, case_id: CaseId) -> Case:
@@ -251,6 +253,18 @@ class Iteration:
         """The items that a run is held to. A confirming run has only some of its case's."""
         items = self.case(run.case).items
         return [item for item in items if item.id in run.only] if run.only else items
+
+    def left_to_a_reader(self, run: Run, outcomes: Sequence[Outcome]) -> set[str]:
+        """The items that code deferred and that someone will read. A smoke test's host reads only figures."""
+        deferred = {outcome.item for outcome in outcomes if outcome.verdict == "deferred"}
+        if deferred and self.manifest.smoke:
+            return deferred & {item.id for item in self.items(run) if item.type == "number"}
+        return deferred
+
+    @property
+    def has_subject(self) -> bool:
+        """Whether it tests one skill. A leaderboard has entrants instead."""
+        return any(arm.name == WITH_SKILL and arm.skills for arm in self.manifest.arms)
 
     def arm(self, name: str) -> Arm:
         for arm in self.manifest.arms:
@@ -292,7 +306,9 @@ class Iteration:
         return Answer(text, {name: outputs / name for name in produced}, outputs, trace)
 
     def store_record(self, run: Run, filed: RunRecord, *, sync: bool) -> None:
-        codec.save(self.record_file(run.result_dir), filed, sync=sync)
+        path, content = self.record_file(run.result_dir), codec.encode(filed)
+        files.write(path, content, sync=sync)
+        self._decoded[path] = (hash(content), filed)  # the same command soon reads it back
 
     def transcript_file(self, run: Run, *, failed: bool = False) -> Path:
         """A failed try's transcript stays apart, since a run's place is for its valid try."""

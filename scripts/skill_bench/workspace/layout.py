@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Optional, Union
 
 from ..errors import BenchError
 from ..model import Flag
-from . import codec
+from . import codec, files
 
 FORMAT = 1
 BENCH, CONFIRM, ABLATE = "bench", "confirm", "ablate"  # stages: only the first enters scores and the lift
@@ -88,3 +88,14 @@ def iterations(root: Path) -> list[Path]:
     names = os.listdir(root) if root.is_dir() else []
     numbered = [(int(match[1]), name) for name in names if (match := _ITERATION.fullmatch(name))]
     return [root / name for _, name in sorted(numbered)]
+
+
+def isolate_from_git(root: Path) -> None:
+    """Keeps a workspace out of `git status`, and stops git in a run's folder from finding a repository above it.
+
+    Git stops at the first .git that it meets, and this one leads nowhere. `git init` in a run's folder still works.
+    """
+    if not os.path.lexists(root / "runs/.git"):
+        files.write(root / "runs/.git", "gitdir: none\n")
+    if not any(os.path.lexists(root / name) for name in (".gitignore", ".git")):  # else the user has chosen
+        files.write(root / ".gitignore", "*\n")

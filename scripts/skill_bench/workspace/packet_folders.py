@@ -1,4 +1,4 @@
-"""Writes and removes the folders that graders work in, touching only the files that `blind` made."""
+"""Writes, reads and removes the folders that graders work in, touching only the files that `blind` made."""
 
 import os
 import re
@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import BenchError
-from . import files
+from ..grading.parts import Shown
+from . import codec, files
 from .iteration import Iteration
 from .layout import Packet
 
@@ -55,3 +56,19 @@ def remove(iteration: Iteration, packet: Packet) -> None:
                 path.unlink()
         with suppress(OSError):
             folder.rmdir()
+
+
+def shown_in(iteration: Iteration, packet: Packet) -> dict[str, Shown]:
+    """The answers and inputs as the packet's grader sees them, by label."""
+    remedy = f"Move any grades out of {iteration.packet_file(packet).parent}, and run `blind --force`"
+    return codec.load(iteration.grading_file(packet, "shown"), dict[str, Shown], remedy)
+
+
+def attachments(iteration: Iteration, packet: Packet) -> dict[str, Path]:
+    """The pictures and PDFs that lie beside a packet, by the names that its text gives them."""
+    folder, shown = iteration.packet_file(packet).parent, shown_in(iteration, packet)
+    return {name: folder / name for label, each in shown.items() for name in each.attached(label)}
+
+
+def missing_attachments(iteration: Iteration, packet: Packet) -> list[str]:
+    return [name for name, path in attachments(iteration, packet).items() if not path.is_file()]

@@ -39,14 +39,6 @@ def flags(iteration: Iteration, results: Sequence[RunResult]) -> list[Flag]:
     return [*watch.flags(iteration), *voided, *run_flags(results)]
 
 
-def left_to_a_reader(iteration: Iteration, run: Run, outcomes: Sequence[Outcome]) -> set[str]:
-    """The items that code deferred and that someone will read. A smoke test's host reads only figures."""
-    deferred = {outcome.item for outcome in outcomes if outcome.verdict == "deferred"}
-    if deferred and iteration.manifest.smoke:
-        return deferred & {item.id for item in iteration.items(run) if item.type == "number"}
-    return deferred
-
-
 def _later_votes(iteration: Iteration, stage: str) -> dict[str, list[Outcome]]:
     """What graders and the user said, by result_dir."""
     votes: dict[str, list[Outcome]] = defaultdict(list)
@@ -62,7 +54,7 @@ def _later_votes(iteration: Iteration, stage: str) -> dict[str, list[Outcome]]:
 def _result(iteration: Iteration, run: Run, record: RunRecord, later: Sequence[Outcome]) -> RunResult:
     votes = (*record.outcomes, *later) if later else record.outcomes
     if iteration.manifest.smoke:
-        read = left_to_a_reader(iteration, run, votes)
+        read = iteration.left_to_a_reader(run, votes)
         votes = tuple(
             _not_graded(run, each) if each.verdict == "deferred" and each.item not in read else each for each in votes
         )
