@@ -11,7 +11,6 @@ import json
 import os
 import sys
 import tempfile
-from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -43,11 +42,10 @@ SHAPES = {
 
 def answer(shape, run):
     parts, length = [f"Summary {run}\n\n"], 0
-    for n in count():
-        parts.append(SHAPES[shape](n))
+    while length < SIZE:
+        parts.append(SHAPES[shape](len(parts) - 1))
         length += len(parts[-1])
-        if length > SIZE:
-            return "".join(parts) + "\nThe sitemap is missing.\n\nTotal revenue: 7,315.\n"
+    return "".join(parts) + "\nThe sitemap is missing.\n\nTotal revenue: 7,315.\n"
 
 
 def check(bench, folder, shape):
