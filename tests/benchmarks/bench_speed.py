@@ -1,9 +1,10 @@
 """Times `check` plus `report` on stored 3 KB answers with six checks, beside promptfoo on the same answers.
 
-    python tests/benchmarks/bench_speed.py [--promptfoo PATH] [--chromium PATH] [--repeats 3]
+    python tests/benchmarks/bench_speed.py [--promptfoo PATH] [--chromium PATH] [--repeats 3] [--small-only]
 
 Peers take turns within each repeat, and medians are printed. Memory is the peak resident size of the largest
 process. A peer that is not found is left out. promptfoo needs Node 22.22 or later on PATH. POSIX only.
+With telemetry off it still tries to send one event: on Linux, `unshare -rn python ...` keeps it offline.
 Use the Python of a clean virtual environment: a slow `site` flatters the figure for `status`.
 """
 
@@ -77,6 +78,7 @@ def skill_bench(folder, count):
         (run / "answer.md").write_text(text, "utf-8")
     os.sync()
     check, report = measure(*BENCH, "check", iteration), measure(*BENCH, "report", iteration)
+    assert json.loads((iteration / "packets.json").read_bytes()) == [], "code alone must decide, as in promptfoo"
     arms = json.loads((iteration / "report.json").read_bytes())["arms"].values()
     assert round(sum((1 - arm["score"]) * arm["runs"] * len(CHECKS) for arm in arms)) == count // 10
     return Cost(check.seconds + report.seconds, check.cpu + report.cpu, max(check.megabytes, report.megabytes))
@@ -108,6 +110,8 @@ def one_round(args, folder):
     costs = {"2,000 runs": skill_bench(folder / "small", SMALL)}
     if args.promptfoo:
         costs["promptfoo, 2,000"] = promptfoo(args.promptfoo, folder / "peer", SMALL)
+    if args.small_only:
+        return costs
     costs["20,000 runs"] = skill_bench(folder / "large", LARGE)
     if args.chromium:
         (folder / "empty.html").write_text("<!doctype html><p>Empty", "utf-8")
@@ -127,6 +131,7 @@ def main():
     parser.add_argument("--promptfoo", default=shutil.which("promptfoo"))
     parser.add_argument("--chromium", default=shutil.which("chromium"))
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--small-only", action="store_true", help="leave out the 20,000 runs and Chromium")
     args = parser.parse_args()
     print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}", flush=True)
     with tempfile.TemporaryDirectory() as top:  # nothing is deleted until the end: that would slow the next writes

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..formats import digits, patterns
 from ..formats.fences import drafts, unquoted
-from ..formats.passages import code_blocks, passages
+from ..formats.passages import bullets, code_blocks, passages
 from ..formats.tables import grid
 from ..model import Answer, Case, Item
 from .protocol import Finding
@@ -80,12 +80,12 @@ def _tally(kind: str, text: str) -> Tally:
 
 def _bullets(text: str) -> Tally:
     """Counts bulleted and numbered items. Three points with sub-points may fairly be called three bullets."""
-    bullets = [passage for passage in passages(text) if passage.kind == "bullet"]
-    texts = {bullet.text for bullet in bullets}
-    outer = sum(bullet.lead_in not in texts for bullet in bullets)
-    code = (passage.text for passage in passages(text) if passage.kind == "code")
+    found = bullets(text)
+    texts = {bullet.text for bullet in found}
+    outer = sum(bullet.lead_in not in texts for bullet in found)
+    code = (block.text for block in code_blocks(text))
     alike = len(_LIKE_A_BULLET.findall(text)) - sum(len(_LIKE_A_BULLET.findall(block)) for block in code)
-    return Tally(len(bullets), outer, "without nested bullets", alike if alike > 1 else 0)
+    return Tally(len(found), outer, "without nested bullets", alike if alike > 1 else 0)
 
 
 def _headings(text: str) -> Tally:

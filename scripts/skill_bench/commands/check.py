@@ -2,10 +2,11 @@
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from ..bugs import probe_state, probes
+from ..bugs import probe_state
 from ..engine import prompts
 from ..engine.loop import advance
 from ..engine.subagents import Returned, match_transcripts, take_in
@@ -69,9 +70,8 @@ def _take_in(args: Namespace) -> Reply:
     if args.transcripts:
         returned = match_transcripts(iteration, args.transcripts, returned)
     are_probes_new = bool(probe_state.pending(iteration))
-    intake = take_in(iteration, returned)
-    probes.run_pending(iteration)  # they may be slow, so not under the lock
-    with iteration.holding_records():
+    with nullcontext() if are_probes_new else iteration.holding_records():  # probes may be slow, so they hold no lock
+        intake = take_in(iteration, returned)
         waiting = advance(iteration)
         stages = sorted({run.stage for run in iteration.plan()})
         results = [result for stage in stages for result in collect(iteration, stage)]

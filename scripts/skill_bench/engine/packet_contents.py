@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from ..checks import number
 from ..checks.shared import produced
 from ..formats.documents import decode
 from ..grading.calls import SkillLoading, show_calls
@@ -80,7 +79,7 @@ class PacketContents:
             asked={entry.label: entry.items for entry in packet.entries},
             tag=new_id()[:6],
             lens=packet.grader if packet.grader in LENSES else "",
-            figure_rules=number.HOW_TO_READ if figures_only else "",
+            figure_rules=_figure_rules() if figures_only else "",
         )
         sources = {INPUTS: self._input_files}
         for entry in packet.entries:
@@ -167,6 +166,14 @@ def _example_files(example: Example) -> Files:
     return {**texts, **{name: partial(base64.b64decode, text) for name, text in example.binary_files.items()}}
 
 
+def _figure_rules() -> str:
+    from ..checks import number  # slow to import, and only a packet of figures needs it
+
+    return number.HOW_TO_READ
+
+
 def _figure_asked(item: Item) -> str:
     """What a figure's reader is asked for. The item's own text may state the true value, so it is not used."""
+    from ..checks import number
+
     return number.describe(item) + (f" (in the file {item.spec['in']})" if item.spec.get("in") else "")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ..formats.documents import decode
 from ..formats.secrets import mask
 from ..model import Flag, Trace
-from ..workspace import files, folders
+from ..workspace import folders
 from ..workspace.iteration import Iteration, RunRecord
 from ..workspace.layout import ANSWER, BENCH, Run
 from . import schedule
@@ -49,9 +49,7 @@ def withdraw(iteration: Iteration, run: Run, fault: str = "") -> None:
     ]
     for each in (*copies, run):
         _forget_verdicts(iteration, each)
-        kept = iteration.transcript_file(each, failed=True).with_suffix("")
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        files.replace(iteration.path / each.result_dir, kept)
+        iteration.move_result(each, iteration.transcript_file(each, failed=True).with_suffix(""))
     for copy in copies:
         schedule.restart(iteration, copy, fault)
 

@@ -47,7 +47,7 @@ class Intake:
 
 def take_in(iteration: Iteration, returned: Mapping[str, Returned]) -> Intake:
     """Submits every finished run. One with no answer has failed only if the host says that it returned."""
-    with iteration.locked():
+    with iteration.holding_records():
         unknown = set(returned) - {name for run in iteration.plan() for name in (run.id, *run.earlier)}
         if unknown:
             raise BenchError(f"{iteration.path} has no run {min(unknown)}. An id is the name of a run's task file.")
@@ -103,7 +103,7 @@ def _result(iteration: Iteration, run: Run, known: Returned) -> Result:
     for name, content in gathered.produced.items():
         if (masked := run_setup.masker(iteration)(content)) != content:  # the folder stays in the workspace too
             files.write(folder / name, masked)
-    produced, trace = dict(gathered.produced), replace(trace, deleted=gathered.deleted)
+    produced, trace = dict(gathered.produced), replace(trace, deleted=gathered.deleted) if gathered.deleted else trace
     answer = produced.pop(ANSWER, None)
     text = decode(answer or b"")
     # An empty answer is no fault: it is the model's doing, and leaving it out would flatter its arm.

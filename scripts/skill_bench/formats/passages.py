@@ -67,6 +67,13 @@ def passages(text: str) -> Sequence[Passage]:
     return _Reader(text).read()
 
 
+def bullets(text: str) -> list[Passage]:
+    """The bullets alone. A text with no line like one is spared the full reading."""
+    if not any(map(_BULLET.match, _LINE_END.split(text.lstrip("\ufeff")))):
+        return []
+    return [passage for passage in passages(text) if passage.kind == "bullet"]
+
+
 def code_blocks(text: str) -> list[Passage]:
     """The fenced blocks alone, which is far quicker than `passages` on a long text."""
     if "```" not in text and "~~~" not in text:

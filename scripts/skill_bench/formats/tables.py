@@ -8,7 +8,7 @@ from typing import Optional
 
 TableRow = tuple[str, ...]
 
-_BAR = re.compile(r"(?<!\\)[|│┃║]")
+_BAR = re.compile(r"[|│┃║](?<!\\.)")
 _RULE_MARKS = "-:=+| \t─━═┼├┤┌┐└┘┬┴╞╡╪│"
 _GAP = re.compile(r"\s{2,}|\t")
 

@@ -23,11 +23,7 @@ _SCALARS = frozenset((str, int, float, bool, type(None)))
 
 
 def save(path: files.Location, record: object, *, sync: bool = False) -> None:
-    files.write(path, encode(record), sync=sync)
-
-
-def encode(record: object) -> bytes:
-    return json.dumps(plain(record)).encode()
+    files.write(path, json.dumps(plain(record)), sync=sync)
 
 
 def load(path: files.Location, kind: type[T], remedy: str = START_ANEW) -> T:
@@ -61,10 +57,9 @@ def plain(value: Any) -> Any:
         return value
     if hasattr(value, "__dataclass_fields__") or hasattr(value, "_asdict"):
         fields = value._asdict() if isinstance(value, tuple) else vars(value)  # type: ignore[attr-defined]
-        return {
-            _STORED_AS.get(name, name): member if type(member) in _SCALARS else plain(member)
-            for name, member in fields.items()
-        }
+        if _SCALARS.issuperset(map(type, fields.values())) and _STORED_AS.keys().isdisjoint(fields):
+            return dict(fields)  # as most are, such as outcomes
+        return {_STORED_AS.get(name, name): plain(member) for name, member in fields.items()}
     if isinstance(value, (list, tuple)):
         return [plain(member) for member in value]
     if isinstance(value, PurePath):

@@ -141,7 +141,7 @@ class Iteration:
 
     @contextmanager
     def holding_records(self) -> Iterator[None]:
-        """Takes the lock, and reads each run's record only once: for work that replaces and removes none."""
+        """Takes the lock, and reads each run's record at most once while it is held."""
         with self.locked():
             outer, self._held = self._held, {} if self._held is None else self._held
             try:
@@ -306,9 +306,16 @@ class Iteration:
         return Answer(text, {name: outputs / name for name in produced}, outputs, trace)
 
     def store_record(self, run: Run, filed: RunRecord, *, sync: bool) -> None:
-        path, content = self.record_file(run.result_dir), codec.encode(filed)
-        files.write(path, content, sync=sync)
-        self._decoded[path] = (hash(content), filed)  # the same command soon reads it back
+        codec.save(self.record_file(run.result_dir), filed, sync=sync)
+        if self._held is not None:
+            self._held[run.result_dir] = filed
+
+    def move_result(self, run: Run, target: Path) -> None:
+        """Moves all that is stored of a run to `target`, after which the run is not recorded."""
+        target.parent.mkdir(parents=True, exist_ok=True)
+        files.replace(self.path / run.result_dir, target)
+        if self._held is not None:
+            self._held.pop(run.result_dir, None)
 
     def transcript_file(self, run: Run, *, failed: bool = False) -> Path:
         """A failed try's transcript stays apart, since a run's place is for its valid try."""
