@@ -42,3 +42,9 @@ def test_imports_point_down(layer):
 def test_seo_judge_stands_alone():
     names = {names[0] for path in (ROOT / "scripts/seo_judge").rglob("*.py") for names in imported(path)}
     assert "seo_judge" in names and "skill_bench" not in names
+
+
+def test_no_two_classes_share_a_name():
+    trees = (ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py"))
+    names = [node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
+    assert {name for name in names if names.count(name) > 1 and not name.startswith("_")} == set()

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from benchkit import approve, ask, by_arm, cases, make_skill
 from scripted_api import claude_bin, in_order, say, use
+from skill_bench.workspace.iteration import Iteration
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -50,3 +52,30 @@ def test_our_agents_see_neither_skills_nor_claude_md_where_a_general_one_sees_bo
     assert {"Bash", "Read", "Write"} <= set(runner.tools)
     assert "Skill" not in runner.tools
     assert sorted(grader.tools) == sorted(inspector.tools) == ["Read", "Write"]
+
+
+def test_one_workflow_call_starts_a_runner_for_each_job_and_check_takes_their_transcripts(claude_api, tmp_path):
+    for part in (".claude-plugin", "references/agents"):
+        shutil.copytree(ROOT / part, Path(os.environ["HOME"], ".claude/skills/skill-bench", part))
+    iteration = approve(make_skill(tmp_path, cases(2)), "--runs", 1, "--runner", "isolated-subagents")
+    pending = ask("status", iteration, "--workflow")
+    host = in_order(use("Workflow", scriptPath=pending["workflow"]), say("All back."))
+
+    def script(request):
+        if "Workflow" in request.tools:
+            return host(request)
+        (run,) = (run for run in pending["runs"] if run["prompt"] in request.text)
+        answer = use("Write", file_path=f"{run['folder']}/answer.md", content=by_arm(run))
+        return in_order(answer, say("done"))(request)
+
+    claude_api.script = script
+    claude("-p", "--allowedTools", "Workflow,Write", cwd=tmp_path, prompt="Run the workflow.")
+
+    started = [each for each in claude_api.requests if "Workflow" not in each.tools and not each.step]
+    assert len(started) == 4
+    assert all("names a task file" in each.text and "Skill" not in each.tools for each in started)
+    (transcripts,) = Path(os.environ["HOME"]).glob(".claude/projects/*/*/subagents")
+    checked = ask("check", iteration, "--transcripts", transcripts)
+    assert (checked["taken_in"], checked["errors"], checked["flags"]) == (4, [], [])
+    opened = Iteration(iteration)
+    assert all(opened.record(run.result_dir).has_calls for run in opened.plan())

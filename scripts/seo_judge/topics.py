@@ -35,7 +35,7 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class Row:
+class TopicCoverage:
     """A line of the gap matrix."""
 
     topic: str
@@ -75,7 +75,7 @@ class Topics:
         topic.wordings.append(wording)
         topic.positions.add(position)
 
-    def matrix(self, headings: Sequence[str]) -> list[Row]:
+    def matrix(self, headings: Sequence[str]) -> list[TopicCoverage]:
         """Pairs each topic with the heading that covers it. A heading covers one at most, however many it names."""
         known = frozenset[str]().union(*(wording for topic in self.shared for wording in topic.wordings))
         pairs = [
@@ -89,7 +89,9 @@ class Topics:
         for _, number, heading in sorted(pairs):
             if number not in covering and heading not in covering.values():
                 covering[number] = heading
-        return [Row(topic.name, sorted(topic.positions), covering.get(n)) for n, topic in enumerate(self.shared)]
+        return [
+            TopicCoverage(topic.name, sorted(topic.positions), covering.get(n)) for n, topic in enumerate(self.shared)
+        ]
 
     def is_original(self, heading: str, text: frozenset[str]) -> bool:
         """Whether a heading is drawn from the text, and is more than a competitor's heading with padding."""

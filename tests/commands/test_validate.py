@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -104,3 +105,32 @@ def test_an_opening_that_scripts_share_is_shown_once(tmp_path, capsys):
     probes = [{"command": ["sh", "-c", f"set -e\ncd .\necho {word}"]} for word in ("one", "two")]
     text = validate(capsys, make_skill(tmp_path, {"evals": [PLAIN_CASE], "probes": probes}))[1]
     assert "    | echo one\n  <text 2> is the first 2 lines of <text 1>, then:\n    | echo two\n" in text
+
+
+@pytest.mark.parametrize(
+    ("command", "helpers"),
+    [
+        (["{SKILL}/scripts/total", "week.csv"], []),
+        (["{SKILL}/scripts/lint", "sample.py"], []),
+        (["python3", "{SKILL}/scripts/sample.py", "sample.py"], []),
+        (["wc", "-l", "week.csv"], []),
+        (["timeout", "5", "python3", "-u", "sample.py", "week.csv"], ["sample.py"]),
+        (["uv", "run", "sample.py"], ["sample.py"]),
+        (["python3", "-m", "sample"], ["sample.py"]),
+    ],
+)
+def test_only_an_input_that_a_command_starts_is_a_helper(tmp_path, capsys, command, helpers):
+    files = [{"path": "week.csv", "content": "a\n"}, {"path": "sample.py", "content": "x = 1\n"}]
+    skill = make_skill(tmp_path, {"evals": [PLAIN_CASE], "probes": [{"command": command, "files": files}]})
+    assert [each["name"] for each in json.loads(validate(capsys, skill, "--json")[1])["helpers"]] == helpers
+
+
+def test_it_shows_what_comes_along_from_a_plugin_and_names_the_workspace(tmp_path, capsys, monkeypatch):
+    write(tmp_path / "kit/.claude-plugin/plugin.json", '{"name": "kit"}')
+    write(tmp_path / "kit/skills/other/SKILL.md", "---\nname: other\ndescription: Does more.\n---\nHi.")
+    text = validate(capsys, make_skill(tmp_path / "kit/skills", [PLAIN_CASE]))[1]
+    assert "inside its plugin, kit" in text and "also has these skills: other" in text
+    words = shlex.split(text.splitlines()[-1].partition(" approve ")[2])
+    monkeypatch.chdir(tmp_path)  # where the default would be another
+    assert main(["approve", *words]) == 0
+    assert f"Approved {words[words.index('--workspace') + 1]}" in capsys.readouterr().out

@@ -37,6 +37,12 @@ def work(has_skill):
     print("Done.")
 work(os.path.isdir(".skills"))
 """
+TOUCH_HOME = """
+import os, pathlib
+for home in (pathlib.Path.home(), pathlib.Path(os.environ["XDG_CONFIG_HOME"])):
+    (home / "touched").touch()
+    assert not (home / ".mine").exists()
+"""
 
 
 def shop(tmp_path, *items, **fields):
@@ -187,3 +193,24 @@ def test_an_archive_restores_links_modes_and_packages_or_says_that_it_is_cut(tmp
     assert (new / "node_modules/cli").resolve() == new / "node_modules/a/cli.js"
     monkeypatch.setattr(tree_archive, "MAX_BYTES", 0)
     assert not tree_archive.unpack(tree_archive.pack(old), new)
+
+
+def test_setup_checks_and_render_neither_read_nor_write_the_users_home(tmp_path, monkeypatch):
+    home = Path.home()
+    write(home / ".mine", "settings")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
+    touch = [sys.executable, "-c", TOUCH_HOME]
+    iteration = by_sub_agents(
+        shop(tmp_path, {"id": "a", "type": "command", "run": touch}, setup=[*SETUP, touch], render=touch)
+    )
+    assert verdicts(iteration) == [["pass"]] * 2
+    assert not (home / "touched").exists()
+
+
+def test_a_failed_script_is_named_briefly_with_its_reason_first(tmp_path):
+    script = "print('row ' * 300)\ndef total():\n    raise ValueError('the total is off')\ntotal()"
+    skill = shop(tmp_path, {"id": "sum", "type": "command", "run": ["python3", "-c", script]}, setup=[])
+    words = ("check", skill / "evals/evals.json", "--case", 1, "--answer", write(tmp_path / "a.md", "Done."))
+    said = cli(*words, expect=1).out
+    assert '`python3 -c <script of 4 lines>` exited with 1; wanted 0. It ended with "ValueError: the total is' in said
+    assert "'\"'" not in said + cli("validate", skill).out

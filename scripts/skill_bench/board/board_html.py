@@ -8,9 +8,9 @@ from ..views import html, plot
 from ..views.blocks import Bullets, Heading, Link, Paragraph, section
 from ..views.html import Html, Part, tag
 from ..workspace.iteration import Iteration
-from . import badges, tables
+from . import badges, board_text
 from .board_page import BoardPage
-from .ranking import Row
+from .ranking import Placing
 
 _TONES = {"beats": "pass", "worse": "fail", "baseline": "muted"}
 
@@ -18,37 +18,37 @@ _TONES = {"beats": "pass", "worse": "fail", "baseline": "muted"}
 def page(shown: BoardPage, iteration: Iteration) -> str:
     target = places.Places(iteration).run
     first = shown.board.rows[0]
-    links = [Link("Ranking", "#ranking"), Link("Runs", f"#{tables.anchor(first)}"), Link("Report", places.REPORT)]
+    links = [Link("Ranking", "#ranking"), Link("Runs", f"#{board_text.anchor(first)}"), Link("Report", places.REPORT)]
     parts: list[Part] = [
-        tag("p", tables.scope(shown), class_="soft"),
+        tag("p", board_text.scope(shown), class_="soft"),
         html.navigation(links),
-        _banner(shown, tables.verdict(shown)),
+        _banner(shown, board_text.verdict(shown)),
         _ranking(shown),
-        *map(Paragraph, tables.caveats(shown)),
+        *map(Paragraph, board_text.caveats(shown)),
         *_plot(shown),
-        *tables.details(shown),
+        *board_text.details(shown),
     ]
     for row in shown.board.rows:
-        parts += [_heading(row), *tables.runs(shown, row, target), _badge_link(row)]
-    return _page(shown, iteration, [*parts, *tables.closing(shown)], scripted=True)
+        parts += [_heading(row), *board_text.runs(shown, row, target), _badge_link(row)]
+    return _page(shown, iteration, [*parts, *board_text.closing(shown)], scripted=True)
 
 
 def for_buyers(shown: BoardPage, iteration: Iteration) -> str:
     """The ranking and each entrant's receipts, without a word of any skill, prompt, item or answer."""
-    said = [*sharing.limits(shown.report, iteration), *tables.left_out(shown)]
+    said = [*sharing.limits(shown.report, iteration), *board_text.left_out(shown)]
     if unmeasured := sum(len(scale.unmeasured) for scale in shown.board.scales.values()):
         said.append(f"Items unmeasured for every entrant alike: {unmeasured:,}. Nobody is given their points.")
     parts: list[Part] = [
-        tag("p", tables.scope(shown), class_="soft"),
-        _banner(shown, tables.verdict(shown)),
+        tag("p", board_text.scope(shown), class_="soft"),
+        _banner(shown, board_text.verdict(shown)),
         *([tag("div", html.draw([Bullets(said)]), class_="card pass_with_note")] if said else []),
         _ranking(shown),
         *_plot(shown),
-        *tables.gaps_and_costs(shown),
+        *board_text.gaps_and_costs(shown),
     ]
     for row in shown.board.rows:
-        parts += [_heading(row), *tables.runs(shown, row, None), _badge_link(row)]
-    parts += section("How to read this", Bullets([*tables.METHOD, *sharing.grading(shown.report)]))
+        parts += [_heading(row), *board_text.runs(shown, row, None), _badge_link(row)]
+    parts += section("How to read this", Bullets([*board_text.METHOD, *sharing.grading(shown.report)]))
     parts += section("What this does not show", Bullets(sharing.NOT_SHOWN))
     return _page(shown, iteration, parts, scripted=False)
 
@@ -56,7 +56,7 @@ def for_buyers(shown: BoardPage, iteration: Iteration) -> str:
 def _page(shown: BoardPage, iteration: Iteration, parts: list[Part], *, scripted: bool) -> str:
     redact = places.redactor(iteration)
     body = Html(mask(redact(tag("div", html.draw(parts), class_="board"))))
-    return html.page(redact(tables.title(shown)), [body], scripted=scripted)
+    return html.page(redact(board_text.title(shown)), [body], scripted=scripted)
 
 
 def _banner(shown: BoardPage, verdict: str) -> Html:
@@ -67,7 +67,7 @@ def _banner(shown: BoardPage, verdict: str) -> Html:
 
 def _ranking(shown: BoardPage) -> Html:
     """The ranking's table. Each cell carries its column's name, since a narrow screen draws a row as a card."""
-    table = tables.ranking(shown)
+    table = board_text.ranking(shown)
     rows = [tag("tr", *(tag("th", name) for name in table.header))]
     for row, cells in zip(shown.board.rows, table.rows):
         drawn = map(html.cell, cells)
@@ -76,11 +76,11 @@ def _ranking(shown: BoardPage) -> Html:
     return tag("div", tag("table", *rows), class_="scroll ranking", id="ranking")
 
 
-def _heading(row: Row) -> Html:
-    return tag("h2", f"Runs of {row.title}", id=tables.anchor(row))
+def _heading(row: Placing) -> Html:
+    return tag("h2", f"Runs of {row.title}", id=board_text.anchor(row))
 
 
-def _badge_link(row: Row) -> Html:
+def _badge_link(row: Placing) -> Html:
     return tag("p", html.link(Link("Its badge", badges.file_name(row))))
 
 
@@ -96,8 +96,8 @@ def _plot(shown: BoardPage) -> Iterator[Part]:
         yield tag("p", "The dot is the median. Green beats the baseline, red is below it, blue is tied.", class_="soft")
 
 
-def _plotted(row: Row, composite: float, is_one_case: bool) -> plot.Row:
+def _plotted(row: Placing, composite: float, is_one_case: bool) -> plot.Row:
     """An entrant's row of the plot. Single runs are marked only for one case: with several, the bar is a mean."""
     samples = tuple(run.composite for run in row.runs if run.composite is not None and is_one_case)
     tone = _TONES.get(row.standing, "")
-    return plot.Row(row.title, composite, tables.points(composite), row.lowest, row.highest, tone, samples)
+    return plot.Row(row.title, composite, board_text.points(composite), row.lowest, row.highest, tone, samples)

@@ -4,9 +4,9 @@ from typing import Optional
 
 from ..report import report_json
 from ..scoring.composite import ScoredRun
-from . import tables
+from . import board_text
 from .board_page import BoardPage
-from .ranking import Row
+from .ranking import Placing
 
 
 def data(page: BoardPage) -> dict[str, object]:
@@ -14,7 +14,7 @@ def data(page: BoardPage) -> dict[str, object]:
     return {
         "suite": report.name,
         "created": report.created,
-        "summary": tables.verdict(page),
+        "summary": board_text.verdict(page),
         "rubric": {"version": report.suite.rubric.version, "groups": dict(page.board.groups)},
         "key": page.key,
         "models": report.models,
@@ -25,7 +25,7 @@ def data(page: BoardPage) -> dict[str, object]:
     }
 
 
-def _entrant(page: BoardPage, row: Row) -> dict[str, object]:
+def _entrant(page: BoardPage, row: Placing) -> dict[str, object]:
     usage, lift = report_json.arm_data(page.report.summary.arms[row.arm.name]), row.lift
     return {
         "id": row.arm.name,

@@ -14,7 +14,7 @@ from ..report.record import Report
 from ..workspace import codec, files
 from ..workspace.iteration import Iteration, digest_of
 from ..workspace.layout import iterations
-from . import badges, board_html, board_json, ranking, tables
+from . import badges, board_html, board_json, board_text, ranking
 from .board_page import BoardPage, EarlierBoard
 
 _KEY_LETTERS = 12
@@ -57,7 +57,7 @@ def write(iteration: Iteration, report: Report) -> BoardPage:
     for name, badge in badges.by_file(page).items():
         files.write(iteration.view(name), badge)
     files.write(iteration.view("board.json"), data)
-    files.write(iteration.view("board.md"), tables.markdown(page))
+    files.write(iteration.view("board.md"), board_text.markdown(page))
     files.write(iteration.view(places.BOARD), board_html.page(page, iteration))
     return page
 

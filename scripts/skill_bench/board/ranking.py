@@ -24,7 +24,7 @@ _SAME = 1e-9
 
 
 @dataclass(frozen=True)
-class Row:
+class Placing:
     """One entrant. Figures run from 0 to 1, and are taken within a case, then averaged over the cases.
 
     An entrant with no scored run on some case has no composite and no rank.
@@ -56,7 +56,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Board:
-    rows: tuple[Row, ...]  # by composite, with the unranked last
+    rows: tuple[Placing, ...]  # by composite, with the unranked last
     scales: Mapping[CaseId, Scale]
     groups: Mapping[str, float]  # those of the rubric that have items
     mismatch: str = ""  # why two entrants cannot be compared. Then nobody is ranked
@@ -93,7 +93,7 @@ def build(
     return Board(tuple(judge.placed(row) for row in rows), scales, groups, judge.mismatch)
 
 
-def _row(arm: Arm, runs: Sequence[ScoredRun], scales: Mapping[CaseId, Scale], groups: Iterable[str]) -> Row:
+def _row(arm: Arm, runs: Sequence[ScoredRun], scales: Mapping[CaseId, Scale], groups: Iterable[str]) -> Placing:
     def over_cases(figure: Figure, pick: Callable[[list[float]], float], cases: Sequence[CaseId]) -> Optional[float]:
         samples = _samples(runs, figure, cases)
         return fmean(map(pick, samples)) if samples and all(samples) else None
@@ -105,14 +105,18 @@ def _row(arm: Arm, runs: Sequence[ScoredRun], scales: Mapping[CaseId, Scale], gr
     middle, lowest, highest = (over_cases(_composite, pick, _measured(scales)) for pick in (median, min, max))
     components = {group: component(group) for group in groups}
     standing: Standing = "baseline" if arm.role == "baseline" else "unknown"
-    return Row(arm, tuple(runs), middle, lowest, highest, components, standing=standing)
+    return Placing(arm, tuple(runs), middle, lowest, highest, components, standing=standing)
 
 
 class _Judge:
     """Compares every pair of entrants, allowing for how many there are and for how much all their runs vary."""
 
     def __init__(
-        self, suite: Suite, rows: Sequence[Row], results: Mapping[CaseId, Sequence[RunResult]], is_one_sided: OneSided
+        self,
+        suite: Suite,
+        rows: Sequence[Placing],
+        results: Mapping[CaseId, Sequence[RunResult]],
+        is_one_sided: OneSided,
     ) -> None:
         self.suite, self.rows, self.results, self.is_one_sided = suite, rows, results, is_one_sided
         self.baseline = next((row for row in rows if row.standing == "baseline"), None)
@@ -123,7 +127,7 @@ class _Judge:
             self._compare(*((other, one) if one is self.baseline else (one, other)))
         self.mismatch = next((each.mismatch for each in self.contrasts.values() if each.mismatch), "")
 
-    def placed(self, row: Row) -> Row:
+    def placed(self, row: Placing) -> Placing:
         """The row with its rank and its standing. An entrant with no composite could still take any open place."""
         name, others = row.arm.name, [other.arm.name for other in self.rows if other is not row]
         above = [other for other in others if (other, name) in self.ahead]
@@ -143,7 +147,7 @@ class _Judge:
         standing: Standing = "beats" if rival in below else "worse" if rival in above else "tie"
         return replace(row, standing=standing if is_known else "unknown", lift=found.lift)
 
-    def _compare(self, first: Row, second: Row) -> None:
+    def _compare(self, first: Placing, second: Placing) -> None:
         """Records two entrants' contrast, and who is ahead if the interval and the medians agree on it.
 
         Comparisons with the baseline share one 5% chance of error, and those among the others share a second.

@@ -2,13 +2,13 @@
 
 import os
 import re
-import shlex
 from collections.abc import Mapping
 from typing import Any
 
 from ..formats import digits
 from ..model import Answer, Case, Item
 from ..processes.execute import Finished
+from ..views.text import one_line, short_command
 from .protocol import Finding
 from .shared import spec_fields
 from .shared.final_tree import final_tree
@@ -18,6 +18,7 @@ FIELDS = frozenset({"run", "exit", "contains", "pattern", "timeout"})
 _SECONDS, _MAX_SECONDS = 120, 3600
 _MAX_WORDS = 1_000
 _QUOTED = 400  # characters from the end of its output
+_LAST_LINE = 160
 
 
 def problems(spec: Mapping[str, Any]) -> list[str]:
@@ -44,7 +45,7 @@ def describe(item: Item) -> str:
         f", and prints {spec_fields.quoted_list(spec_fields.terms_of(spec, 'contains'))}" if "contains" in spec else ""
     )
     matches = f", and its output matches {spec['pattern']}" if "pattern" in spec else ""
-    return f"Afterwards, `{shlex.join(map(str, spec['run']))}` exits with {spec.get('exit', 0)}{prints}{matches}"
+    return f"Afterwards, `{short_command(spec['run'])}` exits with {spec.get('exit', 0)}{prints}{matches}"
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
@@ -56,13 +57,26 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
             "error", f"{ran.problem}. Install it, or correct the check."
         )  # this machine's lack, not the run's
     fault = _fault(item.spec, ran)
-    said = " ".join(f"{ran.stdout}\n{ran.stderr}".split())
-    output = f' It printed "{"..." * (len(said) > _QUOTED)}{said[-_QUOTED:]}"' if said else ""
     if not tree.is_whole:
         return Finding("ungraded", "The run left more than can be kept, so its folder could not be rebuilt whole.")
-    return Finding(
-        "fail" if fault else "pass", f"`{shlex.join(words)}` {fault or f'exited with {ran.exit_status}'}.{output}"
-    )
+    ending = fault or f"exited with {ran.exit_status}"
+    return Finding("fail" if fault else "pass", f"`{one_line(short_command(words), 60)}` {ending}.{_printed(ran)}")
+
+
+def _printed(ran: Finished) -> str:
+    """The end of the output. Its last line, which usually says why, comes first, since views cut long evidence."""
+    output = f"{ran.stdout.strip()}\n{ran.stderr.strip()}".strip()
+    before, _, last = output.rpartition("\n")
+    if not last:
+        return ""
+    if not before or len(last) > _LAST_LINE:
+        return f' It printed "{_end_of(output)}"'
+    return f' It ended with "{last.strip()}", after "{_end_of(before)}"'
+
+
+def _end_of(text: str) -> str:
+    said = " ".join(text.split())
+    return "..." * (len(said) > _QUOTED) + said[-_QUOTED:]
 
 
 def _fault(spec: Mapping[str, Any], ran: Finished) -> str:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Optional
 
-from ..board import board_json, tables
+from ..board import board_json, board_text
 from ..board.board_page import BoardPage
 from ..board.publishing import finish, for_buyers
 from ..report import sharing
@@ -28,7 +28,7 @@ def reply(iteration: Iteration, share: Optional[Path] = None) -> Reply:
     html = iteration.view("board.html")
     step = report.regrade(iteration, page.report) if page.report.packets.ungraded else _next(page)
     shared = sharing.publish(share, iteration, for_buyers(page, iteration)) if share else None
-    said = tables.terminal(page) + f"\nFor buyers: {shared}" * bool(shared)
+    said = board_text.terminal(page) + f"\nFor buyers: {shared}" * bool(shared)
     text = f"{said}\nBoard: {html}, with board.md, board.json and badges/\nNext: {step}"
     data = {**board_json.data(page), "iteration": str(iteration.path), "html": str(html)}
     data |= {"shared": str(shared)} if shared else {}

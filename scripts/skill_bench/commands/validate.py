@@ -4,14 +4,17 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple, Optional
 
 from ..collection.members import is_collection
-from ..engine.approval import Settings, forecast, narrowed
+from ..engine.approval import Settings, forecast, installs_for, narrowed, workspace_for
+from ..engine.arm_notes import notes
 from ..errors import BenchError
 from ..lint import validation
 from ..lint.cost import ARMS, Plan
 from ..lint.review import Review, review
-from ..model import Problem
+from ..model import Flag, Problem
+from ..report.report_text import flag_lines
 from ..testset.roster import read_roster
 from ..views.text import command, plural
 from . import DONE, REFUSED, Reply, options
@@ -61,21 +64,35 @@ def execute(args: Namespace) -> Reply:
     found = narrowed(found, args.case)
     roster = read_roster(args.entrants) if args.entrants else None
     if roster:
-        plan, problems = Plan(settings.runs, len(roster.entrants), inspectors=0), list(roster.problems)
+        ahead = _Preview(Plan(settings.runs, len(roster.entrants), inspectors=0), roster.problems)
     else:
-        plan, problems = _plan(found, settings)
-    found = replace(found, problems=(*found.problems, *problems))
-    text = f"{validation.as_text(found, plan, roster=roster)}\n{_next_step(found, args)}"
-    return Reply(text, validation.as_data(found, plan, roster), REFUSED if found.errors else DONE)
+        ahead = _preview(found, settings)
+    found = replace(found, problems=(*found.problems, *ahead.problems))
+    args.workspace = args.workspace or ahead.workspace  # the default depends on the folder that one is in
+    lines = [validation.as_text(found, ahead.plan, roster=roster), *flag_lines(ahead.notes), _next_step(found, args)]
+    data = validation.as_data(found, ahead.plan, roster)
+    data["notes"] = [{"code": flag.code, "message": flag.message} for flag in ahead.notes]
+    return Reply("\n".join(lines), data, REFUSED if found.errors else DONE)
 
 
-def _plan(found: Review, settings: Settings) -> tuple[Plan, list[Problem]]:
+class _Preview(NamedTuple):
+    plan: Plan
+    problems: Sequence[Problem] = ()
+    notes: Sequence[Flag] = ()  # what comes along with the skill, is left out, or is done otherwise on this route
+    workspace: Optional[Path] = None
+
+
+def _preview(found: Review, settings: Settings) -> _Preview:
     """What approval would start. If it would refuse: the cost with nothing reused, and a warning with the reason."""
     unapproved = Plan(settings.runs, ARMS if settings.mode == "full" else 1, mode=settings.mode)
+    if found.errors:
+        return _Preview(unapproved)
     try:
-        return unapproved if found.errors else forecast(found, settings), []
+        installs = installs_for(found, settings)
+        plan = forecast(found, settings, installs=installs)
+        return _Preview(plan, (), notes(installs, settings.runner), workspace_for(found, installs, settings))
     except BenchError as refusal:
-        return unapproved, [Problem(_REFUSAL, f"`approve` would refuse this. {refusal}")]
+        return _Preview(unapproved, [Problem(_REFUSAL, f"`approve` would refuse this. {refusal}")])
 
 
 def _next_step(found: Review, args: Namespace) -> str:

@@ -103,7 +103,7 @@ def forecast(reviewed: Review, settings: Settings, *, resume: bool = False, inst
     With `resume`, an unfinished iteration of this very bench counts as taken up again.
     """
     installs = installs or installs_for(reviewed, settings)
-    root = _workspace(reviewed, settings, _title(reviewed, installs), [install.arm.source for install in installs])
+    root = workspace_for(reviewed, installs, settings)
     plan = Plan(settings.runs, len(installs), mode=settings.mode)
     with _draft(reviewed, installs, settings, root) as draft:
         if sections := len(draft.manifest.sections):
@@ -199,6 +199,11 @@ def _title(reviewed: Review, installs: Sequence[Install]) -> str:
 
 def suite_title(reviewed: Review) -> str:
     return reviewed.suite.skill_name or reviewed.path.resolve().parent.name
+
+
+def workspace_for(reviewed: Review, installs: Sequence[Install], settings: Settings) -> Path:
+    """Where approval would put this bench. Nothing is made."""
+    return _workspace(reviewed, settings, _title(reviewed, installs), [install.arm.source for install in installs])
 
 
 def claim_workspace(reviewed: Review, settings: Settings, title: str, sources: Sequence[str]) -> Path:

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from ..model import Case, Input
@@ -15,6 +16,11 @@ from .review import Review
 _CODE = re.compile(
     r"\.(?:py|pth|sh|bash|zsh|[cm]?[jt]sx?|rb|pl|php|lua|r|go|rs|java|c|cpp|awk|ps1|bat|cmd|mk)$"
     r"|(?:^|/)(?:makefile|package\.json)$",
+    re.I,
+)
+_INTERPRETER = re.compile(
+    r"(?:^|[/\\])(?:(?:ba|z|da|k)?sh|py|python[\d.]*|pytest|node|deno|bun|tsx|ruby|perl|php|lua|rscript|awk|make|pwsh|run)"
+    r"(?:\.exe)?$",
     re.I,
 )
 _NAMES_LISTED = 8
@@ -50,10 +56,9 @@ def _runners_of_code(review: Review) -> list[Case]:
 
 
 def _helpers_of(case: Case) -> list[Input]:
-    """A command's program or first operand, and any code that a script mentions, directly or through another helper."""
+    """What a command starts, and any code that a script mentions, directly or through another helper."""
     commands = [words for _, words in commands_of(case)]
-    operands = ([word for word in words if not word.startswith("-")][:2] for words in commands)
-    started = {word.removeprefix("./") for words in operands for word in words}
+    started = {word.removeprefix("./") for words in commands for word in _started_by(words)}
     found = [each for each in case.inputs if each.name in started]
     texts = [*started, *(word for words in commands for word in words if len(word.split()) > 1), case.stdin]
     texts += [*case.env.values(), *map(_text, found)]
@@ -64,6 +69,15 @@ def _helpers_of(case: Case) -> list[Input]:
         found, left = found + mentioned, [each for each in left if each not in mentioned]
         texts = list(map(_text, mentioned))
     return found
+
+
+def _started_by(command: Sequence[str]) -> Iterator[str]:
+    """The program, and each script that it is given to run. What is handed to the skill's own script is data."""
+    words = list(takewhile(lambda word: "{SKILL}" not in word, command))
+    words = [word for word in words if not word.startswith("-")]
+    yield from words[:1]
+    yield from filter(_CODE.search, words[1:2])
+    yield from (word for before, word in zip(words, words[1:]) if _INTERPRETER.search(before))
 
 
 def _is_code(given: Input) -> bool:

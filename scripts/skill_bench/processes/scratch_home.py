@@ -36,6 +36,7 @@ _INSTALLED = {
         "{HOME}/AppData/Local/ms-playwright",
     ],
 }
+_OWN_SETTINGS = ("GIT_CONFIG_GLOBAL", "CLAUDE_CONFIG_DIR", "ZDOTDIR")  # each would lead back to the real home
 _GIT_IDENTITY = "[user]\nname = Test\nemail = test@example.invalid\n"  # without one, `git commit` fails
 
 
@@ -55,4 +56,5 @@ def with_scratch_home(env: Mapping[str, str], home: Path) -> dict[str, str]:
     (home / ".gitconfig").write_text(_GIT_IDENTITY, encoding="utf-8")
     if os.path.isfile(real / ".tool-versions"):  # asdf and mise read the default versions from it
         shutil.copy(real / ".tool-versions", home)
-    return {**installed, **env, **{name: str(folder) for name, folder in moved.items()}}
+    kept = {name: value for name, value in env.items() if name not in _OWN_SETTINGS}
+    return {**installed, **kept, **{name: str(folder) for name, folder in moved.items()}}

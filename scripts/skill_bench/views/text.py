@@ -38,6 +38,19 @@ def command(*words: object) -> str:
     return " ".join([program, *(quoted(str(word)) for word in words)])
 
 
+def short_command(words: Sequence[object]) -> str:
+    """A set's command on one line, for a message. A script of several lines is only named: `validate` shows it."""
+    return " ".join(_short_word(str(word)) for word in words)
+
+
+def _short_word(word: str) -> str:
+    lines = word.strip().splitlines()
+    if len(lines) > 1:
+        return f"<script of {len(lines)} lines>"
+    word = one_line(word, 100)
+    return f'"{word}"' if "'" in word else shlex.quote(word)
+
+
 def quoted(word: str) -> str:
     if os.name == "nt":
         # Double quotes are the one form that cmd, PowerShell and Git Bash, which drops a bare backslash, all take.

@@ -6,7 +6,6 @@ files, by which two benches are compared.
 
 import hashlib
 import os
-import shlex
 import shutil
 from collections.abc import Iterable
 from dataclasses import replace
@@ -19,7 +18,9 @@ from ..formats.secrets import mask
 from ..formats.tree_archive import ARCHIVE
 from ..model import Case, Input
 from ..processes.execute import execute
+from ..processes.scratch_home import with_scratch_home
 from ..processes.temporary import temporary_folder
+from ..views.text import short_command
 from . import codec, files
 
 TIMEOUT_SECONDS = 600  # for each command
@@ -66,15 +67,16 @@ def archive(iteration: Path, case: Case) -> Optional[bytes]:
 
 
 def _run_setup(case: Case, folder: Path) -> None:
-    """Runs the commands with git settings of our own, so that the user's name, hooks and signing play no part."""
+    """Runs the commands with a scratch home and our own git settings, so the user's name and hooks play no part."""
     settings = folder.with_name("gitconfig")
     settings.write_text(_GIT_SETTINGS, "utf-8")
+    env = {**with_scratch_home(os.environ, folder.with_name("home")), "GIT_CONFIG_GLOBAL": str(settings)}
     for words in case.setup:
-        ran = execute(words, folder, TIMEOUT_SECONDS, env={**os.environ, "GIT_CONFIG_GLOBAL": str(settings)})
+        ran = execute(words, folder, TIMEOUT_SECONDS, env=env)
         if ran.exit_status != 0:
             said = " ".join(mask(ran.stderr or ran.stdout).split())[-300:].rstrip(".")
             how = ran.problem or f"it exited with status {ran.exit_status}{f' ({said})' if said else ''}"
-            raise BenchError(f"Case {case.id}: `{shlex.join(words)}` in its setup failed: {how}. Correct the set.")
+            raise BenchError(f"Case {case.id}: `{short_command(words)}` in its setup failed: {how}. Correct the set.")
 
 
 def _plain_files(case: Case, folder: Path) -> list[Input]:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...formats import tree_archive
-from ...formats.secrets import mask
+from ...formats.secrets import Masker
 from ...model import Answer, Case, Input
 from ...processes.execute import Finished, execute
+from ...processes.scratch_home import with_scratch_home
 from ...processes.temporary import temporary_folder
 from ...testset.input_files import write_inputs
 
@@ -22,8 +23,10 @@ class Tree(NamedTuple):
     is_whole: bool  # False if some of what the run left was past a limit
 
     def run(self, words: Sequence[str], timeout: float) -> Finished:
-        """Runs a command there. It is given none of the environment's secrets, since it runs what a model wrote."""
+        """Runs a command there, with a scratch home and no secret variable, since it runs what a model wrote."""
+        mask = Masker()
         env = {name: value for name, value in os.environ.items() if mask(value) == value}
+        env = with_scratch_home(env, self.folder.with_name("home"))
         ran = execute(words, self.folder, timeout, env={**env, "PYTHONIOENCODING": "utf-8"})
         stdout, stderr = (mask(text).replace(str(self.folder), ".") for text in (ran.stdout, ran.stderr))
         return replace(ran, stdout=stdout, stderr=stderr)

@@ -18,7 +18,7 @@ from ..views import markdown as md
 from ..views.blocks import Block, Bullets, Cell, Heading, Link, Paragraph, Table, Target, answer_file, section
 from ..views.text import one_line, plural
 from .board_page import BoardPage
-from .ranking import Row
+from .ranking import Placing
 
 UNMEASURED = "unmeasured"
 STANDINGS = {
@@ -88,13 +88,13 @@ def out_of(page: BoardPage) -> str:
     return f"{round(100 * page.board.out_of, 1):g}"
 
 
-def rank(row: Row) -> str:
+def rank(row: Placing) -> str:
     if row.ranks is None:
         return "unranked"
     return str(row.ranks[0]) if row.ranks[0] == row.ranks[1] else f"tie {row.ranks[0]}-{row.ranks[1]}"
 
 
-def anchor(row: Row) -> str:
+def anchor(row: Placing) -> str:
     """The anchor of an entrant's runs, spelt as Markdown viewers derive it from their heading."""
     return f"runs-of-{row.arm.name}"
 
@@ -116,7 +116,7 @@ def markdown(page: BoardPage) -> str:
 
 
 def ranking(page: BoardPage) -> Table:
-    def figures(row: Row) -> list[str]:
+    def figures(row: Placing) -> list[str]:
         spread = "" if row.composite is None else span(row.lowest, row.highest)
         return [row.title, points(row.composite), spread, STANDINGS[row.standing], *_components(page, row.components)]
 
@@ -184,7 +184,7 @@ def details(page: BoardPage) -> list[Block]:
     ]
 
 
-def runs(page: BoardPage, row: Row, target: Optional[Target]) -> list[Block]:
+def runs(page: BoardPage, row: Placing, target: Optional[Target]) -> list[Block]:
     """An entrant's receipts: where it came from, and each run. With no `target`, nothing of the set is named."""
     has_panel = target is not None and any(run.panels for run in row.runs)
     numbers = {case: number for number, case in enumerate(page.board.scales, 1)}
@@ -221,7 +221,7 @@ def closing(page: BoardPage) -> list[Block]:
     ]
 
 
-def _linked(row: Row, figures: Sequence[str]) -> list[Cell]:
+def _linked(row: Placing, figures: Sequence[str]) -> list[Cell]:
     return [figure and Link(figure, f"#{anchor(row)}") for figure in figures]
 
 
@@ -242,7 +242,7 @@ def _components(page: BoardPage, shares: Mapping[str, Optional[float]]) -> list[
     return [UNMEASURED if shares.get(group) is None else wording.percent(shares[group]) for group in page.board.groups]
 
 
-def _ties(row: Row, rows: Sequence[Row]) -> str:
+def _ties(row: Placing, rows: Sequence[Placing]) -> str:
     others = [other for other in rows if other.ranks and other is not row]
     tied = [other.title for other in others if other.arm.name in row.tied_with]
     return "everyone" if len(tied) == len(others) > 1 else ", ".join(tied) or "nobody"
@@ -258,7 +258,7 @@ def _item_label(page: BoardPage, case: Case, item: Item) -> str:
     return f"case {case.id}, " * (len(page.board.scales) > 1) + f"{item.id}: {one_line(opening, 80)}"
 
 
-def _item_figure(row: Row, case: Case, item: Item) -> str:
+def _item_figure(row: Placing, case: Case, item: Item) -> str:
     results = (run.result for run in row.runs if run.result.case == case.id)
     outcomes = [each for result in results for each in result.outcomes if each.item == item.id]
     marks = [mark for mark in map(credit, outcomes) if mark is not None]
@@ -267,7 +267,7 @@ def _item_figure(row: Row, case: Case, item: Item) -> str:
     return f"{10 * fmean(marks):.1f}" if item.type == QUESTION else str(count_passes(outcomes))
 
 
-def _usage(page: BoardPage, row: Row) -> list[str]:
+def _usage(page: BoardPage, row: Placing) -> list[str]:
     arm = page.report.summary.arms[row.arm.name]
     seconds, cost = wording.figure(arm.seconds, arm.runs, "{:,.0f}"), wording.figure(arm.cost, arm.runs, "${:.3f}")
     return [seconds, wording.tokens(arm), cost, *_sizes(page.footprints[row.arm.name])]
@@ -285,7 +285,7 @@ def _spent(trace: Trace) -> list[str]:
     return ["unknown" if figure is None else form.format(figure) for figure, form in figures]
 
 
-def _origin(row: Row) -> str:
+def _origin(row: Placing) -> str:
     if not row.arm.skills:
         return f"{row.title}: nothing is installed."
     return f"{row.title}: {row.origin}; {pinned(row.arm)}."
