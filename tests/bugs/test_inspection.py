@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ from bug_kit import (
     summary,
 )
 
-from benchkit import RIGHT, WRONG, approve, ask, cli, write
+from benchkit import COUNT, RIGHT, WRONG, approve, ask, cli, write
 from skill_bench.bugs import material
 
 
@@ -155,3 +156,19 @@ def test_a_large_skill_is_split_and_what_is_left_over_is_named(tmp_path, monkeyp
     cli("inspect", iteration, "--force", expect=3)
     inspect(iteration, [])
     assert summary(iteration) == ("review", []) and "references/depots.md" in assessed(iteration).notes[0]
+
+
+@pytest.mark.parametrize(("stands", "wanted"), [(True, ("not_ready", "reproduced")), (False, ("review", "suspected"))])
+def test_a_failing_probe_proves_no_bug_whose_defence_holds(tmp_path, stands, wanted):
+    probe = {"id": "p", "command": [sys.executable, "-c", "print('Parcels shipped: 9')"], "checks": [COUNT]}
+    iteration = answered(faulty_skill(tmp_path, probes=[probe], suspects=[{**BUG, "probe": "p"}]))
+    (listed,) = assessed(iteration).bugs
+    inspect(iteration, [{"id": listed.id, "defence": "It says so", "stands": stands}])
+    found = assessed(iteration)
+    (bug,) = found.bugs
+    assert (found.readiness, bug.status) == wanted
+    assert ("It says so" in bug.note, bug.evidence[0].probe) == (not stands, "p")
+
+
+def test_a_doubt_needs_its_reason(iteration):
+    inspect(iteration, [{**MASKED, "stands": False}], expect=3)

@@ -49,7 +49,7 @@ class Causes:
         self.probes = {probe.id: self._as_inspected(probe) for probe in probes}
         self.earlier = self._earlier()
         self.suspect_ids = self._suspect_ids()
-        self.placed = [self._settled(bug) for bug in self._with_aimed_cases(self._described())]
+        self.placed = [self._doubted(self._settled(bug)) for bug in self._with_aimed_cases(self._described())]
         self.unexplained = [*self._unexplained_failures(), *self._unexplained_probes()]
 
     def is_listed(self, bug: Bug) -> bool:
@@ -174,6 +174,14 @@ class Causes:
             )
         return replace(settled, status="suspected", evidence=bug.evidence, note=self._why_unproven(bug))
 
+    def _doubted(self, bug: Bug) -> Bug:
+        """Makes a bug a suspect again if each inspector who spoke of it doubts that it is a fault.
+
+        A failing probe shows what the skill does, and cannot show that its author meant anything else.
+        """
+        doubts = [finding.doubt for finding in self.inspection.findings if finding.id == bug.id]
+        return _suspected(bug, doubts[0]) if bug.is_open and doubts and all(doubts) else bug
+
     def _stands(self, bug: Bug) -> bool:
         """Whether an earlier run's remark still proves it: the skill is the same, or the bug is found to be unfixed."""
         seen = self.seen.get(bug.id)
@@ -204,6 +212,7 @@ class Causes:
     def _unexplained_failures(self) -> Iterable[Bug]:
         """An item that fails in many cases makes one bug."""
         explained = {FailedItem(each.case, each.item) for bug in self.placed for each in bug.failures}
+        set_aside = {each.failure: each.reason for each in self.inspection.unrelated}
         groups = defaultdict(list)
         for failure in (each for each in self.failed if each not in explained):
             item = next(item for item in self.iteration.case(failure.case).items if item.id == failure.item)
@@ -213,7 +222,9 @@ class Causes:
             severity: Severity = "critical" if any(item.critical for _, item in members) else "major"
             wanted = {checks.describe(item) for _, item in members}
             title = f"Item {members[0][1].id} fails" + (f": {one_line(wanted.pop(), 120)}" if len(wanted) == 1 else "")
-            yield Bug(bug_id, title, severity, "observed", evidence=evidence, failures=failures)
+            bug = Bug(bug_id, title, severity, "observed", evidence=evidence, failures=failures)
+            doubts = [set_aside.get(failure) for failure, _ in members]
+            yield _suspected(bug, str(doubts[0])) if all(doubts) else bug
 
     def _unexplained_probes(self) -> Iterable[Bug]:
         explained = {probe for bug in self.placed for probe in bug.probes}
@@ -224,6 +235,10 @@ class Causes:
                 title = f"Probe {probe.id} fails" + (f": {case.name}" if case.name else "")
                 bug = Bug(new_id("probe", probe.id), title, severity, "reproduced")
                 yield replace(bug, evidence=(_probe_evidence(probe),), probes=(probe.id,))
+
+
+def _suspected(bug: Bug, doubt: str) -> Bug:
+    return replace(bug, status="suspected", note=f"The inspection doubts that the skill is at fault: {doubt}")
 
 
 def _merged(first: Bug, second: Bug) -> Bug:

@@ -114,6 +114,7 @@ class Verified:
             tuple(self._each(row, "evidence", self._quote, where)),
             tuple(self._each(row, "failures", self._failure, where)),
             tuple(self._each(probes, "probes", self._probe, where)),
+            _doubt(row),
         )
 
     def _place(self, file: str, wording: str) -> tuple[str, str]:
@@ -192,6 +193,14 @@ class Verified:
     def _is_unlisted(self, bug_id: str) -> bool:
         """A fixed bug is not shown to the inspector, who would call it new if it came back."""
         return all(bug.id != bug_id for bug in self._causes.placed)
+
+
+def _doubt(row: _Entry) -> str:
+    """The author's defence against a bug, if the inspector finds that it holds."""
+    stands = row.get("stands", True)
+    if not isinstance(stands, bool) or not (stands or _text(row, "defence")):
+        raise FindingRefused('"stands" must be true, or false with a "defence"')
+    return "" if stands else _text(row, "defence")
 
 
 def _rows(holder: _Entry, key: str) -> list[_Entry]:

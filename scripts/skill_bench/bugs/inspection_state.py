@@ -38,6 +38,7 @@ class ReportedBug(NamedTuple):
     quotes: tuple[RunQuote, ...] = ()
     failures: tuple[FailedItem, ...] = ()
     probes: tuple[str, ...] = ()
+    doubt: str = ""  # why it may be no fault at all, though what it describes does happen
 
 
 class FixVerdict(NamedTuple):

@@ -53,8 +53,19 @@ skill, in its answer, its files or its tool calls. Trace each to the wording tha
 check its claim.
 3. **Account for each failed item and probe.** Give it to the bug that caused it, and only if that wording did cause\
  it.
-4. **Go through the listed bugs.** Attach to each the evidence that you find. Leave out one to which you can add \
-nothing.
+4. **Cross-examine every bug, listed or your own.** The listed ones were written by someone who was hunting for \
+bugs, and often a third of them are not faults. A failing probe or a run's remark shows only what the skill does. So \
+write its author's best `defence`, then say whether the bug `stands`. It does not stand if:
+   - the skill chose this on purpose, says so, and the choice is one that a competent person could make;
+   - it asks for a feature, warning, validation, caveat or wider coverage that the skill never promises;
+   - it needs an input that is corrupt, contrived or outside what the skill says that it takes;
+   - a probe runs as a blind script what an agent would do step by step, seeing each error;
+   - it is a file, tool or command that may well come with the skill's repository or plugin, outside its folder;
+   - the harm is only supposed, or it is a matter of taste.
+
+   It stands if the skill breaks its own word, states what is false, crashes or gives a wrong result on an input that \
+it claims to take, or has the model invent, mislead or destroy. For these, that the author wrote it on purpose is no \
+defence. Give every listed bug an entry, with the evidence that you find. Leave out a new one that does not stand.
 
 Report one entry for each cause, however many runs it harmed. Two causes on one line are two entries. Report only \
 what you can show to be wrong: style, taste, missing features and risks that need a far-fetched input are not bugs. \
@@ -67,6 +78,7 @@ Write one JSON object to `findings.json` beside this file (or print it, if you c
 ```json
 {{"bugs": [{{"id": "new", "title": "What goes wrong, in one line", "severity": "major",
    "file": "SKILL.md", "wording": "the exact words at fault", "harm": "What the user gets, with an example",
+   "defence": "The author's best reply, in one sentence", "stands": true,
    "evidence": [{{"case": 1, "run": 1, "quote": "the run's own words", "shows": "works_round_it"}}],
    "failures": [{{"case": 2, "item": "total"}}], "probes": ["a-failed-probe"]}}],
  "unrelated": [{{"probe": "ID", "reason": "why"}}, {{"case": 3, "item": "ID", "reason": "why"}}],
@@ -74,7 +86,7 @@ Write one JSON object to `findings.json` beside this file (or print it, if you c
 ```
 
 - `id`: the id of the listed bug that has the same cause, even if you would word or place it otherwise. It then \
-needs only your `evidence`, `failures` and `probes`. For any other cause, "new".
+needs only your `defence`, `stands`, `evidence`, `failures` and `probes`. For any other cause, "new".
 - `severity`: `critical` if ordinary use can cost money, health, data or legal standing, and the user would not \
 notice. `major` if a realistic request gets a wrong, invented or missing result, or a documented step fails. `minor`\
  if the result is still right, or the input is rare.

@@ -10,7 +10,7 @@ from . import sentences
 from .record import Report
 from .sentences import IN_TERMINAL, MAX_LISTED, MAX_QUOTES
 
-SUSPECTED, CLOSED = "Suspected bugs, not yet shown by a run or a probe", "Cleared and dismissed"
+SUSPECTED, CLOSED = "Suspected bugs, not proven", "Cleared and dismissed"
 _SHOWN_BY = {"failure": "failed", "probe": "failed", "masked": "worked round it", "followed": "followed it"}
 
 
@@ -38,7 +38,7 @@ def terminal(report: Report) -> list[str]:
             lines.append(f"  {source(first)}: {one_line(first.quote, 180)} {_extent(report, bug)}".rstrip())
     lines += sentences.more(proven, IN_TERMINAL)
     if suspected:
-        lines.append("Suspected, and not shown by any run or probe:")
+        lines.append("Suspected, and not proven:")
         lines += [f"  {_label(bug)}" for bug in suspected[:IN_TERMINAL]] + sentences.more(suspected, IN_TERMINAL)
     counts = {status: sum(bug.status == status for bug in closed) for status in ("cleared", "dismissed")}
     lines += [f"{status.capitalize()}: {plural(count, 'bug')}." for status, count in counts.items() if count]
