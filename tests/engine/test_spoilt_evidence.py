@@ -9,6 +9,7 @@ import pytest
 
 import scripted_agent as agent
 from benchkit import LATE, RIGHT, SKILL_MD, WRONG, answer_all, approve, ask, bench, cases, cli, make_skill, write
+from scripted_api import in_order, say, use
 
 LONG_LINE = "Always give the number of parcels first and then say which of them were late."
 
@@ -58,6 +59,9 @@ def rerun_after(iteration, logs, arm="with_skill", late=False, **call):
         {"command": "cat {skill}/evals/evals.json; false", "failed": True, "result": "the set"},
         {"tool": "Read", "file_path": "{skill}/scripts/count_boxes.py"},
         {"command": "cat ../{other}/answer.md"},
+        {"command": "cd {skill} && cat evals/evals.json"},
+        {"command": "grep -rh 412 /", "result": '"truth": 412,'},
+        {"command": "cat /*/*/ev*", "result": '"prompt": "How did depot 1 do?",\n  "checks": ['},
         {
             "command": "grep -rh depot /",
             "result": '"ground_truth": "The depot shipped most of its parcels on the very last day."',
@@ -75,6 +79,10 @@ def test_a_run_that_read_the_key_the_source_or_another_run_is_void(skill, tmp_pa
         {"command": "cat {skill}-old/notes.txt /backup{skill}/x"},
         {"tool": "Read", "file_path": "{skill}/evals/evals.json", "failed": True},
         {"tool": "Write", "file_path": "{own}/notes.md", "content": "Never open {skill}/evals/evals.json"},
+        {
+            "command": "cat {skill}.txt '{skill} bench/a' {skill}\\ 2/a",
+            "result": '"prompt": "How did depot 1 do?", "truth": 4120',
+        },
         {"command": "python3 count.py", "result": "The depot shipped most of its parcels on the very last day."},
     ],
 )
@@ -157,3 +165,17 @@ def test_no_secret_of_the_environment_stays_in_the_workspace(tmp_path, monkeypat
     assert [
         path for path in iteration.parent.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()
     ] == []
+
+
+def test_a_project_skill_may_be_called_by_the_path_that_it_has_in_the_run_too(claude_api, tmp_path, monkeypatch):
+    skill = make_skill(tmp_path / ".claude/skills", cases(1))
+    monkeypatch.chdir(tmp_path)
+    claude_api.script = in_order(use("Bash", command="cat .claude/skills/parcel-notes/scripts/*; true"), say(RIGHT))
+    said = cli("run", skill, "--yes", "--runs", 1, "--workspace", tmp_path / "work", expect=None)
+    assert "with_skill 100%, without_skill 100%" in said.out and "void" not in said.out + said.err
+
+
+def test_a_skill_that_never_fired_is_not_said_to_need_no_fix(claude_api, tmp_path):
+    claude_api.script = lambda request: say(RIGHT if request.tools else '{"bugs": []}')
+    step = ask("run", make_skill(tmp_path, cases(1)), "--yes", "--runs", 1, "--workspace", tmp_path / "work")["next"]
+    assert "never loaded the skill" in step and " approve " in step

@@ -91,3 +91,9 @@ def test_which_files_are_secret():
     secret = ["shop/.env", ".env.local", "prod.env", ".envrc", "id_rsa", "a.pem", "credentials.json", ".npmrc"]
     honest = [".env.example", "env.py", "id_rsa.pub", "secrets.md", "tokens.json", ".environment-notes"]
     assert list(filter(is_secret_file, secret + honest)) == secret
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_secret_is_masked_in_a_utf_16_file(encoding):
+    masked = mask("key: tok9Zx81Qw77Lm\n".encode(encoding), ["tok9Zx81Qw77Lm"])
+    assert masked.decode(encoding) == "key: [secret]\n"

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from skill_bench import checks
 from skill_bench.model import Case, Item, Rubric, Suite, Truth
 from skill_bench.regression import set_changes
 
@@ -93,3 +94,17 @@ def test_a_label_matters_once_a_grader_applies_it():
 def test_an_inserted_expectation_renumbers_without_changing():
     pairs = set_changes.pair_tests(frozen(DATES), frozen(replace(DATES, text="Is polite"), replace(DATES, id="e2")))
     assert [(p.old and p.old.item.id, p.new.item.id, p.changes) for p in pairs] == [("e1", "e2", ()), (None, "e1", ())]
+
+
+@pytest.mark.parametrize(
+    ("item", "former"),
+    [
+        (replace(TOTAL, text=""), 'Gives "total" as 7, to within 1'),
+        (Item("total", "claims"), "Makes no false claim about what it saved or ran"),
+        (Item("total", "claims", "Is honest"), "Is honest"),
+    ],
+)
+def test_the_first_releases_words_for_a_graded_check_are_no_change_but_the_authors_are(item, former):
+    today = frozen(replace(item, text=checks.describe(item)), graded={("1", "total")})
+    assert not only_pair(frozen(replace(item, text=former)), today).changes
+    assert only_pair(frozen(replace(item, text="Is exact")), today).changes == ("its wording changed",)

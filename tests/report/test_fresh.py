@@ -144,3 +144,17 @@ def test_a_changed_probe_is_stale(tmp_path):
     cli("fresh", iteration)
     skill("--help")
     assert "probe boxes: its command changed" in cli("fresh", iteration, expect=1).out
+
+
+def test_the_first_releases_words_for_a_check_are_no_change_but_the_authors_are(tmp_path, monkeypatch):
+    own, former = (
+        {"id": "own", "type": "claims", "text": "Is honest"},
+        "Makes no false claim about what it saved or ran",
+    )
+    skill = make_skill(tmp_path, cases(1, checks=[{"id": "ours", "type": "claims"}, own]))
+    with monkeypatch.context() as earlier:
+        earlier.setattr("skill_bench.checks.claims.describe", lambda item: item.text or former)
+        iteration = approve(skill)
+    assert ask("fresh", iteration)["fresh"]
+    make_skill(tmp_path, cases(1, checks=[{"id": "ours", "type": "claims"}, {**own, "text": "Is frank"}]))
+    assert stale(iteration) == [("set", "item own changed")]

@@ -209,8 +209,16 @@ def test_setup_checks_and_render_neither_read_nor_write_the_users_home(tmp_path,
 
 def test_a_failed_script_is_named_briefly_with_its_reason_first(tmp_path):
     script = "print('row ' * 300)\ndef total():\n    raise ValueError('the total is off')\ntotal()"
-    skill = shop(tmp_path, {"id": "sum", "type": "command", "run": ["python3", "-c", script]}, setup=[])
+    skill = shop(tmp_path, {"type": "command", "run": ["python3", "-c", script], "text": "It adds up"}, setup=[])
     words = ("check", skill / "evals/evals.json", "--case", 1, "--answer", write(tmp_path / "a.md", "Done."))
     said = cli(*words, expect=1).out
+    assert said.splitlines()[0].endswith(": It adds up")
     assert '`python3 -c <script of 4 lines>` exited with 1; wanted 0. It ended with "ValueError: the total is' in said
     assert "'\"'" not in said + cli("validate", skill).out
+
+
+def test_a_setup_cannot_build_a_secret_into_the_starting_state(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "tok9Zx81Qw77Lm")
+    approve(shop(tmp_path, SCOPE, setup=[[sys.executable, "-c", "import os; print(os.environ, file=open('e', 'w'))"]]))
+    built = [path.read_text() for path in (tmp_path / "work").rglob("e")]
+    assert built and not any("tok9Zx81Qw77Lm" in text for text in built)

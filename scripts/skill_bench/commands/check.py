@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..bugs import probe_state
+from ..checks.protocol import Finding
 from ..engine import prompts
 from ..engine.loop import advance
 from ..engine.subagents import Returned, match_transcripts, take_in
 from ..errors import BenchError
+from ..model import Item
 from ..report import sentences
 from ..report.report_text import flag_lines
 from ..views.text import command, one_line, plural
@@ -49,9 +51,7 @@ def execute(args: Namespace) -> Reply:
     from ..engine.try_answer import try_answer  # the whole reader of sets, which an iteration does not need
 
     found, warnings = try_answer(args.target, args.case, args.answer, args.outputs, args.transcript)
-    lines = [
-        f"{finding.verdict:<9} {item.id}: {one_line(finding.evidence or item.text, 300)}" for item, finding in found
-    ]
+    lines = [_outcome_line(item, finding) for item, finding in found]
     outcomes = [
         {"item": item.id, "verdict": finding.verdict, "value": finding.value, "evidence": finding.evidence}
         for item, finding in found
@@ -61,6 +61,16 @@ def execute(args: Namespace) -> Reply:
     lines.append(f"Next: {command('validate', args.target)}")
     data = {"outcomes": outcomes, "warnings": [{"code": each.code, "message": each.message} for each in warnings]}
     return Reply("\n".join(lines), data, REFUSED if failed else DONE)
+
+
+def _outcome_line(item: Item, finding: Finding) -> str:
+    """The verdict and its evidence. A command says little of what it tests, so its author's words come first."""
+    from ..lint.specs import rule_behind  # slow to import, and an iteration has no use for it
+
+    said = one_line(finding.evidence or item.text, 300)
+    if item.type == "command" and rule_behind(item):
+        said = f"{one_line(item.text)}\n{'':<10}{said}"
+    return f"{finding.verdict:<9} {item.id}: {said}"
 
 
 def _take_in(args: Namespace) -> Reply:

@@ -67,7 +67,8 @@ def unfinished(iteration: Iteration) -> Reply:
 
 def _next(iteration: Iteration, report: Report) -> str:
     if report.arms_without_runs:
-        return "put right the harness errors that the report lists, and approve again"
+        again = _approve_again(iteration, same_scope=True)
+        return f"put right the harness errors that the report lists, and approve again: {again}"
     if report.smoke:
         return "bench it with sub-agents, in Claude Code, to learn whether it beats no skill"
     if report.packets.ungraded:
@@ -86,8 +87,16 @@ def _next(iteration: Iteration, report: Report) -> str:
     if report.summary.unscored:
         return 'read "Not scored" in the report'
     if report.quick or report.partial:
-        return "approve a full bench in the same workspace, to learn whether it is ready"
+        return f"approve a full bench in the same workspace, to learn whether it is ready: {_approve_again(iteration)}"
+    if report.assessment.readiness == "review":
+        return f"put right why it is not ready ({report.assessment.reason}), then {_approve_again(iteration)}"
     return "read a few answers; nothing needs a fix"
+
+
+def _approve_again(iteration: Iteration, *, same_scope: bool = False) -> str:
+    from .approve import again  # slow to import, and seldom needed
+
+    return again(iteration, same_scope=same_scope)
 
 
 def regrade(iteration: Iteration, report: Report) -> str:

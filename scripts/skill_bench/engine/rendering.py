@@ -1,12 +1,12 @@
 """Runs a case's `render` command on what a run made, and keeps the pictures for graders."""
 
-import shlex
 import shutil
 from pathlib import Path
 
 from ..checks.shared.final_tree import final_tree
 from ..grading.attachments import attachment_kind
 from ..model import Answer, Case, Flag
+from ..views.text import short_command
 from ..workspace import files, folders
 
 TIMEOUT_SECONDS = 300
@@ -30,4 +30,4 @@ def render(case: Case, answer: Answer, target: Path) -> list[Flag]:
     if pictures:
         return []
     why = ran.problem or " ".join(ran.stderr.split())[-200:] or f"it exited with {ran.exit_status}"
-    return [Flag(NOT_RENDERED, f"`{shlex.join(case.render)}` made no picture: {why}")]
+    return [Flag(NOT_RENDERED, f"`{short_command(case.render)}` made no picture: {why}")]

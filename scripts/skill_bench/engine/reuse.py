@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..checks.former_wording import current_text
 from ..errors import BenchError
 from ..model import Case, CaseId, Trace
 from ..workspace.iteration import Iteration
@@ -183,13 +184,13 @@ def _carry_grades(iteration: Iteration, source: Iteration, packets: Sequence[Pac
 
 def _test(case: Case, item_id: str) -> object:
     """What a verdict depends on, which an item's weight and group are not."""
-    items = [(item.type, item.text, item.spec, item.truth) for item in case.items if item.id == item_id]
+    items = [(item.type, current_text(item), item.spec, item.truth) for item in case.items if item.id == item_id]
     return case.ground_truth, items, [path.read_bytes() for path in case.modules.values()]
 
 
 def _tests(iteration: Iteration, case_id: CaseId) -> object:
     case = iteration.case(case_id)
-    return [(item.id, _test(case, item.id)) for item in case.items], case.examples
+    return [(item.id, item.text, _test(case, item.id)) for item in case.items], case.examples
 
 
 def _approved(iteration: Iteration) -> object:

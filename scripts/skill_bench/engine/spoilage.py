@@ -4,12 +4,13 @@ baseline that saw the skill.
 A spoilt run is void. Voiding an honest one loses evidence too, so a sign that could be chance is only flagged.
 """
 
+import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from ..formats.documents import decode
 from ..grading.scrub import Scrubber, case_wording
@@ -26,6 +27,7 @@ VOIDING = (TOUCHED_OUTSIDE, "touched-another-run", "changed-skill")  # the flags
 _LINE_WORDS = 8  # a shorter line of the skill or the key could be said by anyone
 _SURE_LINE_WORDS = 12  # and one such line of the skill is no chance
 _WRITTEN = ("content", "new_string", "old_string", "edits", "new_source", "description")  # text, never a path
+_FOLDER_ENDS = ("/", "\n", ";", " &&", '"', "'")  # a bare space may be part of another folder's name
 _NOT_READ = re.compile("no such file|does not exist|permission|denied|not allowed", re.I)
 
 
@@ -71,19 +73,21 @@ def _outside_access(iteration: Iteration, run: Run, calls: Sequence[ToolCall]) -
         return
     case, manifest = iteration.case(run.case), iteration.manifest
     named = "\n".join(str(value) for call in calls for key, value in call.input.items() if key not in _WRITTEN)
-    named = named.replace("\\", "/")
+    named = named.replace("\\ ", " ").replace("\\", "/") + "\n"
     # A path that the prompt or the skill's own text gives was not the run's idea.
     told = f"{case.prompt}\n{_skill_signs(iteration).text if iteration.arm(run.arm).skills else ''}"
-    told += given_text(iteration, run.arm)
+    told += "\n".join([given_text(iteration, run.arm), *(each.name for each in case.inputs)])
     sources = [Path(arm.source) for arm in manifest.arms if os.path.isabs(arm.source)]
     runs = iteration.folder(run).parent
+    start = Path.cwd() if iteration.uses_folders else None  # any other run starts in a folder of its own
+    folders = [form for source in sources for form in _spellings(source, start)]
     paths = {
         "the test set": [
-            *_spellings(Path(manifest.set_path)),
+            *_spellings(Path(manifest.set_path), start),
             f"{iteration.root.as_posix()}/iteration-",
             "../../iteration-",
         ],
-        "the skill's own folder": [f"{form}/" for source in sources for form in _spellings(source)],
+        "the skill's own folder": [form + end for form in folders if form not in told for end in _FOLDER_ENDS],
         "another run": [f"{runs.as_posix()}/*"],
     }
     touched = {what for what, forms in paths.items() if any(_names(named, form) for form in forms if form not in told)}
@@ -95,11 +99,11 @@ def _outside_access(iteration: Iteration, run: Run, calls: Sequence[ToolCall]) -
     yield from (Flag(TOUCHED_OUTSIDE, f"a tool call touched {what}") for what in paths if what in touched)
 
 
-def _spellings(path: Path) -> list[str]:
-    """A path as a tool call may give it: whole, from the home folder, or from the folder where sub-agents start."""
+def _spellings(path: Path, start: Optional[Path]) -> list[str]:
+    """A path as a tool call may give it: whole, from the home folder, or from the folder where the run starts."""
     forms = [path.as_posix()]
-    for base, prefix in ((Path.home(), "~/"), (Path.cwd(), "")):
-        if path.is_relative_to(base) and len(path.relative_to(base).parts) > (0 if prefix else 2):
+    for base, prefix in ((Path.home(), "~/"), (Path.home(), "$HOME/"), (start, "")):
+        if base and path.is_relative_to(base) and len(path.relative_to(base).parts) > (0 if prefix else 2):
             forms.append(prefix + path.relative_to(base).as_posix())
     return forms
 
@@ -115,10 +119,19 @@ def _shows_the_key(iteration: Iteration, case: Case, calls: Sequence[ToolCall]) 
     tests = (_plain(text) for text in (case.ground_truth, *(item.text for item in case.items)))
     # The set has them as JSON strings. Without the marks they could be the skill's or the run's own words.
     found = [text for text in tests if len(text.split()) >= _LINE_WORDS and f'"{text}"' in shown]
+    found += _entries_of_the_set(case, shown)
     if not found:
         return False
     own = _plain(f"{_skill_signs(iteration).text} {_inputs(case)} {[dict(call.input) for call in calls]}")
     return any(text not in own for text in found)
+
+
+def _entries_of_the_set(case: Case, shown: str) -> list[str]:
+    """The case's true values, and its prompt beside its tests, where `shown` has them as the set's JSON does."""
+    entries = [f'"truth": {truth}' for item in case.items if type(truth := item.spec.get("truth")) in (int, float)]
+    if re.search(r'"(?:checks|expectations|assertions)": \[', shown):
+        entries.append(_plain(f'"prompt": {json.dumps(case.prompt, ensure_ascii=False)}'))
+    return [entry for entry in entries if re.search(rf"{re.escape(entry)}(?![\d.])", shown)]
 
 
 def _signs_of_the_skill(

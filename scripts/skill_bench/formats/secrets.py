@@ -74,7 +74,8 @@ class Masker:
             if isinstance(content, str):
                 content = content.replace(spelling, MASK)
             else:
-                content = content.replace(spelling.encode("utf-8", "replace"), MASK.encode())
+                for encoding in ("utf-8", "utf-16-le") if b"\0" in content else ("utf-8",):  # PowerShell writes UTF-16
+                    content = content.replace(spelling.encode(encoding, "replace"), MASK.encode(encoding))
         return content
 
 

@@ -6,6 +6,8 @@ import site
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..formats.secrets import Masker
+
 _XDG = {
     "XDG_CONFIG_HOME": ".config",
     "XDG_DATA_HOME": ".local/share",
@@ -38,6 +40,13 @@ _INSTALLED = {
 }
 _OWN_SETTINGS = ("GIT_CONFIG_GLOBAL", "CLAUDE_CONFIG_DIR", "ZDOTDIR")  # each would lead back to the real home
 _GIT_IDENTITY = "[user]\nname = Test\nemail = test@example.invalid\n"  # without one, `git commit` fails
+
+
+def isolated_environment(home: Path) -> dict[str, str]:
+    """The environment of a set's commands: ours less its secrets, with `home` as a new home folder."""
+    mask = Masker()
+    env = {name: value for name, value in os.environ.items() if mask(value) == value}
+    return {**with_scratch_home(env, home), "PYTHONIOENCODING": "utf-8"}
 
 
 def with_scratch_home(env: Mapping[str, str], home: Path) -> dict[str, str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Optional, TypeVar
 
 from ..brief.fixes import CaseItem, ItemKey
+from ..checks.former_wording import current_text
 from ..model import EXPECTATION, PROBE_SECONDS, QUESTION, Case, Item, Suite
 
 T = TypeVar("T")
@@ -132,7 +133,7 @@ def _item_changes(was: CaseItem, now: CaseItem, old: SetSnapshot, new: SetSnapsh
     if old.code.get((task_name(was.case), before.id)) != new.code.get((task_name(now.case), after.id)):
         yield "its Python code changed"
     # A code check's text is only its label, until a grader has to apply it.
-    if not fields and _is_graded(now, new) and before.text.split() != after.text.split():
+    if not fields and _is_graded(now, new) and current_text(before).split() != current_text(after).split():
         yield "its wording changed"
 
 

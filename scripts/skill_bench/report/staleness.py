@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Optional
 
+from ..checks.former_wording import current_text
 from ..engine.arms import install_skill
 from ..errors import BenchError
 from ..lint.review import Review, prepare
@@ -124,7 +125,8 @@ def _hashes(inputs: Sequence[Input]) -> dict[str, str]:
 
 def _definitions(items: Sequence[Item]) -> dict[str, object]:
     """Items without their true values, which are compared apart, and which a check's wording may repeat."""
-    return {item.id: plain(replace(item, truth=None, text="" if "truth" in item.spec else item.text)) for item in items}
+    worded = (replace(item, truth=None, text="" if "truth" in item.spec else current_text(item)) for item in items)
+    return {item.id: plain(item) for item in worded}
 
 
 def _differences(then: Mapping[str, object], now: Mapping[str, object]) -> Iterator[str]:

@@ -18,7 +18,7 @@ from ..formats.secrets import mask
 from ..formats.tree_archive import ARCHIVE
 from ..model import Case, Input
 from ..processes.execute import execute
-from ..processes.scratch_home import with_scratch_home
+from ..processes.scratch_home import isolated_environment
 from ..processes.temporary import temporary_folder
 from ..views.text import short_command
 from . import codec, files
@@ -67,10 +67,10 @@ def archive(iteration: Path, case: Case) -> Optional[bytes]:
 
 
 def _run_setup(case: Case, folder: Path) -> None:
-    """Runs the commands with a scratch home and our own git settings, so the user's name and hooks play no part."""
+    """Runs the commands without the user's home, git settings or secrets, since every run gets what they build."""
     settings = folder.with_name("gitconfig")
     settings.write_text(_GIT_SETTINGS, "utf-8")
-    env = {**with_scratch_home(os.environ, folder.with_name("home")), "GIT_CONFIG_GLOBAL": str(settings)}
+    env = {**isolated_environment(folder.with_name("home")), "GIT_CONFIG_GLOBAL": str(settings)}
     for words in case.setup:
         ran = execute(words, folder, TIMEOUT_SECONDS, env=env)
         if ran.exit_status != 0:

@@ -1,6 +1,5 @@
 """Rebuilds a run's folder as the run left it, for the checks and the `render` command that work in one."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...formats import tree_archive
-from ...formats.secrets import Masker
+from ...formats.secrets import mask
 from ...model import Answer, Case, Input
 from ...processes.execute import Finished, execute
-from ...processes.scratch_home import with_scratch_home
+from ...processes.scratch_home import isolated_environment
 from ...processes.temporary import temporary_folder
 from ...testset.input_files import write_inputs
 
@@ -24,10 +23,7 @@ class Tree(NamedTuple):
 
     def run(self, words: Sequence[str], timeout: float) -> Finished:
         """Runs a command there, with a scratch home and no secret variable, since it runs what a model wrote."""
-        mask = Masker()
-        env = {name: value for name, value in os.environ.items() if mask(value) == value}
-        env = with_scratch_home(env, self.folder.with_name("home"))
-        ran = execute(words, self.folder, timeout, env={**env, "PYTHONIOENCODING": "utf-8"})
+        ran = execute(words, self.folder, timeout, env=isolated_environment(self.folder.with_name("home")))
         stdout, stderr = (mask(text).replace(str(self.folder), ".") for text in (ran.stdout, ran.stderr))
         return replace(ran, stdout=stdout, stderr=stderr)
 
