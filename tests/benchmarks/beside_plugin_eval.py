@@ -4,7 +4,8 @@
 
 Each tool benches one skill from nothing to its report: 2 cases, 2 arms, 3 runs, one regex check and no model
 grader. The model answers at once, so this measures the harness alone. The tools take turns to go first, so that a
-busy machine slows both alike. Exits 1 if Skill Bench's median is the longer one.
+busy machine slows both alike. Only Skill Bench also has the skill inspected, and that thirteenth session counts in its
+time. Exits 1 if Skill Bench's median is the longer one.
 """
 
 import argparse
@@ -26,9 +27,12 @@ PROMPTS = ("How did the north depot do?", "How did the south depot do?")
 REPEATS = 3
 RUNS = len(PROMPTS) * 2 * REPEATS
 REQUESTS = RUNS // 2 * 3  # two in each run that has the skill, one in each that does not
+INSPECTION = "wording"  # only the inspector's prompt has it
 
 
 def model(request):
+    if INSPECTION in request.text:
+        return say('{"bugs": []}')
     if "Reports on a depot" not in request.text:
         return say("Parcels shipped: 900.")
     return in_order(use("Skill", skill="parcel-notes"), say("Parcels shipped: 412."))(request)
@@ -59,7 +63,8 @@ def seconds_per_run(tool, jobs):
         start = time.perf_counter()
         done = subprocess.run(command, cwd=folder, env=api.environment(home), input="", capture_output=True, text=True)
         seconds = time.perf_counter() - start
-        if done.returncode != 0 or len(api.requests) != REQUESTS or not json.loads(done.stdout):
+        expected = REQUESTS + (tool is skill_bench)
+        if done.returncode != 0 or len(api.requests) != expected or not json.loads(done.stdout):
             sys.exit(
                 f"{tool.__name__} did other work: exit {done.returncode}, {len(api.requests)} requests\n{done.stderr}"
             )
