@@ -59,7 +59,7 @@ def test_the_cost_is_that_of_the_plan(tmp_path):
     last = validation.as_text(found, Plan(reused=18, disk_bytes=2_500_000)).split("\n\n")[-2]
     assert last == (
         "Cost: 18 runs (6 cases x 2 arms x 3, less 18 reused), about 1 grader and 1 inspector: 20 sub-agents. "
-        "Disk: about 3 MB."
+        "If another model now answers, the reused runs are made again too. Disk: about 3 MB."
     )
 
 

@@ -130,3 +130,12 @@ def test_the_page_shows_the_diff_and_both_answers_but_no_secret_or_path(tmp_path
     assert all(part in page for part in (f"- {FAULTY}", f"+ {SOUND}", "&lt;script&gt;", "Afterwards."))
     assert 'href="../iteration-1/report.html"' in page and 'href="report.html"' in page
     assert str(tmp_path) not in page and "hunter2" not in page
+
+
+@pytest.mark.parametrize(
+    ("change", "step"),
+    [({"script": "import nowhere"}, "each probe with no verdict"), ({"options": ["--smoke"]}, "reason")],
+)
+def test_an_undecided_re_bench_names_a_step_that_can_settle_it(tmp_path, change, step):
+    old, new = benched(tmp_path, probes=[PROBE]), benched(tmp_path, "More.", probes=[PROBE], **change)
+    assert step in ask("rebench", old, new, expect=1)["next"]

@@ -39,6 +39,8 @@ def _next_step(result: Rebench, again: str, flags: str) -> str:
     if result.verdict == "pass":
         bugs_remain = result.new.assessment.readiness == "not_ready"
         return "show the user the page" + ", and the bugs that the new report still lists" * bugs_remain
+    if result.verdict == "undecided" and result.gaps:
+        return "put right the reason in the first line, then approve and re-bench again"
     if result.verdict == "undecided" and any(each.effect == "open" and each.after for each in result.comparison.probes):
         return "put right the script, or what it needs, of each probe with no verdict; then approve and re-bench again"
     if result.verdict == "undecided":

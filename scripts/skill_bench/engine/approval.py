@@ -114,7 +114,7 @@ def forecast(reviewed: Review, settings: Settings, *, resume: bool = False, inst
             done = first.intersection(
                 run.result_dir for run in earlier.plan() if run.given_up or earlier.is_recorded(run)
             )
-            return replace(plan, reused=len(done))
+            return replace(plan, reused=len(done), resumed=True)
         runs = _planned(draft)
         stored = reuse.find(draft, runs, root) if settings.reuse else {}
         fresh = [*(run for run in runs if run not in stored), *ablation.first_runs(draft)]

@@ -32,6 +32,7 @@ class Plan:
     arms: int = ARMS
     reused: int = 0  # stored answers that are taken over, and so not run again
     mode: Mode = "full"
+    resumed: bool = False  # those answers are this very bench's
     inspectors: int = 1
     disk_bytes: Optional[int] = None
     grouped: bool = True  # one grader takes several packets, as sub-agents do

@@ -177,6 +177,8 @@ def _cost(suite: Suite, plan: Plan, worker: str) -> str:
     agents = plural(price.runs + price.graders + price.inspectors, worker)
     total = "all in this chat, with no sub-agents" if plan.mode == "smoke" else agents
     sentences = [f"Cost: {', '.join(parts[:-1])} and {parts[-1]}: {total}."]
+    if price.reused and not plan.resumed:
+        sentences.append("If another model now answers, the reused runs are made again too.")
     if price.further_runs:
         sentences.append(
             f"Only where an item moves, more runs follow, with their graders: {price.further_runs:,} at most."
