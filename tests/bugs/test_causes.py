@@ -43,7 +43,7 @@ def test_a_suspect_takes_the_failures_of_its_case_unless_the_inspector_objects(t
     iteration = answered(skill, lambda run: WRONG if run["case"] == 1 else RIGHT)
     assert summary(iteration) == ("not_ready", [("observed", "SKILL.md"), ("suspected", "SKILL.md")])
     inspect(iteration, [], unrelated=[{**FAILED[0], "reason": "The run misread the file"}])
-    assert summary(iteration) == ("review", [*[("suspected", "SKILL.md")] * 2, ("suspected", None)])
+    assert summary(iteration) == ("not_ready", [("observed", None), *[("suspected", "SKILL.md")] * 2])
 
 
 def test_a_case_with_two_suspects_proves_neither_by_itself(tmp_path):

@@ -21,7 +21,7 @@ from bug_kit import (
     summary,
 )
 
-from benchkit import COUNT, RIGHT, WRONG, approve, ask, cli, write
+from benchkit import COUNT, RIGHT, WRONG, approve, ask, bench, cli, write
 from skill_bench.bugs import material
 
 
@@ -168,6 +168,12 @@ def test_a_failing_probe_proves_no_bug_whose_defence_holds(tmp_path, stands, wan
     (bug,) = found.bugs
     assert (found.readiness, bug.status) == wanted
     assert ("It says so" in bug.note, bug.evidence[0].probe) == (not stands, "p")
+
+
+def test_no_defence_excuses_a_failed_item(tmp_path):
+    iteration = bench(faulty_skill(tmp_path), lambda run: WRONG)
+    inspect(iteration, [{**BUG, "failures": [{"case": 1, "item": "count"}], "defence": "On purpose", "stands": False}])
+    assert ("observed", "SKILL.md") in summary(iteration)[1]
 
 
 def test_a_doubt_needs_its_reason(iteration):

@@ -16,6 +16,7 @@ from .records import SEVERITIES, Bug, Earlier, Evidence, Failure, ProbeResult
 from .subject import Subject
 
 T = TypeVar("T")
+_DOUBT = "The inspection doubts that the skill is at fault: "
 
 
 def failed_items(results: Sequence[RunResult]) -> dict[FailedItem, list[Outcome]]:
@@ -177,10 +178,13 @@ class Causes:
     def _doubted(self, bug: Bug) -> Bug:
         """Makes a bug a suspect again if each inspector who spoke of it doubts that it is a fault.
 
-        A failing probe shows what the skill does, and cannot show that its author meant anything else.
+        A failing probe shows what the skill does, and cannot show that its author meant anything else. A failed
+        item can, since the author approved it as what a good answer does, so there the doubt is only noted.
         """
         doubts = [finding.doubt for finding in self.inspection.findings if finding.id == bug.id]
-        return _suspected(bug, doubts[0]) if bug.is_open and doubts and all(doubts) else bug
+        if not (bug.is_open and doubts and all(doubts)):
+            return bug
+        return replace(bug, status="observed" if bug.failures else "suspected", note=f"{_DOUBT}{doubts[0]}")
 
     def _stands(self, bug: Bug) -> bool:
         """Whether an earlier run's remark still proves it: the skill is the same, or the bug is found to be unfixed."""
@@ -222,9 +226,9 @@ class Causes:
             severity: Severity = "critical" if any(item.critical for _, item in members) else "major"
             wanted = {checks.describe(item) for _, item in members}
             title = f"Item {members[0][1].id} fails" + (f": {one_line(wanted.pop(), 120)}" if len(wanted) == 1 else "")
-            bug = Bug(bug_id, title, severity, "observed", evidence=evidence, failures=failures)
-            doubts = [set_aside.get(failure) for failure, _ in members]
-            yield _suspected(bug, str(doubts[0])) if all(doubts) else bug
+            doubt = next(filter(None, (set_aside.get(failure) for failure, _ in members)), "")
+            note = doubt and f"{_DOUBT}{doubt}"
+            yield Bug(bug_id, title, severity, "observed", evidence=evidence, failures=failures, note=note)
 
     def _unexplained_probes(self) -> Iterable[Bug]:
         explained = {probe for bug in self.placed for probe in bug.probes}
@@ -235,10 +239,6 @@ class Causes:
                 title = f"Probe {probe.id} fails" + (f": {case.name}" if case.name else "")
                 bug = Bug(new_id("probe", probe.id), title, severity, "reproduced")
                 yield replace(bug, evidence=(_probe_evidence(probe),), probes=(probe.id,))
-
-
-def _suspected(bug: Bug, doubt: str) -> Bug:
-    return replace(bug, status="suspected", note=f"The inspection doubts that the skill is at fault: {doubt}")
 
 
 def _merged(first: Bug, second: Bug) -> Bug:
