@@ -97,6 +97,15 @@ def test_a_baseline_that_opened_the_skill_is_void(skill, tmp_path, call):
     assert rerun_after(approve(skill, "--runs", 1), tmp_path / "logs", "without_skill", **call) == ["without_skill"]
 
 
+def test_a_run_that_is_void_twice_for_one_reason_is_flagged_once(skill):
+    iteration = approve(skill, "--runs", 1)
+    for _ in range(2):
+        answer_all(iteration, lambda run: f"{RIGHT} {LONG_LINE}")
+        said = cli("check", iteration, expect=None).out
+    assert "given up" in said
+    assert said.count("so that try is void") == 1
+
+
 @pytest.mark.parametrize(
     ("said", "is_void"),
     [

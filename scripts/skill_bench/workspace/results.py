@@ -34,7 +34,7 @@ def flags(iteration: Iteration, results: Sequence[RunResult]) -> list[Flag]:
     voided = [
         Flag(flag.code, f"case {run.case}, {run.arm} run {run.run}: {flag.message}, so that try is void")
         for run in iteration.plan()
-        for flag in run.voided
+        for flag in dict.fromkeys(run.voided)  # both tries may be void for one reason
     ]
     return [*watch.flags(iteration), *voided, *run_flags(results)]
 
