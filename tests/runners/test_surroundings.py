@@ -11,7 +11,7 @@ import pytest
 
 from benchkit import RIGHT, approve, ask, cases, cli, make_skill, write
 from scripted_api import in_order, say, use
-from skill_bench.engine import arms, run_setup, subagent_access
+from skill_bench.engine import arm_notes, arms, run_setup, subagent_access
 from skill_bench.lint.review import prepare
 from skill_bench.runners import batch, claude, command
 from skill_bench.skills import snapshot
@@ -61,7 +61,7 @@ def laid_out(skill):
 
 
 def said(installs, runner):
-    return "\n".join(flag.message for flag in arms.notes(installs, runner))
+    return "\n".join(flag.message for flag in arm_notes.notes(installs, runner))
 
 
 def git(folder, *words):

@@ -10,12 +10,10 @@ from typing import Literal, Optional
 from ..bugs.assessment import assess
 from ..bugs.records import Assessment
 from ..engine import loop
-from ..engine.state import state
 from ..errors import BenchError
 from ..formats import loose_json
 from ..lint.review import prepare
 from ..model import BY_CODE, DECIDED, WITH_SKILL, WITHOUT_SKILL, RunResult, Suite
-from ..views.text import command
 from ..workspace import codec, files
 from ..workspace.iteration import Iteration, digest_of, now
 from ..workspace.results import collect
@@ -82,12 +80,6 @@ def advance(iteration: Iteration) -> Optional[Briefing]:
         names = (iteration.manifest.name, iteration.path.name)
         _publish(iteration, brief_text.BriefPage(*names, brief, records, _tests(upcoming), skill, facts.bugs), upcoming)
         return replace(found, state="verified", warnings=[*warnings, *cautions(brief, facts)])
-
-
-def pending_command(iteration: Iteration) -> str:
-    """The engine's next step as one command. Where agents are awaited that is `status`, which lists their jobs."""
-    now = state(iteration)
-    return command("status", iteration.path) if now.jobs else now.next_step
 
 
 def require_one_skill(iteration: Iteration) -> None:

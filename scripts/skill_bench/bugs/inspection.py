@@ -47,16 +47,6 @@ def take_in(iteration: Iteration) -> list[str]:
     return refusals
 
 
-def give_up(iteration: Iteration, job_id: str, reason: str) -> None:
-    """Closes a part whose inspector could not be run. The skill then does not count as inspected."""
-    with iteration.locked():
-        stored = inspection_state.load(iteration)
-        for part in stored.parts if stored else ():
-            if stored and part.id == job_id and part.is_open:
-                closed = part._replace(is_open=False, unverified=True, refusals=(*part.refusals, reason))
-                inspection_state.save(iteration, _with(stored, closed))
-
-
 def _shares(iteration: Iteration, results: Sequence[RunResult]) -> tuple[list[list[material.Block]], list[str]]:
     runs = material.run_blocks(iteration, material.shown_runs(iteration, results))
     return material.share_out(material.skill_blocks(Subject(iteration)), runs)

@@ -121,11 +121,6 @@ def pending(iteration: Iteration) -> list[InspectionJob]:
     return [each for each in _open_jobs(iteration) if not each.findings.exists()]
 
 
-def has_findings(iteration: Iteration) -> bool:
-    """Whether an inspector has written findings that are not yet taken in."""
-    return any(each.findings.exists() for each in _open_jobs(iteration))
-
-
 def is_done(iteration: Iteration) -> bool:
     """Whether each part is accepted, or has used up its tries."""
     stored = load(iteration)

@@ -11,7 +11,7 @@ from .. import checks
 from ..formats.secrets import mask
 from ..model import PASSING, PROBE_SECONDS, WITH_SKILL, Answer, Case, Outcome
 from ..processes.execute import execute
-from ..processes.scratch_home import with_scratch_home
+from ..processes.scratch_home import isolated_environment
 from ..processes.temporary import temporary_folder
 from ..views.text import one_line
 from ..workspace import installs
@@ -62,8 +62,7 @@ class _Place(NamedTuple):
 def _run(iteration: Iteration, probe: Case) -> ProbeResult:
     """The skill lies beside the probe's folder, so a script that scans that folder meets only the planted files."""
     with temporary_folder() as top:
-        env = {name: value for name, value in os.environ.items() if mask(value) == value}
-        env = {**with_scratch_home(env, top / "home"), "PYTHONIOENCODING": "utf-8"}
+        env = isolated_environment(top / "home")
         around = installs.frozen(iteration, WITH_SKILL).surroundings
         if around.plugin:
             env["CLAUDE_PLUGIN_ROOT"] = str(top / SKILLS_FOLDER / around.plugin_folder)

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..brief import briefing as brief
+from ..engine.state import state
 from ..model import WITH_SKILL
 from ..views.text import command, plural
 from ..workspace.iteration import Iteration
@@ -20,7 +21,7 @@ def execute(args: argparse.Namespace) -> Reply:
     iteration = Iteration(args.iteration)
     briefing = brief.advance(iteration)
     if briefing is None:
-        step = brief.pending_command(iteration)
+        step = state(iteration).next_command
         return Reply(f"Runs or grades are still pending.\nNext: {step}", {"state": "pending", "next": step}, PENDING)
     verified = briefing.state == "verified"
     lines, step = _verified(iteration, briefing) if verified else _unfinished(iteration, briefing)

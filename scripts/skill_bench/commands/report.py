@@ -76,7 +76,7 @@ def _next(iteration: Iteration, report: Report) -> str:
     if report.is_board:
         return command("board", iteration.path)
     if (now := state(iteration)).step != "report":
-        return command("status", iteration.path) if now.jobs else now.next_step
+        return now.next_command
     if report.earlier:
         from ..regression.caveats import standard_for  # slow to import, and a first bench has no use for it
 

@@ -11,10 +11,7 @@ from ..model import WITH_SKILL, WITHOUT_SKILL, Arm
 from ..skills.frontmatter import SKILL_FILE, read_skill
 from ..skills.snapshot import OUTSIDE_LINK, is_within, snapshot
 from ..skills.surroundings import Surroundings, survey
-from ..workspace.installs import Install
-from .arm_notes import notes
-
-__all__ = ["Install", "baseline_for", "files_of", "install_skill", "notes", "other_version", "skill_arms"]
+from ..workspace.installs import Install as Install
 
 
 def skill_arms(reviewed: Review, *, smoke: bool = False) -> list[Install]:

@@ -25,11 +25,6 @@ from ..workspace.layout import ANSWER, Run, isolate_from_git
 from . import task_file
 
 SITE_URL = "{SITE_URL}"
-BLOCKED = task_file.BLOCKED
-
-
-def prompt_for(case: Case, site_port: Optional[int]) -> str:
-    return _at_site(case, site_port).prompt
 
 
 def _at_site(case: Case, port: Optional[int]) -> Case:

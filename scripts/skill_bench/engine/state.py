@@ -68,6 +68,11 @@ class State(NamedTuple):
         return command(self.step, path)
 
     @property
+    def next_command(self) -> str:
+        """The next step as one command, for a reply that lists no jobs. While any wait that is `status`."""
+        return command("status", self.iteration.path) if self.jobs else self.next_step
+
+    @property
     def afterwards(self) -> str:
         """The command that takes in the pending jobs' results."""
         return command("check" if self.runs else "inspect" if self.is_inspection_due else "report", self.iteration.path)

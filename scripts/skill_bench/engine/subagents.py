@@ -19,9 +19,10 @@ from ..workspace.layout import ANSWER, Run
 from . import reuse, run_setup
 from .recover import recover
 from .submit import Receipt, submit
+from .task_file import BLOCKED
 
 SUBAGENTS = "subagents"
-_BLOCKED = re.compile(rf"[\s`*#>]{{0,20}}{run_setup.BLOCKED.rstrip(':')}[`*]*:(.*)")
+_BLOCKED = re.compile(rf"[\s`*#>]{{0,20}}{BLOCKED.rstrip(':')}[`*]*:(.*)")
 _OF_TOOLS = re.compile(r"\b(?:Bash|Read|Write|Edit|Glob|Grep|Agent|Web[A-Z]\w+|mcp__\w+)\b")
 
 

@@ -65,7 +65,7 @@ def _rebench(old: Iteration, new: Iteration, asked: places.Compared, *, queues: 
             waiting = new if before else old
             gap = f"Runs or grades are pending in {waiting.path.name}"
             result = Rebench(new.manifest.name, SkillVersion(old.path.name), SkillVersion(new.path.name), gaps=(gap,))
-            result = replace(result, waits_for=briefing.pending_command(waiting))
+            result = replace(result, waits_for=state(waiting).next_command)
         _write(old, new, result, asked)
     for bench in filter(None, (before, after)):  # the reports link back, and must agree with the page
         with bench.iteration.locked():
@@ -121,7 +121,7 @@ def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: b
         queue_requests(old, new, comparison.requests, same_setup=given.same_setup)
         if state(new).bar_is_scored:  # code alone judged the stored answers again
             return _judge(before, after, confirm, strict)
-        waits_for = briefing.pending_command(new)
+        waits_for = state(new).next_command
     elif _awaits_inspection(new, comparison):
         gaps.append(f"The inspection of {new.path.name} is still to be finished")
         waits_for = command("inspect", new.path)

@@ -56,9 +56,9 @@ def gaps(arm: ArmSummary) -> str:
     return ", ".join(f"{plural(count, noun)} {fate}" for count, noun, fate in counts if count)
 
 
-def more(things: Sequence[object], shown: int = MAX_LISTED, file: str = "report.json") -> list[str]:
+def more(things: Sequence[object], shown: int = MAX_LISTED) -> list[str]:
     """A line that counts what a list leaves out, if it leaves out anything."""
-    return [f"{len(things) - shown:,} more are in {file}."] if len(things) > shown else []
+    return [f"{len(things) - shown:,} more are in report.json."] if len(things) > shown else []
 
 
 def case_name(case: CaseId, name: str) -> str:

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
+from . import plugins
 from .contents import Contents, Remark, is_for_development
 from .frontmatter import SKILL_FILE, Skill
 
@@ -16,7 +17,6 @@ _CLAUDE_CODE_KEYS = (
     "agent", "argument-hint", "arguments", "background", "context", "disable-model-invocation", "disallowed-tools",
     "effort", "hooks", "model", "paths", "shell", "user-invocable", "when_to_use",
 )  # fmt: skip
-_PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
@@ -84,8 +84,8 @@ def _size(contents: Contents) -> Iterator[Remark]:
 def _is_for_claude_code(contents: Contents) -> bool:
     """Whether the skill is a plugin, is in one, or has header keys that only Claude Code takes."""
     folder = contents.skill.folder.resolve()
-    is_plugin = _PLUGIN_MANIFEST in contents.files
-    is_in_plugin = folder.parent.name == "skills" and (folder.parent.parent / _PLUGIN_MANIFEST).is_file()
+    is_plugin = plugins.MANIFEST in contents.files
+    is_in_plugin = folder.parent.name == "skills" and (folder.parent.parent / plugins.MANIFEST).is_file()
     return is_plugin or is_in_plugin or any(key in contents.skill.header for key in _CLAUDE_CODE_KEYS)
 
 
@@ -98,7 +98,7 @@ def _layout(contents: Contents) -> Iterator[Remark]:
     for name in contents.files:
         if name.endswith(f"/{SKILL_FILE}"):
             yield _upload_note(f"a second {SKILL_FILE}", name)
-        elif name == _PLUGIN_MANIFEST:
+        elif name == plugins.MANIFEST:
             yield _upload_note("a plugin manifest", name)
 
 

@@ -15,9 +15,9 @@ def escape(text: str) -> str:
     return _ACTIVE.sub(r"\\\g<0>", " ".join(printable(text).split())).replace("<", "&lt;")
 
 
-def fenced(text: str, language: str = "") -> str:
+def fenced(text: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{printable(text)}\n{fence}"
+    return f"{fence}\n{printable(text)}\n{fence}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
