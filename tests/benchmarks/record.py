@@ -17,13 +17,13 @@ from skill_bench.workspace.iteration import Iteration
 
 
 def recorded_run(iteration, result_dir):
-    filed, answer = iteration.record(result_dir), iteration.answer(result_dir)
+    record, answer = iteration.record(result_dir), iteration.answer(result_dir)
 
     def relative(text):
-        return text.replace(f"{filed.workdir}/", "").replace(filed.workdir, ".")
+        return text.replace(f"{record.workdir}/", "").replace(record.workdir, ".")
 
     files = {name: relative(path.read_bytes().decode("utf-8")) for name, path in answer.files.items()}
-    return RecordedRun(relative(answer.text), files, filed.trace.seconds, filed.trace.tokens)
+    return RecordedRun(relative(answer.text), files, record.trace.seconds, record.trace.tokens)
 
 
 def submissions(iteration, packet):

@@ -96,11 +96,11 @@ def test_a_probe_has_its_own_home_and_still_finds_what_is_installed(tmp_path, mo
     monkeypatch.delenv("PYENV_ROOT", raising=False)
     script = """import json, os, site
 for folder in (os.path.expanduser("~"), os.environ["XDG_CONFIG_HOME"]):
-    open(os.path.join(folder, "litter"), "w").close()
+    open(os.path.join(folder, "stray"), "w").close()
 print(json.dumps([os.environ["PYENV_ROOT"], site.getuserbase(), os.path.samefile(os.environ["HERE"], ".")]))"""
     (probe,) = assessed(probed(tmp_path, script, env={"HERE": "{FOLDER}"})).probes
     assert json.loads(probe.stdout) == [f"{home}/.pyenv", site.getuserbase(), True]
-    assert not (home / "litter").exists()
+    assert not (home / "stray").exists()
 
 
 @pytest.mark.parametrize(("second", "status"), [({}, "cleared"), ({"exit": 2}, "reproduced")])

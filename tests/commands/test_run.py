@@ -37,7 +37,7 @@ def start(*words, **options):
     return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, **options)
 
 
-def filed(iteration):
+def records(iteration):
     stored = Iteration(iteration)
     return [stored.record(run.result_dir) for run in stored.plan() if stored.is_recorded(run)]
 
@@ -104,14 +104,14 @@ def test_a_produced_answer_md_does_not_replace_what_was_printed(tmp_path, log):
     iteration = approve(make_skill(tmp_path, cases(1)), "--runs", 1)
     command = agent.command(log, "Path('answer.md').write_text('A flawless file.')")
     assert scores(ask("run", iteration, "--agent-command", command)) == [1, 0.5]
-    assert [each.files for each in filed(iteration)] == [("answer-file.md",)] * 2
+    assert [each.files for each in records(iteration)] == [("answer-file.md",)] * 2
 
 
 def test_a_produced_folder_called_answer_md_is_kept_too(tmp_path, log):
     iteration = approve(make_skill(tmp_path, cases(1)), "--runs", 1)
     command = agent.command(log, "os.mkdir('answer.md'); Path('answer.md/part').write_text('1'); assert number > 1")
     assert scores(ask("run", iteration, "--agent-command", command)) == [1, 0.5]
-    assert [each.files for each in filed(iteration)] == [("answer-file.md/part",)] * 2
+    assert [each.files for each in records(iteration)] == [("answer-file.md/part",)] * 2
 
 
 @posix_only
@@ -163,8 +163,8 @@ def test_a_site_is_served_while_runs_last(tmp_path, log, route):
 def test_our_own_log_and_claude_codes_state_are_no_stray_writes(tmp_path, log):
     iteration = approve(make_skill(tmp_path, cases(1)), "--runs", 1)
     here = Path.cwd()
-    litter = f"[Path({str(here)!r}, name).touch() for name in ('.claude.json', 'stray.txt')]"
-    words = ("run", iteration, "--agent-command", agent.command(log, litter))
+    stray_writes = f"[Path({str(here)!r}, name).touch() for name in ('.claude.json', 'stray.txt')]"
+    words = ("run", iteration, "--agent-command", agent.command(log, stray_writes))
     with (here / "bench.log").open("wb") as progress, start(*words, stderr=progress) as bench:
         flags = [line for line in bench.stdout if "stray-write" in line]
     assert ["stray.txt" in line for line in flags] == [True]
@@ -271,7 +271,7 @@ def test_one_command_benches_a_skill_with_claude_code(tmp_path, claude_api):
 
     iteration = Path(report["iteration"])
     assert scores(report) == [1, pytest.approx(1 / 3, abs=0.001)]
-    traces = [each.trace for each in filed(iteration)]
+    traces = [each.trace for each in records(iteration)]
     assert [(trace.fired, trace.turns, trace.tokens) for trace in traces] == [(True, 2, 2100), (None, 1, 1050)] * 2
     assert report["spent"] > sum(trace.cost for trace in traces) > 0
     assert len(list(iteration.glob("eval-*/*/run-*/transcript.jsonl"))) == 4

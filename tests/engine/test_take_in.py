@@ -183,7 +183,7 @@ def test_an_answer_edited_after_filing_is_noticed(iteration):
     answer_all(iteration)
     cli("check", iteration)
     write(iteration / "eval-01-1/without_skill/run-1/outputs/answer.md", RIGHT)
-    assert "changed after it was filed" in cli("report", iteration, expect=2).err
+    assert "changed after it was recorded" in cli("report", iteration, expect=2).err
 
 
 def test_one_answer_needs_no_workspace(tmp_path):

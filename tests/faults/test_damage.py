@@ -111,7 +111,7 @@ def test_a_pending_run_gets_its_lost_task_or_folder_back(tmp_path):
 
 @pytest.fixture
 def unattended(tmp_path):
-    """A bench whose filed answers are their only copies."""
+    """A bench whose recorded answers are their only copies."""
     skill, stand_in = small_skill(tmp_path), agent.command(tmp_path / "log")
     cli(*approval(skill)[:-1], 1)
     cli("run", latest(skill), "--agent-command", stand_in, "--grader-command", stand_in)

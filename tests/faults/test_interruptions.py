@@ -174,7 +174,7 @@ def test_an_unattended_bench_resumes_and_pays_again_only_for_what_was_in_flight(
 
 
 def test_a_full_disk_is_no_error_of_a_python_check(tmp_path):
-    """Its scratch folder may be on another disk than the workspace, where the error would be filed for good."""
+    """Its scratch folder may be on another disk than the workspace, where the error would be recorded for good."""
     skill = small_skill(tmp_path, checks=[{"type": "python", "module": "evals/own.py", "function": "holds"}])
     write(skill / "evals/own.py", "def holds(answer):\n    return '412' in answer\n")
     cli(*approval(skill))

@@ -20,19 +20,19 @@ class AtOnce(Executor):
         return future
 
 
-def work(runner, names, width=2, budget=None, filed=None):
-    filed = [] if filed is None else filed
+def work(runner, names, width=2, budget=None, submitted=None):
+    submitted = [] if submitted is None else submitted
 
     def job(name):
-        def file(result):
-            filed.append((name, result.status))
-            return result.status == "fault" and filed.count((name, "fault")) < 2
+        def submit(result):
+            submitted.append((name, result.status))
+            return result.status == "fault" and submitted.count((name, "fault")) < 2
 
-        return SimpleNamespace(runner=runner, task=lambda: Task(name), file=file)
+        return SimpleNamespace(runner=runner, task=lambda: Task(name), submit=submit)
 
     pool = Pool(AtOnce(), width, budget)
     pool.work(map(job, names), lambda progress: None)
-    return pool, filed
+    return pool, submitted
 
 
 def test_a_second_try_waits_for_the_others_and_an_exception_is_a_fault():
@@ -41,32 +41,34 @@ def test_a_second_try_waits_for_the_others_and_an_exception_is_a_fault():
             raise OSError("disk full")
         return Result("answered", Trace())
 
-    pool, filed = work(runner, "abc", width=1)
-    assert filed == [("a", "fault"), ("b", "answered"), ("c", "answered"), ("a", "fault")]
+    pool, submitted = work(runner, "abc", width=1)
+    assert submitted == [("a", "fault"), ("b", "answered"), ("c", "answered"), ("a", "fault")]
     assert (pool.stopped, pool.spent) == ("", None)
 
 
 def test_an_outage_stops_the_bench_before_it_uses_up_every_try():
-    pool, filed = work(lambda task: Result("fault", Trace()), map(str, range(100)), width=1)
-    assert len(filed) == len(set(filed)) == MAX_FAULTS_IN_A_ROW
+    pool, submitted = work(lambda task: Result("fault", Trace()), map(str, range(100)), width=1)
+    assert len(submitted) == len(set(submitted)) == MAX_FAULTS_IN_A_ROW
     assert "all failed" in pool.stopped
 
 
 def test_second_tries_of_jobs_that_failed_among_working_ones_are_no_outage():
-    pool, filed = work(lambda task: Result(("fault", "answered")[int(task.prompt) % 2], Trace()), map(str, range(60)))
-    assert (pool.stopped, len(filed)) == ("", 90)
+    pool, submitted = work(
+        lambda task: Result(("fault", "answered")[int(task.prompt) % 2], Trace()), map(str, range(60))
+    )
+    assert (pool.stopped, len(submitted)) == ("", 90)
 
 
 def test_a_halt_starts_nothing_more_and_keeps_what_had_arrived():
-    filed = []
+    submitted = []
     with pytest.raises(BenchError, match="Log in"):
         work(
             lambda task: Result("halt" if task.prompt == "a" else "answered", Trace(), problem="Log in."),
             "abcdef",
             width=3,
-            filed=filed,
+            submitted=submitted,
         )
-    assert sorted(filed) == [("b", "answered"), ("c", "answered")]
+    assert sorted(submitted) == [("b", "answered"), ("c", "answered")]
 
 
 def test_an_executor_that_takes_no_more_work_is_explained():
@@ -86,11 +88,11 @@ def test_the_budget_holds(seed):
         price = prices[task.prompt]
         return Result("answered" if price <= task.budget else "over_budget", Trace(cost=min(price, task.budget)))
 
-    pool, filed = work(runner, prices, rng.randint(1, 8), budget)
+    pool, submitted = work(runner, prices, rng.randint(1, 8), budget)
     assert pool.spent <= budget + 1e-5
-    assert len(set(filed)) == len(filed)
-    assert {status for _, status in filed} <= {"answered"}
-    assert (len(filed) == 20) == (budget == 50) == (not pool.stopped)
+    assert len(set(submitted)) == len(submitted)
+    assert {status for _, status in submitted} <= {"answered"}
+    assert (len(submitted) == 20) == (budget == 50) == (not pool.stopped)
 
 
 @pytest.mark.parametrize(

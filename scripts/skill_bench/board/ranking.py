@@ -90,7 +90,7 @@ def build(
     rows = [_row(arm, [run for run in scored if run.result.arm == arm.name], scales, groups) for arm in arms]
     rows.sort(key=lambda row: (row.composite is None, -round(row.composite or 0, 9)))
     judge = _Judge(suite, rows, by_case, is_one_sided)
-    return Board(tuple(judge.placed(row) for row in rows), scales, groups, judge.mismatch)
+    return Board(tuple(judge.ranked(row) for row in rows), scales, groups, judge.mismatch)
 
 
 def _row(arm: Arm, runs: Sequence[ScoredRun], scales: Mapping[CaseId, Scale], groups: Iterable[str]) -> Placing:
@@ -127,7 +127,7 @@ class _Judge:
             self._compare(*((other, one) if one is self.baseline else (one, other)))
         self.mismatch = next((each.mismatch for each in self.contrasts.values() if each.mismatch), "")
 
-    def placed(self, row: Placing) -> Placing:
+    def ranked(self, row: Placing) -> Placing:
         """The row with its rank and its standing. An entrant with no composite could still take any open place."""
         name, others = row.arm.name, [other.arm.name for other in self.rows if other is not row]
         above = [other for other in others if (other, name) in self.ahead]

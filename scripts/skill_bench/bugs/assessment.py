@@ -25,7 +25,7 @@ def assess(iteration: Iteration, results: Sequence[RunResult]) -> Assessment:
         dismissed = history.dismissals(iteration)
     bugs = [
         replace(bug, status="dismissed", note=dismissed[bug.id].reason) if bug.id in dismissed and bug.is_open else bug
-        for bug in (*filter(causes.is_listed, causes.placed), *causes.unexplained)
+        for bug in (*filter(causes.is_listed, causes.located), *causes.unexplained)
     ]
     bugs.sort(key=_rank)
     inspection, probed = causes.inspection, tuple(causes.probes.values())
@@ -45,7 +45,7 @@ def gather(iteration: Iteration, results: Sequence[RunResult]) -> Causes:
     inspection = inspection_state.load(iteration) or Inspection({}, ())
     causes = Causes(iteration, results, probe_state.results(iteration), inspection)
     name, digest = iteration.manifest.name, causes.subject.digest
-    history.remember(iteration, history.AssessedBugs(name, digest, causes.suspect_ids, tuple(causes.placed)))
+    history.remember(iteration, history.AssessedBugs(name, digest, causes.suspect_ids, tuple(causes.located)))
     return causes
 
 

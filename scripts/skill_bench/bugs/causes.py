@@ -39,7 +39,7 @@ def as_bug(finding: ReportedBug) -> Bug:
 
 
 class Causes:
-    """`placed` has each bug with a place, fixed ones too. `unexplained` has the failures that none accounts for."""
+    """An iteration's bugs: `located` has each one found in the skill, and `unexplained` the failures left over."""
 
     def __init__(
         self, iteration: Iteration, results: Sequence[RunResult], probes: Sequence[ProbeResult], found: Inspection
@@ -50,7 +50,7 @@ class Causes:
         self.probes = {probe.id: self._as_inspected(probe) for probe in probes}
         self.earlier = self._earlier()
         self.suspect_ids = self._suspect_ids()
-        self.placed = [self._doubted(self._settled(bug)) for bug in self._with_aimed_cases(self._described())]
+        self.located = [self._doubted(self._settled(bug)) for bug in self._with_aimed_cases(self._described())]
         self.unexplained = [*self._unexplained_failures(), *self._unexplained_probes()]
 
     def is_listed(self, bug: Bug) -> bool:
@@ -61,13 +61,15 @@ class Causes:
 
     def _as_inspected(self, probe: ProbeResult) -> ProbeResult:
         """An inspector can lay a crash or a hang at the skill's door, or a failure at the probe's."""
-        doubts = [each.reason for each in self.inspection.unrelated if each.probe == probe.id]
+        objections = [each.reason for each in self.inspection.unrelated if each.probe == probe.id]
         if probe.verdict != "fail" and not probe.crashed:
             return probe
         if any(probe.id in finding.probes for finding in self.inspection.findings):
             return replace(probe, verdict="fail", reason=probe.reason.partition(" The fault may be")[0], crashed=False)
-        if doubts:
-            return replace(probe, verdict="undecided", reason=f"The inspection finds the probe at fault: {doubts[0]}")
+        if objections:
+            return replace(
+                probe, verdict="undecided", reason=f"The inspection finds the probe at fault: {objections[0]}"
+            )
         return probe
 
     def _earlier(self) -> dict[str, Earlier]:
@@ -181,10 +183,10 @@ class Causes:
         A failing probe shows what the skill does, and cannot show that its author meant anything else. A failed
         item can, since the author approved it as what a good answer does, so there the doubt is only noted.
         """
-        doubts = [finding.doubt for finding in self.inspection.findings if finding.id == bug.id]
-        if not (bug.is_open and doubts and all(doubts)):
+        objections = [finding.doubt for finding in self.inspection.findings if finding.id == bug.id]
+        if not (bug.is_open and objections and all(objections)):
             return bug
-        return replace(bug, status="observed" if bug.failures else "suspected", note=f"{_DOUBT}{doubts[0]}")
+        return replace(bug, status="observed" if bug.failures else "suspected", note=f"{_DOUBT}{objections[0]}")
 
     def _stands(self, bug: Bug) -> bool:
         """Whether an earlier run's remark still proves it: the skill is the same, or the bug is found to be unfixed."""
@@ -215,7 +217,7 @@ class Causes:
 
     def _unexplained_failures(self) -> Iterable[Bug]:
         """An item that fails in many cases makes one bug."""
-        explained = {FailedItem(each.case, each.item) for bug in self.placed for each in bug.failures}
+        explained = {FailedItem(each.case, each.item) for bug in self.located for each in bug.failures}
         set_aside = {each.failure: each.reason for each in self.inspection.unrelated}
         groups = defaultdict(list)
         for failure in (each for each in self.failed if each not in explained):
@@ -231,7 +233,7 @@ class Causes:
             yield Bug(bug_id, title, severity, "observed", evidence=evidence, failures=failures, note=note)
 
     def _unexplained_probes(self) -> Iterable[Bug]:
-        explained = {probe for bug in self.placed for probe in bug.probes}
+        explained = {probe for bug in self.located for probe in bug.probes}
         for case in self.iteration.suite.probes:
             probe = self.probes[str(case.id)]
             if probe.verdict == "fail" and probe.id not in explained:

@@ -59,7 +59,7 @@ class Verified:
 
     def __init__(self, document: _Entry, causes: Causes, runs: Sequence[ShownRun]) -> None:
         self._causes, self._subject = causes, causes.subject
-        self._known = {bug.id: bug for bug in (*(seen.bug for seen in causes.seen.values()), *causes.placed)}
+        self._known = {bug.id: bug for bug in (*(seen.bug for seen in causes.seen.values()), *causes.located)}
         self._runs = {(str(run.case), str(run.run)): run for run in runs}
         self._skill = QuoteSource(list(self._subject.texts.values()))
         self.problems: list[str] = []
@@ -96,9 +96,9 @@ class Verified:
         if not title or severity not in SEVERITIES:
             raise FindingRefused('it needs a "title", and a "severity" of critical, major or minor')
         if known and not _text(row, "wording"):
-            file, wording = self._place(known.file or "", known.wording)
+            file, wording = self._location(known.file or "", known.wording)
         else:
-            file, wording = self._place(
+            file, wording = self._location(
                 _text(row, "file") or (known and known.file) or "SKILL.md", _text(row, "wording")
             )
         where = f'bugs "{one_line(title, 60)}"'
@@ -117,7 +117,7 @@ class Verified:
             _doubt(row),
         )
 
-    def _place(self, file: str, wording: str) -> tuple[str, str]:
+    def _location(self, file: str, wording: str) -> tuple[str, str]:
         name = file.replace("\\", "/").removeprefix("./").removeprefix("{SKILL}/")
         if name not in self._subject.files:
             name = name.removeprefix(f"{self._subject.folder_name}/")
@@ -183,16 +183,16 @@ class Verified:
         }
         done = list(findings)
         for mark, pool in (("", set(self._known)), (NEW, reported | {i for i in self._known if self._is_unlisted(i)})):
-            places = [place for place, finding in enumerate(done) if finding.id == mark]
+            indexes = [index for index, finding in enumerate(done) if finding.id == mark]
             free = [bug for bug in self._known.values() if bug.id in pool - {finding.id for finding in done}]
-            for place, known_id in zip(places, recognise(self._subject, [as_bug(done[at]) for at in places], free)):
-                finding = done[place]
-                done[place] = finding._replace(id=known_id or new_id(finding.file, finding.wording, finding.title))
+            for index, known_id in zip(indexes, recognise(self._subject, [as_bug(done[at]) for at in indexes], free)):
+                finding = done[index]
+                done[index] = finding._replace(id=known_id or new_id(finding.file, finding.wording, finding.title))
         return done
 
     def _is_unlisted(self, bug_id: str) -> bool:
         """A fixed bug is not shown to the inspector, who would call it new if it came back."""
-        return all(bug.id != bug_id for bug in self._causes.placed)
+        return all(bug.id != bug_id for bug in self._causes.located)
 
 
 def _doubt(row: _Entry) -> str:

@@ -11,7 +11,7 @@ from .records import Bug
 
 
 class AssessedBugs(NamedTuple):
-    """An iteration's bugs that have a place, as last assessed. A fixed one is `cleared`; dismissals are not applied."""
+    """The bugs located in the skill, as last assessed. A fixed one is `cleared`; dismissals are not applied."""
 
     skill: str
     digest: str

@@ -140,9 +140,9 @@ def render(causes: Causes, part: InspectionPart, blocks: Sequence[Block], dismis
 def _bug_blocks(causes: Causes, dismissed: Collection[str]) -> Iterator[Block]:
     earlier = causes.seen.keys() - set(dismissed)
     groups = {
-        "Listed bugs": [bug for bug in causes.placed if bug.id not in earlier],
+        "Listed bugs": [bug for bug in causes.located if bug.id not in earlier],
         "Listed bugs from earlier benches: answer for each under `earlier`": [
-            bug for bug in causes.placed if bug.id in earlier
+            bug for bug in causes.located if bug.id in earlier
         ],
     }
     for heading, bugs in groups.items():

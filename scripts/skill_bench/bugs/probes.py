@@ -50,7 +50,7 @@ def run_pending(iteration: Iteration) -> list[ProbeResult]:
     return finished
 
 
-class _Place(NamedTuple):
+class _Setting(NamedTuple):
     """Where a probe runs, and with what."""
 
     folder: Path
@@ -70,21 +70,21 @@ def _run(iteration: Iteration, probe: Case) -> ProbeResult:
         known = {SKILL: str(skill), "{FOLDER}": str(folder), "{PATH}": env.get("PATH", os.defpath)}
         for name, value in probe.env.items():
             env[name] = re.sub(r"\{\w+\}", lambda found: known.get(found[0], found[0]), value)
-        place = _Place(folder, skill, env, secret_values(iteration))
-        lay_out(place.folder, probe)
+        setting = _Setting(folder, skill, env, secret_values(iteration))
+        lay_out(setting.folder, probe)
         for command in probe.setup:
-            step = _execute(probe, command, place)
+            step = _execute(probe, command, setting)
             if step.exit_status != 0:
                 return _kept(replace(step, reason=f"Its setup failed. {step.reason or _ending(step)}", crashed=False))
-        result = _execute(probe, probe.command, place, probe.stdin)
+        result = _execute(probe, probe.command, setting, probe.stdin)
         if result.crashed:
             return _kept(replace(result, verdict="undecided", reason=f"{result.reason} {_IN_DOUBT}"))
-        return _kept(result if result.exit_status is None else _judge(probe, result, place.folder))
+        return _kept(result if result.exit_status is None else _judge(probe, result, setting.folder))
 
 
-def _execute(probe: Case, command: Sequence[str], place: _Place, stdin: str = "") -> ProbeResult:
+def _execute(probe: Case, command: Sequence[str], setting: _Setting, stdin: str = "") -> ProbeResult:
     """An `error` as yet, with no exit status unless the command ran to its end. One that hung is `crashed`."""
-    folder, skill, env, secrets = place
+    folder, skill, env, secrets = setting
     words = [word.replace(SKILL, str(skill)) for word in command]
     if os.path.dirname(words[0]):
         words[0] = str(folder / words[0])

@@ -9,7 +9,7 @@ from ..formats.numbers import Figure, figures, loose_figures, uses_decimal_comma
 from .number_match import is_hedged
 
 _CONTEXT = 40
-_MAX_PLACES = 50
+_MAX_OCCURRENCES = 50
 _EMPHASIS = re.compile(r"(?<![\d*`])[*`]+|[*`]+(?![\d*`])")
 
 
@@ -34,7 +34,7 @@ def find_figure(quote: str, copied: object, text: str = "") -> QuotedFigure:
     quote, name, text = (_EMPHASIS.sub("", each).strip() for each in (quote, str(copied), text))
     decimal_comma = uses_decimal_comma(text or quote)
     meant = _only_figure(name, decimal_comma)
-    for passage, inside in _places(quote, text):
+    for passage, inside in _occurrences(quote, text):
         same = [
             figure
             for figure in _candidates(passage, decimal_comma)
@@ -51,18 +51,18 @@ def find_figure(quote: str, copied: object, text: str = "") -> QuotedFigure:
     )
 
 
-def _places(quote: str, text: str) -> list[tuple[str, range]]:
+def _occurrences(quote: str, text: str) -> list[tuple[str, range]]:
     """Each place where the quote stands, with a little text around it, and the quote's span within that."""
     pattern = r"\s+".join(map(re.escape, quote.split()))
-    spans = [match.span() for match in islice(re.finditer(pattern, text, re.IGNORECASE), _MAX_PLACES)]
+    spans = [match.span() for match in islice(re.finditer(pattern, text, re.IGNORECASE), _MAX_OCCURRENCES)]
     if not spans:
         return [(quote, range(len(quote)))]
     text = with_fields_apart(text)
-    places = []
+    found = []
     for start, end in spans:
         lead = min(start, _CONTEXT)
-        places.append((text[start - lead : end + _CONTEXT], range(lead, lead + end - start)))
-    return places
+        found.append((text[start - lead : end + _CONTEXT], range(lead, lead + end - start)))
+    return found
 
 
 def _candidates(passage: str, decimal_comma: bool) -> list[Figure]:

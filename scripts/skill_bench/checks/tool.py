@@ -55,15 +55,15 @@ def judge(item: Item, case: Case, answer: Answer) -> Finding:
         return Finding("ungraded", "There is no transcript, so the run's tool calls are unknown.")
     if "changed" in spec:
         return _order_of_changes(spec, case, answer)
-    places = _places(spec, calls)
+    indexes = _indexes(spec, calls)
     limits = Limits(0, 0) if spec.get("absent") else Limits.of(spec) if _is_counted(spec) else Limits(1)
-    first = f" The first: {_shown(calls[places[0]])}" if places else ""
-    verdict = limits.judge(Tally(len(places)), "calls").verdict
-    evidence = f"Calls of {_named(spec)}: {len(places):,}; wanted {limits}.{first}"
+    first = f" The first: {_shown(calls[indexes[0]])}" if indexes else ""
+    verdict = limits.judge(Tally(len(indexes)), "calls").verdict
+    evidence = f"Calls of {_named(spec)}: {len(indexes):,}; wanted {limits}.{first}"
     finding = Finding(verdict, evidence)
     if verdict == "pass" and "before" in spec:
-        finding = _order_of_changes(spec, case, answer) if _is_about_files(spec) else _order(spec, places, calls)
-    if finding.verdict == "pass" and sum(_surely_ran(calls[place]) for place in places) < limits.least:
+        finding = _order_of_changes(spec, case, answer) if _is_about_files(spec) else _order(spec, indexes, calls)
+    if finding.verdict == "pass" and sum(_surely_ran(calls[index]) for index in indexes) < limits.least:
         doubt = "Some such calls failed. One that ran and gave an error counts, and one that was denied does not."
         return Finding("deferred", doubt)
     return finding
@@ -98,12 +98,14 @@ def _names_skill_file(pattern: str, skill_files: Sequence[str]) -> bool:
     return any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", literal) for name in names)
 
 
-def _order(spec: Mapping[str, Any], places: Sequence[int], calls: Sequence[ToolCall]) -> Finding:
-    later = _places(_later(spec), calls)
-    if not places or not later:
-        return Finding("fail", f"There is no call of {_named(_later(spec) if places else spec)}.")
-    evidence = f"{_named(spec)} is first called in call {places[0] + 1}, {_named(_later(spec))} in call {later[0] + 1}."
-    return Finding("pass" if places[0] < later[0] else "fail", evidence)
+def _order(spec: Mapping[str, Any], indexes: Sequence[int], calls: Sequence[ToolCall]) -> Finding:
+    later = _indexes(_later(spec), calls)
+    if not indexes or not later:
+        return Finding("fail", f"There is no call of {_named(_later(spec) if indexes else spec)}.")
+    evidence = (
+        f"{_named(spec)} is first called in call {indexes[0] + 1}, {_named(_later(spec))} in call {later[0] + 1}."
+    )
+    return Finding("pass" if indexes[0] < later[0] else "fail", evidence)
 
 
 def _order_of_changes(spec: Mapping[str, Any], case: Case, answer: Answer) -> Finding:
@@ -121,7 +123,7 @@ def _order_of_changes(spec: Mapping[str, Any], case: Case, answer: Answer) -> Fi
 def _first_span(wanted: Mapping[str, Any], case: Case, answer: Answer) -> Optional[Span]:
     if "changed" in wanted:
         return first_change(wanted["changed"], case, answer)
-    return next((Span(place, place) for place in _places(wanted, answer.trace.tool_calls or ())), None)
+    return next((Span(index, index) for index in _indexes(wanted, answer.trace.tool_calls or ())), None)
 
 
 def _is_about_files(spec: Mapping[str, Any]) -> bool:
@@ -158,8 +160,8 @@ def _named(wanted: Mapping[str, Any]) -> str:
     return f"{wanted['name']} with input matching {wanted['pattern']}" if "pattern" in wanted else str(wanted["name"])
 
 
-def _places(wanted: Mapping[str, Any], calls: Sequence[ToolCall]) -> list[int]:
-    return [place for place, call in enumerate(calls) if _is_wanted(wanted, call)]
+def _indexes(wanted: Mapping[str, Any], calls: Sequence[ToolCall]) -> list[int]:
+    return [index for index, call in enumerate(calls) if _is_wanted(wanted, call)]
 
 
 def _is_wanted(wanted: Mapping[str, Any], call: ToolCall) -> bool:

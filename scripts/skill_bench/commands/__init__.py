@@ -78,8 +78,8 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
     except BrokenPipeError:
         return DONE
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        return _fail(f"{place}{error.strerror or error}. Put that right, then repeat the command.", BAD_INPUT)
+        prefix = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{prefix}{error.strerror or error}. Put that right, then repeat the command.", BAD_INPUT)
     except KeyboardInterrupt:
         return _fail("interrupted. Finished work is kept; repeat the command to resume.", INTERRUPTED)
 

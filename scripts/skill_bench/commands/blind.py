@@ -42,15 +42,15 @@ def execute(args: Namespace) -> Reply:
         force=args.force,
     )
     measured, waiting = blinding(iteration), state(iteration)
-    tells = [str(tell) for tell in measured.tells] if measured else []
+    leaks = [str(leak) for leak in measured.leaks] if measured else []
     if built:
         lines = [
             f"Built {plural(len(built), 'packet')}.",
-            *[f"The arms still differ in {'; '.join(tells[:3])}."] * bool(tells),
+            *[f"The arms still differ in {'; '.join(leaks[:3])}."] * bool(leaks),
         ]
     else:
         lines = [
             "The packets are built already; --force rebuilds them." if waiting.packets else "Nothing awaits a grader."
         ]
     lines = [*[sentences.SMOKE] * iteration.manifest.smoke, *lines, prompts.as_text(waiting)]
-    return Reply("\n".join(lines), {**prompts.as_data(waiting), "built": len(built), "tells": tells})
+    return Reply("\n".join(lines), {**prompts.as_data(waiting), "built": len(built), "tells": leaks})

@@ -61,11 +61,11 @@ def record_timeout(iteration: Iteration, run: Run, trace: Trace) -> None:
     iteration.store_record(run, RunRecord(answer_digest("", {}), (), trace, ()), sync=True)
 
 
-def adopt(iteration: Iteration, run: Run, source: Iteration, place: str) -> RunRecord:
+def adopt(iteration: Iteration, run: Run, source: Iteration, result_dir: str) -> RunRecord:
     """Records a stored answer as `run`. It is checked afresh, and none of its grades come with it."""
-    record, answer = source.record(place), source.answer(place)
+    record, answer = source.record(result_dir), source.answer(result_dir)
     produced = {name: path.read_bytes() for name, path in answer.files.items()}
-    if (archive := source.outputs(place) / ARCHIVE).is_file():
+    if (archive := source.outputs(result_dir) / ARCHIVE).is_file():
         produced[ARCHIVE] = archive.read_bytes()
     origin = record.reused_from or source.path.name
     return record_answer(

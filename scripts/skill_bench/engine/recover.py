@@ -11,7 +11,7 @@ from ..workspace.layout import ANSWER, BENCH, Run
 from . import schedule
 from .recording import record_answer
 
-_RECORD_LOST = Flag("record-lost", "it was filed again from its stored answer, without its usage or earlier flags")
+_RECORD_LOST = Flag("record-lost", "it was recorded again from its stored answer, without its usage or earlier flags")
 
 
 def recover(iteration: Iteration, returned: Collection[str]) -> int:
@@ -73,7 +73,7 @@ def _forget_verdicts(iteration: Iteration, run: Run) -> None:
         iteration.save_overrules([overrule for overrule in overrules if overrule.result_dir != run.result_dir])
     iteration.save_packets(
         [
-            packet._replace(entries=tuple(seat for seat in packet.entries if seat.result_dir != run.result_dir))
+            packet._replace(entries=tuple(entry for entry in packet.entries if entry.result_dir != run.result_dir))
             for packet in iteration.packets()
         ]
     )

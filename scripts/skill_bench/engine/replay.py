@@ -49,8 +49,8 @@ def load(path: Path) -> Recording:
 
 def packet_key(packet: Packet) -> str:
     """Names a packet by its grader, its items and the order of its answers: grades fit no other."""
-    seats = (seat.result_dir or f"example-{seat.example}" for seat in packet.entries)
-    return " ".join([packet.grader, ",".join(packet.items), *seats])
+    answers = (entry.result_dir or f"example-{entry.example}" for entry in packet.entries)
+    return " ".join([packet.grader, ",".join(packet.items), *answers])
 
 
 def replay(iteration: Iteration, recording: Recording) -> None:

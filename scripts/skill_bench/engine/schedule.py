@@ -14,9 +14,9 @@ def plan_runs(
     iteration: Iteration, wanted: Iterable[tuple[CaseId, str, int]], stage: str = BENCH, only: Sequence[str] = ()
 ) -> list[Run]:
     """Runs for each (case, arm, number), not yet in the plan."""
-    places = case_dirs(iteration.suite, stage)
+    folders = case_dirs(iteration.suite, stage)
     return [
-        Run(new_id(), case, arm, number, f"{places[str(case)]}/{arm}/run-{number}", stage, tuple(only))
+        Run(new_id(), case, arm, number, f"{folders[str(case)]}/{arm}/run-{number}", stage, tuple(only))
         for case, arm, number in wanted
     ]
 

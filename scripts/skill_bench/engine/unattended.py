@@ -103,7 +103,7 @@ class _PoolJob:
         limits = [limit for limit in (task.max_turns, options.max_turns) if limit and isinstance(job, Run)]
         return replace(task, max_turns=min(limits, default=None), timeout=options.timeout)
 
-    def file(self, result: Result) -> bool:
+    def submit(self, result: Result) -> bool:
         if (
             isinstance(self.job, Run)
             and self.options.agent

@@ -91,20 +91,20 @@ def first_fault(value: object, schema: object) -> Optional[str]:
     return next(_Validator(schema).faults(value, schema, "$"), None)
 
 
-def _problems(schema: object, root: object, place: str, depth: int) -> Iterator[str]:
+def _problems(schema: object, root: object, path: str, depth: int) -> Iterator[str]:
     if isinstance(schema, bool):
         return
     if not isinstance(schema, dict) or depth > MAX_DEPTH:
-        yield f"{place} must be a JSON Schema object, nested at most {MAX_DEPTH} deep"
+        yield f"{path} must be a JSON Schema object, nested at most {MAX_DEPTH} deep"
         return
     for keyword, value in schema.items():
         if keyword not in _KEYWORDS:
-            yield f'{place} uses "{keyword}", which is not supported; remove it, or use "pattern" or a python check'
+            yield f'{path} uses "{keyword}", which is not supported; remove it, or use "pattern" or a python check'
         elif not _KEYWORDS[keyword][1](value) or (keyword == "$ref" and _resolve(root, value) is None):
-            yield f"{place}.{keyword} must be {_KEYWORDS[keyword][0]}"
+            yield f"{path}.{keyword} must be {_KEYWORDS[keyword][0]}"
         else:
             for name, inner in _inner_schemas(keyword, value):
-                yield from _problems(inner, root, f"{place}.{keyword}{name}", depth + 1)
+                yield from _problems(inner, root, f"{path}.{keyword}{name}", depth + 1)
 
 
 def _inner_schemas(keyword: str, value: Any) -> list[tuple[str, object]]:
@@ -130,46 +130,46 @@ class _Validator:
     def __init__(self, root: object) -> None:
         self.root = root
 
-    def faults(self, value: Any, schema: Any, place: str) -> Iterator[str]:
+    def faults(self, value: Any, schema: Any, path: str) -> Iterator[str]:
         if isinstance(schema, bool):
             if not schema:
-                yield f"{place} is not allowed"
+                yield f"{path} is not allowed"
             return
         for broken in _broken_rules(value, schema):
-            yield f"{place} is {_shown(value)}, against {broken}: {_shown(schema[broken])}"
+            yield f"{path} is {_shown(value)}, against {broken}: {_shown(schema[broken])}"
         if isinstance(value, dict):
-            yield from self.member_faults(value, schema, place)
+            yield from self.member_faults(value, schema, path)
         elif isinstance(value, list):
-            yield from self.item_faults(value, schema, place)
-        yield from self.combined_faults(value, schema, place)
+            yield from self.item_faults(value, schema, path)
+        yield from self.combined_faults(value, schema, path)
 
     def fits(self, value: object, schema: object) -> bool:
         return next(self.faults(value, schema, ""), None) is None
 
-    def member_faults(self, value: Mapping[str, object], schema: Mapping[str, Any], place: str) -> Iterator[str]:
-        yield from (f'{place} has no "{name}"' for name in schema.get("required", ()) if name not in value)
+    def member_faults(self, value: Mapping[str, object], schema: Mapping[str, Any], path: str) -> Iterator[str]:
+        yield from (f'{path} has no "{name}"' for name in schema.get("required", ()) if name not in value)
         named, others = schema.get("properties", {}), schema.get("additionalProperties", True)
         for name, member in value.items():
-            yield from self.faults(member, named.get(name, others), f"{place}.{name[:60]}")
+            yield from self.faults(member, named.get(name, others), f"{path}.{name[:60]}")
 
-    def item_faults(self, value: list[object], schema: Mapping[str, Any], place: str) -> Iterator[str]:
+    def item_faults(self, value: list[object], schema: Mapping[str, Any], path: str) -> Iterator[str]:
         if "items" in schema:
             for index, member in enumerate(value):
-                yield from self.faults(member, schema["items"], f"{place}[{index}]")
+                yield from self.faults(member, schema["items"], f"{path}[{index}]")
         if "contains" in schema and not any(self.fits(member, schema["contains"]) for member in value):
-            yield f"{place} has no item that fits {_shown(schema['contains'])}"
+            yield f"{path} has no item that fits {_shown(schema['contains'])}"
 
-    def combined_faults(self, value: object, schema: Mapping[str, Any], place: str) -> Iterator[str]:
+    def combined_faults(self, value: object, schema: Mapping[str, Any], path: str) -> Iterator[str]:
         if "$ref" in schema:
-            yield from self.faults(value, _resolve(self.root, schema["$ref"]), place)
+            yield from self.faults(value, _resolve(self.root, schema["$ref"]), path)
         for inner in schema.get("allOf", ()):
-            yield from self.faults(value, inner, place)
+            yield from self.faults(value, inner, path)
         if "anyOf" in schema and not any(self.fits(value, inner) for inner in schema["anyOf"]):
-            yield f"{place} is {_shown(value)}, which fits none of anyOf"
+            yield f"{path} is {_shown(value)}, which fits none of anyOf"
         if "oneOf" in schema and (fitting := sum(self.fits(value, inner) for inner in schema["oneOf"])) != 1:
-            yield f"{place} is {_shown(value)}, which fits {fitting} of oneOf"
+            yield f"{path} is {_shown(value)}, which fits {fitting} of oneOf"
         if "not" in schema and self.fits(value, schema["not"]):
-            yield f"{place} is {_shown(value)}, against not: {_shown(schema['not'])}"
+            yield f"{path} is {_shown(value)}, against not: {_shown(schema['not'])}"
 
 
 def _broken_rules(value: Any, schema: Mapping[str, Any]) -> Iterator[str]:

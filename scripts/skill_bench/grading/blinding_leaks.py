@@ -43,12 +43,8 @@ class BlindingLeak:
 @dataclass(frozen=True)
 class Blinding:
     measured: bool  # False with too few answers
-    tells: tuple[BlindingLeak, ...]  # the key of the leaks in blinding.json
+    leaks: tuple[BlindingLeak, ...]
     median_words: Mapping[str, float]
-
-    @property
-    def leaks(self) -> tuple[BlindingLeak, ...]:
-        return self.tells
 
 
 def measure(answers: Mapping[str, Sequence[str]]) -> Blinding:

@@ -99,9 +99,9 @@ def assertions_of(case: CaseFolder) -> list[object]:
 def _case(folder: Path) -> CaseFolder:
     runs = {arm.name: found for arm in _subfolders(folder) if (found := _runs(arm))}
     every_run = [run for each in runs.values() for run in each]
-    places = dict.fromkeys([folder, *(folder / arm for arm in runs), *every_run])
+    candidates = dict.fromkeys([folder, *(folder / arm for arm in runs), *every_run])
     try:
-        records = [_object(place / METADATA) for place in places if (place / METADATA).is_file()]
+        records = [_object(candidate / METADATA) for candidate in candidates if (candidate / METADATA).is_file()]
     except BenchError as error:
         return CaseFolder(folder, {}, (), runs, str(error))
     said = [next((each[key] for key in PROMPT_KEYS if key in each), None) for each in records]

@@ -39,7 +39,7 @@ def _keys(words: frozenset[str]) -> Iterator[tuple[int, ...]]:
     """MinHash keys for a prompt's words. Prompts that share most of their words are likely to share a key."""
     least = {code % _BINS: code for code in sorted((zlib.crc32(word.encode()) for word in words), reverse=True)}
     for first in range(0, _BINS, _BINS_IN_A_KEY):
-        key = tuple(least[place] for place in range(first, first + _BINS_IN_A_KEY) if place in least)
+        key = tuple(least[index] for index in range(first, first + _BINS_IN_A_KEY) if index in least)
         if key:
             yield key
 

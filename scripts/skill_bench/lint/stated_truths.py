@@ -41,14 +41,14 @@ class StatedTruths:
                 continue
             value = item.truth.value
             stated = f"states {shown(value)}, the true value of {item.id}"
-            if place := next(self._places(value, item, self._skill_files), None):
+            if location := next(self._locations(value, item, self._skill_files), None):
                 remedy = "Unless the answer should come from there, give the case other data."
-                log.warn("truth-leak", f"the skill {stated}, at {place}. A run with it could copy that. {remedy}")
-            if place := next(self._places(value, item, case.inputs), None):
+                log.warn("truth-leak", f"the skill {stated}, at {location}. A run with it could copy that. {remedy}")
+            if location := next(self._locations(value, item, case.inputs), None):
                 remedy = "Unless the task is to look it up, take it out."
-                log.warn("truth-leak", f"an input {stated}, at {place}. Any run could copy that. {remedy}")
+                log.warn("truth-leak", f"an input {stated}, at {location}. Any run could copy that. {remedy}")
 
-    def _places(self, value: float, item: Item, files: Sequence[Input]) -> Iterator[str]:
+    def _locations(self, value: float, item: Item, files: Sequence[Input]) -> Iterator[str]:
         """Each FILE:LINE that has the value beside the item's label, or among too few figures to be there by chance."""
         digits = len(f"{abs(value):.2f}".replace(".", "").strip("0"))
         labels = [label.casefold() for label in _texts(item.spec.get("label"))]

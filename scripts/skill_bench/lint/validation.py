@@ -150,9 +150,9 @@ def _suspects(review: Review) -> Iterator[str]:
     if review.suite.suspects:
         yield "Suspects"
     for suspect in review.suite.suspects:
-        place = ":".join(str(part) for part in (suspect.file, _line(suspect, review)) if part)
+        location = ":".join(str(part) for part in (suspect.file, _line(suspect, review)) if part)
         tests = [*(f"probe {probe}" for probe in suspect.probes), *(f"case {case}" for case in suspect.cases)]
-        yield f"  - {one_line(suspect.title)} ({suspect.severity}, {one_line(place)})"
+        yield f"  - {one_line(suspect.title)} ({suspect.severity}, {one_line(location)})"
         yield f"      {one_line(suspect.wording)!r}; tested by {one_line(', '.join(tests)) or 'nothing'}"
 
 

@@ -54,8 +54,8 @@ def with_scratch_home(env: Mapping[str, str], home: Path) -> dict[str, str]:
     real = Path(os.path.expanduser("~"))
     folders = {"HOME": str(real), **{name: env.get(name) or str(real / below) for name, below in _XDG.items()}}
     installed = {"PYTHONUSERBASE": site.getuserbase()}
-    for name, places in _INSTALLED.items():
-        if found := next(filter(os.path.isdir, (place.format_map(folders) for place in places)), None):
+    for name, paths in _INSTALLED.items():
+        if found := next(filter(os.path.isdir, (path.format_map(folders) for path in paths)), None):
             installed[name] = found
     moved = {
         name: home / below for name, below in {"HOME": "", **_XDG, **(_WINDOWS if os.name == "nt" else {})}.items()

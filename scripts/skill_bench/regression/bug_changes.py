@@ -46,7 +46,7 @@ def _compare_probe(name: str, was: Optional[Case], now: Optional[Case], given: B
 
 
 def compare_bugs(given: BarInput) -> Iterator[BugChange]:
-    """The new version's open bugs that have a place. A proven one blocks if the edit touched its wording."""
+    """The new version's open bugs that have a location. A proven one blocks if the edit touched its wording."""
     for bug in given.new_skill.assessment.bugs:
         if not bug.is_open or not wording_stands(bug, given.new_skill.files):
             continue

@@ -66,8 +66,8 @@ def bug_lines(result: Rebench) -> list[str]:
 
 
 def bug_name(bug: Bug) -> str:
-    place = f", {bug.file}:{bug.line}" if bug.line else ""
-    return f"{bug.id} {one_line(bug.title, 120)} ({bug.severity}, {bug.status}{place})"
+    location = f", {bug.file}:{bug.line}" if bug.line else ""
+    return f"{bug.id} {one_line(bug.title, 120)} ({bug.severity}, {bug.status}{location})"
 
 
 def lift(version: SkillVersion) -> str:

@@ -19,11 +19,11 @@ def of_report(report: Report) -> str:
 
 
 def _bugs_and_probes(report: Report) -> Iterator[Test]:
-    """Only a bug that blocks readiness fails. One with no place is left to the item or probe that shows it."""
+    """Only a bug that blocks readiness fails. One with no location is left to the item or probe that shows it."""
     for bug in report.assessment.bugs:
         if bug.file:
             state: State = "failure" if bug.blocks else "passed" if bug.status == "cleared" else "skipped"
-            message = f"{bug.severity}, {bug.status}, {bug_text.place(bug)}"
+            message = f"{bug.severity}, {bug.status}, {bug_text.location(bug)}"
             yield Test("bugs", f"{bug.id} {one_line(bug.title)}", state, message, bug_text.detail(bug))
     for probe in report.assessment.probes:
         yield Test("probes", probe.id, _PROBE_STATES[probe.verdict], one_line(probe.reason), probe.reason)

@@ -28,7 +28,7 @@ def scope(report: Report) -> str:
 
 
 def terminal(report: Report) -> str:
-    """The report in short, since a host pays for every line: readiness, bugs, the lift, then the doubts."""
+    """The report in short, since a host pays for every line: readiness, bugs, the lift, then the caveats."""
     summary = report.summary
     lines = [verdict.headline(report), *verdict.alerts(report), *bug_text.terminal(report), verdict.lift_line(report)]
     lines += [*version_changes.terminal(report), *section_effects.terminal(report.sections)]
@@ -48,8 +48,8 @@ def terminal(report: Report) -> str:
 def flag_lines(flags: Sequence[Flag]) -> list[str]:
     """A few flags as lines. Each kind comes once before any comes twice, so that none crowds out the others."""
     firsts = {flag.code: index for index, flag in reversed(list(enumerate(flags)))}
-    places = sorted(range(len(flags)), key=lambda index: firsts[flags[index].code] != index)
-    shown = (flags[index] for index in sorted(places[:IN_TERMINAL]))
+    order = sorted(range(len(flags)), key=lambda index: firsts[flags[index].code] != index)
+    shown = (flags[index] for index in sorted(order[:IN_TERMINAL]))
     lines = [f"FLAG {flag.code}: {one_line(flag.message, 600)}" for flag in shown]
     return [*lines, *more(flags, IN_TERMINAL)]
 

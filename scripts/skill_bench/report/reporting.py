@@ -145,7 +145,7 @@ def _packets(iteration: Iteration) -> Packets:
         total=len(packets),
         ungraded=sum(packet.state == "ungraded" for packet in packets),
         refusals=sum(len(packet.refusals) for packet in packets),
-        controls=sum(seat.example is not None for each in packets if each.state == "graded" for seat in each.entries),
+        controls=sum(entry.example is not None for each in packets if each.state == "graded" for entry in each.entries),
         blinding_measured=bool(measured and measured.measured),
         blinding_leaks=tuple(map(str, measured.leaks)) if measured else (),
         median_words=measured.median_words if measured else {},

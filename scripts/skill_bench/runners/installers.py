@@ -68,11 +68,11 @@ def fetch(entrant: Entrant, scratch: Path) -> Fetched:
     if entrant.install != NPM:
         pins.append(f"commit {_run(['git', '-C', _CLONE, 'rev-parse', 'HEAD'], project, env)}")
     if entrant.install == GIT:
-        places = [scratch / "source" / entrant.path]
+        folders = [scratch / "source" / entrant.path]
     else:
         pins += _packages_run(Path(env["npm_config_cache"]))
-        places = [project / ".claude" / "skills", project, home / ".claude" / "skills"]
-    return Fetched(_skills_in(places, scratch), ", ".join(pins))
+        folders = [project / ".claude" / "skills", project, home / ".claude" / "skills"]
+    return Fetched(_skills_in(folders, scratch), ", ".join(pins))
 
 
 def _environment(scratch: Path) -> dict[str, str]:
@@ -113,10 +113,10 @@ def _packages_run(cache: Path) -> list[str]:
     return found
 
 
-def _skills_in(places: Sequence[Path], scratch: Path) -> tuple[Path, ...]:
-    """The skills of the first place that has any. A link must not pass off the user's own files as an entrant."""
-    for place in places:
-        skills = find_skills(place) if place.is_dir() else []
+def _skills_in(folders: Sequence[Path], scratch: Path) -> tuple[Path, ...]:
+    """The skills of the first folder that has any. A link must not pass off the user's own files as an entrant."""
+    for folder in folders:
+        skills = find_skills(folder) if folder.is_dir() else []
         for skill in skills:
             if not skill.resolve().is_relative_to(scratch.resolve()):
                 raise BenchError(f"its skill {skill.name} is a link that leads outside what was fetched.")

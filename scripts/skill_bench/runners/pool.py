@@ -27,7 +27,7 @@ class PoolJob(Protocol):
     def task(self) -> Optional[Task]:
         """The task, or None if it is no longer wanted. It is asked for late, so only tasks in flight hold files."""
 
-    def file(self, result: Result) -> bool:
+    def submit(self, result: Result) -> bool:
         """Keeps a result, and says whether to try again."""
 
 
@@ -111,7 +111,7 @@ class Pool:
             raise BenchError(f"{result.problem} {_RESUME}")
         if result.status == "over_budget":
             waiting.appendleft(job)
-        elif job.file(result):
+        elif job.submit(result):
             waiting.append(job)
         if result.status != "fault":
             self._faulty.update(map(id, self._failing))
@@ -132,7 +132,7 @@ class Pool:
                 break
         for future in arrived:
             if _result_of(future).status == "answered":
-                flying[future][0].file(future.result())
+                flying[future][0].submit(future.result())
 
 
 def _result_of(future: "Future[Result]") -> Result:
@@ -159,11 +159,11 @@ def open_executor(name: Optional[str], width: int) -> Iterator[Executor]:
 
 
 def _make_executor(name: str) -> Executor:
-    place, _, function = name.rpartition(":")
-    if not place or not function:
+    source, _, function = name.rpartition(":")
+    if not source or not function:
         raise BenchError(f"--executor {name}: give it as module:function, or as file.py:function.")
     try:
-        executor = getattr(_load(place), function)()
+        executor = getattr(_load(source), function)()
     except Exception as error:  # the user's own code
         raise BenchError(f"--executor {name}: {_named(error)}. Put that right.") from error
     if not isinstance(executor, Executor):
@@ -172,11 +172,11 @@ def _make_executor(name: str) -> Executor:
     return executor
 
 
-def _load(place: str) -> object:
-    spec = spec_from_file_location(Path(place).stem, place) if place.endswith(".py") else None
+def _load(source: str) -> object:
+    spec = spec_from_file_location(Path(source).stem, source) if source.endswith(".py") else None
     if spec is None or spec.loader is None:
         sys.path.append(str(Path.cwd()))  # last, so that the user's files shadow nothing
-        return import_module(place)
+        return import_module(source)
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

@@ -51,8 +51,8 @@ def audit_text(audits: Sequence[Audit]) -> str:
 
 
 def _remark_line(label: str, remark: Remark) -> str:
-    place = f"{remark.file}:{remark.line}" if remark.line else remark.file
-    return f"  {label} [{remark.code}] {place}: {one_line(remark.message, 400)}"
+    location = f"{remark.file}:{remark.line}" if remark.line else remark.file
+    return f"  {label} [{remark.code}] {location}: {one_line(remark.message, 400)}"
 
 
 def _rule_lines(audit: Audit) -> Iterator[str]:

@@ -51,7 +51,7 @@ _CLAUSE_LENGTH = 150
 @dataclass(frozen=True)
 class _Statement:
     text: str
-    place: str
+    location: str
     paragraph: str
     lead_in: str = ""
     headings: tuple[str, ...] = ()
@@ -90,9 +90,9 @@ def _statements(contents: Contents) -> Iterator[_Statement]:
     for page in FRONT_PAGES:
         for passage in contents.pages.get(page, ()):
             if passage.kind != "code":
-                text, place = re.sub(r"[*`]", "", passage.text), f"{page}:{passage.line}"
+                text, location = re.sub(r"[*`]", "", passage.text), f"{page}:{passage.line}"
                 paragraph, compares = f"{page}:{passage.block}", len(passage.cells) > 2
-                yield _Statement(text, place, paragraph, passage.lead_in, passage.headings, compares)
+                yield _Statement(text, location, paragraph, passage.lead_in, passage.headings, compares)
 
 
 def _docstrings(found: Mapping[str, Script]) -> Iterator[_Statement]:
@@ -143,8 +143,10 @@ def _remark(need: Need, promise: _Promise, disclosure: Optional[_Statement]) -> 
     code = "dependency" if need.kind == "package" else "network"
     fact = f"It imports {need.name}" if need.kind == "package" else f"It reaches the network through {need.name}"
     if disclosure:
-        return Remark(code, f"{fact}; {disclosure.place} states an exception.", need.file, need.line, is_finding=False)
+        return Remark(
+            code, f"{fact}; {disclosure.location} states an exception.", need.file, need.line, is_finding=False
+        )
     if need.is_optional:
         return Remark(code, f"{fact}, and carries on without it.", need.file, need.line, is_finding=False)
-    message = f'{fact}, but {promise.said.place} says "{promise.words}". Drop one, or state the exception.'
+    message = f'{fact}, but {promise.said.location} says "{promise.words}". Drop one, or state the exception.'
     return Remark(code, message, need.file, need.line)

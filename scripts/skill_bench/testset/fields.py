@@ -15,23 +15,23 @@ REMARK_KEYS = ("description", "note", "notes", "comment", "tags", "category")
 
 @dataclass(frozen=True)
 class Log:
-    """Collects problems. A narrowed log writes to the same list, and adds its case and place."""
+    """Collects problems. A narrowed log writes to the same list, and adds its case and location."""
 
     problems: list[Problem] = field(default_factory=list)
     case: Optional[CaseId] = None
-    place: str = ""
+    location: str = ""
 
     def of_case(self, case: CaseId) -> "Log":
         return Log(self.problems, case)
 
-    def at(self, place: str) -> "Log":
-        return Log(self.problems, self.case, f"{self.place}{place}: ")
+    def at(self, location: str) -> "Log":
+        return Log(self.problems, self.case, f"{self.location}{location}: ")
 
     def error(self, code: str, message: str) -> None:
-        self.problems.append(Problem(code, self.place + message, self.case, is_error=True))
+        self.problems.append(Problem(code, self.location + message, self.case, is_error=True))
 
     def warn(self, code: str, message: str) -> None:
-        self.problems.append(Problem(code, self.place + message, self.case))
+        self.problems.append(Problem(code, self.location + message, self.case))
 
     def ignored(self, keys: Iterable[str], known: Iterable[str]) -> None:
         names = frozenset(known)

@@ -83,6 +83,6 @@ def _plain(value: Any) -> object:
 def _account(error: BaseException, folder: Path) -> str:
     """The error, and the last line of the author's own code on the way to it."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if folder in Path(frame.filename).parents]
-    place = f" at line {frames[-1].lineno} of {Path(frames[-1].filename).name}" if frames else ""
+    location = f" at line {frames[-1].lineno} of {Path(frames[-1].filename).name}" if frames else ""
     message = str(error)[:500]
-    return f"raised {type(error).__name__}{place}" + (f": {message}" if message else ".")
+    return f"raised {type(error).__name__}{location}" + (f": {message}" if message else ".")

@@ -18,7 +18,7 @@ START_ANEW = "Restore it from a copy, or approve a new iteration"
 
 T = TypeVar("T")
 _Decoder = Callable[[Any], Any]
-_STORED_AS = {"result_dir": "place", "entries": "seats"}  # the fields that a file spells otherwise
+_STORED_AS = {"result_dir": "place", "entries": "seats", "leaks": "tells"}  # the fields that a file spells otherwise
 _SCALARS = frozenset((str, int, float, bool, type(None)))
 
 

@@ -41,7 +41,7 @@ def lay_out(folder: Path, case: Case, archive: Optional[bytes] = None) -> None:
 
 
 def install(iteration: Iteration, arm: str, folder: Path) -> Path:
-    """Copies an arm's skill and its surroundings into a folder, and returns the skill's place there."""
+    """Copies an arm's skill and its surroundings into a folder, and returns the skill's path there."""
     return installs.copy_into(folder, iteration, arm)
 
 

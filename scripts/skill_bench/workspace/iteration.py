@@ -1,4 +1,4 @@
-"""What an iteration stores: the frozen set and skills, filed runs, grades and overrules."""
+"""What an iteration stores: the frozen set and skills, recorded runs, grades and overrules."""
 
 import hashlib
 import json
@@ -53,7 +53,7 @@ class Manifest:
 
 @dataclass(frozen=True)
 class RunRecord:
-    """A run's record. It is written last, so a run is either filed whole or still open."""
+    """A run's record. It is written last, so a run is either recorded whole or still open."""
 
     digest: str
     files: tuple[str, ...]
@@ -213,7 +213,7 @@ class Iteration:
 
     def packed_results(self) -> set[str]:
         """The result_dirs whose answers have gone to a grader."""
-        return {seat.result_dir for packet in self.packets() for seat in packet.entries}
+        return {entry.result_dir for packet in self.packets() for entry in packet.entries}
 
     def save_packets(self, packets: Sequence[Packet]) -> None:
         codec.save(self.path / "packets.json", packets, sync=True)
@@ -305,10 +305,10 @@ class Iteration:
             codec.save(outputs.with_name("calls.json"), trace.tool_calls, sync=sync)
         return Answer(text, {name: outputs / name for name in produced}, outputs, trace)
 
-    def store_record(self, run: Run, filed: RunRecord, *, sync: bool) -> None:
-        codec.save(self.record_file(run.result_dir), filed, sync=sync)
+    def store_record(self, run: Run, record: RunRecord, *, sync: bool) -> None:
+        codec.save(self.record_file(run.result_dir), record, sync=sync)
         if self._held is not None:
-            self._held[run.result_dir] = filed
+            self._held[run.result_dir] = record
 
     def move_result(self, run: Run, target: Path) -> None:
         """Moves all that is stored of a run to `target`, after which the run is not recorded."""
@@ -328,9 +328,9 @@ class Iteration:
         return held[result_dir]
 
     def answer(self, result_dir: str) -> Answer:
-        """A filed answer, which must still be what was filed."""
-        filed, outputs = self.record(result_dir), self.outputs(result_dir)
-        produced = {name: outputs / name for name in filed.files}
+        """Reads a stored answer, and refuses one that has changed since it was recorded."""
+        record, outputs = self.record(result_dir), self.outputs(result_dir)
+        produced = {name: outputs / name for name in record.files}
         folder = f"{self.path}/{result_dir}"  # as text, since a page reads thousands and pathlib is slow
         remedy = f"Move {folder} out of the workspace, and `check` will take the run in or queue it again"
         try:
@@ -338,10 +338,10 @@ class Iteration:
             digest = answer_digest(text, {name: path.read_bytes() for name, path in produced.items()})
         except FileNotFoundError as error:
             raise BenchError(f"{error.filename} is missing. {remedy}.") from None
-        if digest != filed.digest:
-            raise BenchError(f"{outputs} changed after it was filed. {remedy}.")
-        trace = filed.trace
-        if filed.has_calls:
+        if digest != record.digest:
+            raise BenchError(f"{outputs} changed after it was recorded. {remedy}.")
+        trace = record.trace
+        if record.has_calls:
             calls = codec.load(outputs.with_name("calls.json"), tuple[ToolCall, ...], remedy)
             trace = replace(trace, tool_calls=calls)
         return Answer(text, produced, outputs, trace)
@@ -351,10 +351,10 @@ class Iteration:
         return self.path / "grading" / f"{packet.id}.{kind}.json"
 
     def grades(self, packet: Packet) -> dict[str, tuple[Outcome, ...]]:
-        """A graded packet's outcomes, by place."""
+        """A graded packet's outcomes, by result_dir."""
         remedy = "Remove it if it is there, and `report` will read the grader's submission again"
         stored = codec.load(self.grading_file(packet, "outcomes"), dict[str, tuple[Outcome, ...]], remedy)
-        return {seat.result_dir: stored[seat.result_dir] for seat in packet.entries if seat.result_dir in stored}
+        return {entry.result_dir: stored[entry.result_dir] for entry in packet.entries if entry.result_dir in stored}
 
     def overrules(self) -> list[Overrule]:
         path = self.path / "overrules.json"

@@ -64,9 +64,9 @@ def _is_expected(path: str) -> bool:
 
 
 def _look(iteration: Iteration, folders: tuple[str, ...]) -> dict[str, str]:
-    places = {"root": iteration.root, "runs": iteration.root / "runs", "iteration": iteration.path}
+    watched = {"root": iteration.root, "runs": iteration.root / "runs", "iteration": iteration.path}
     entries = [
-        entry for key, path in places.items() for entry in _entries(str(path)) if not _OURS[key].fullmatch(entry.name)
+        entry for key, path in watched.items() for entry in _entries(str(path)) if not _OURS[key].fullmatch(entry.name)
     ]
     for folder in folders:
         entries.extend(_files_near(folder, iteration.root))

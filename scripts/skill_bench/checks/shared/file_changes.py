@@ -42,12 +42,12 @@ def first_change(glob: str, case: Case, answer: Answer) -> Optional[Span]:
 
 
 def _first_change_of(name: str, calls: Sequence[ToolCall]) -> Span:
-    sure = next((place for place, call in enumerate(calls) if _surely_writes(call, name)), None)
-    possible = [place for place, call in enumerate(calls[:sure]) if _may_write(call)]
+    sure = next((index for index, call in enumerate(calls) if _surely_writes(call, name)), None)
+    possible = [index for index, call in enumerate(calls[:sure]) if _may_write(call)]
     if sure is None:
         return Span(possible[0], possible[-1]) if possible else Span(0, len(calls))
     leaf = PurePosixPath(name).name
-    return Span(next((place for place in possible if leaf in str(calls[place].input)), sure), sure)
+    return Span(next((index for index in possible if leaf in str(calls[index].input)), sure), sure)
 
 
 def _surely_writes(call: ToolCall, name: str) -> bool:

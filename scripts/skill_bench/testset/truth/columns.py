@@ -38,15 +38,15 @@ class Numbers:
         text, value = row.cells[self._index], self.lenient(row)
         if text.casefold() in NO_VALUE:
             return None
-        place = f"line {row.line}: {text[:40]!r} in {self._title!r}"
+        where = f"line {row.line}: {text[:40]!r} in {self._title!r}"
         if self._cell(row) is None:
-            raise BenchError(f"{place} is not a number. Correct it, or leave its row out with 'where'.")
+            raise BenchError(f"{where} is not a number. Correct it, or leave its row out with 'where'.")
         if self._is_mixed:
             raise BenchError(f"{self._title!r} has both decimal points and decimal commas. Use one kind.")
         if value is None and self._mark:
-            raise BenchError(f"{place} does not fit the decimal mark {self._mark!r}. Correct one of them.")
+            raise BenchError(f"{where} does not fit the decimal mark {self._mark!r}. Correct one of them.")
         if value is None:
-            raise BenchError(f'{place} can be read in two ways. Add "decimal": "." or "decimal": "," to the truth.')
+            raise BenchError(f'{where} can be read in two ways. Add "decimal": "." or "decimal": "," to the truth.')
         return value
 
     def values(self, rows: Sequence[CsvRow], notes: list[str]) -> list[Decimal]:
@@ -60,7 +60,7 @@ class Numbers:
         notes += self._assumption(cells)
         return values
 
-    def doubts(self, rows: Sequence[CsvRow]) -> list[str]:
+    def caveats(self, rows: Sequence[CsvRow]) -> list[str]:
         """Notes on mixed units and an assumed decimal mark. A filter may hold several currencies to one bound."""
         cells = self._distinct(rows)
         return [*filter(None, [self._mixture(cells)]), *self._assumption(cells)]

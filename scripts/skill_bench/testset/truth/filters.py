@@ -63,7 +63,7 @@ def _comparison(sheet: CsvTable, name: str, word: str, operand: object, decimal:
         return lambda row: part in folded(row.cells[index])
     if word in _BOUNDS and is_number(operand):
         numbers, bound = numbers_in(sheet, index, decimal), Decimal(str(operand))
-        notes += numbers.doubts(sheet.rows)
+        notes += numbers.caveats(sheet.rows)
         if 0 < bound < 1 and any(row.cells[index].endswith("%") for row in sheet.rows):
             if all(value >= 1 for value in map(numbers.lenient, sheet.rows) if value):
                 raise BenchError(
