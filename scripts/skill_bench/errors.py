@@ -8,5 +8,8 @@ class BenchError(Exception):
 
 
 def is_disk_full(error: BaseException) -> bool:
-    """That says nothing of a run or a check, so it stops the command and is never filed as their error."""
+    """Whether the disk or the quota is full.
+
+    That is no fault of a run or a check, so it stops the command and is never recorded as their error.
+    """
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

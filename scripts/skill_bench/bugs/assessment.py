@@ -17,7 +17,10 @@ from .records import SEVERITIES, Assessment, Bug, ProbeResult, Readiness
 
 
 def assess(iteration: Iteration, results: Sequence[RunResult]) -> Assessment:
-    """`results` are those of the bench stage. Nothing is run, and the bugs are remembered for later iterations."""
+    """Lists the bugs and decides readiness, from the bench stage's `results`.
+
+    Nothing is run, and the bugs are remembered for later iterations.
+    """
     if not iteration.has_subject:
         return Assessment("review", "a leaderboard ranks skills, and looks for no bugs")
     with iteration.locked():

@@ -54,13 +54,19 @@ class Causes:
         self.unexplained = [*self._unexplained_failures(), *self._unexplained_probes()]
 
     def is_listed(self, bug: Bug) -> bool:
-        """A bug from before drops out of the report once its wording is gone, unless something says that it remains."""
+        """Whether the report lists a bug.
+
+        An earlier bug drops out once its wording is gone, unless something says that it remains.
+        """
         if bug.id in self.suspect_ids or any(bug.id == finding.id for finding in self.inspection.findings):
             return True
         return bug.is_open and (bug.proven or bug.line is not None or self._is_fixed(bug) is False)
 
     def _as_inspected(self, probe: ProbeResult) -> ProbeResult:
-        """An inspector can lay a crash or a hang at the skill's door, or a failure at the probe's."""
+        """A probe's result, given whose fault the inspector says it is.
+
+        A crash or a hang that is the skill's becomes a failure. A failure that is the probe's becomes undecided.
+        """
         objections = [each.reason for each in self.inspection.unrelated if each.probe == probe.id]
         if probe.verdict != "fail" and not probe.crashed:
             return probe
@@ -73,7 +79,10 @@ class Causes:
         return probe
 
     def _earlier(self) -> dict[str, Earlier]:
-        """A bug is not fixed if any inspector says so or reports it again, or if the skill has not changed."""
+        """Whether each earlier bug is fixed, by its id.
+
+        A bug is not fixed if any inspector says so or reports it again, or if the skill has not changed.
+        """
         reported = {finding.id for finding in self.inspection.findings}
         answers = {}
         for fix in sorted(self.inspection.fixes, key=lambda fix: not fix.fixed):
@@ -131,7 +140,10 @@ class Causes:
         return list(bugs.values())
 
     def _is_carried(self, bug: Bug) -> bool:
-        """A fixed bug comes back with its wording, or when its probe fails again."""
+        """Whether an earlier bug is carried into this iteration.
+
+        An open one is. A fixed one comes back with its wording, or when its probe fails again.
+        """
         is_back = bug.line is None and self.subject.line(bug.file, bug.wording) is not None
         fails = any(self.probes[probe].verdict == "fail" for probe in bug.probes if probe in self.probes)
         return bug.is_open or is_back or fails

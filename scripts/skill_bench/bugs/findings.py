@@ -86,7 +86,10 @@ class Verified:
             self.problems.append(f"{where}: {refusal}")
 
     def _finding(self, row: _Entry) -> ReportedBug:
-        """A listed bug needs only its id. An id that is neither listed nor "new" counts as none."""
+        """Verifies one reported bug, or refuses it.
+
+        A listed bug needs only its id. An id that is neither listed nor "new" counts as none.
+        """
         given = _text(row, "id")
         known = self._known.get(given)
         if known is None and given.startswith("B-") and not _text(row, "wording"):
@@ -155,7 +158,7 @@ class Verified:
         raise FindingRefused(f"item {one_line(wanted[1], 40)} did not fail in case {one_line(wanted[0], 40)}")
 
     def _probe(self, row: _Entry) -> Optional[str]:
-        """A probe that did not fail proves nothing, so to name one is harmless."""
+        """The id of the probe that an entry names, or None if it neither failed nor crashed, and so proves nothing."""
         probe = self._causes.probes.get(_text(row, "probe"))
         if probe is None:
             raise FindingRefused("no probe has that id")
@@ -176,7 +179,10 @@ class Verified:
         return Unrelated(_text(row, "reason"), failure=self._failure(row))
 
     def _identified(self, findings: Sequence[ReportedBug]) -> list[ReportedBug]:
-        """A finding with no id may be any known bug. One marked new can only repeat another try's or part's finding."""
+        """Gives each finding the id of the known bug that it repeats, or a new one.
+
+        A finding with no id may be any known bug. One marked new can only repeat another try's or part's finding.
+        """
         reported = {finding.id for finding in self._causes.inspection.findings} - {
             *self._causes.suspect_ids,
             *self._causes.seen,
@@ -191,7 +197,10 @@ class Verified:
         return done
 
     def _is_unlisted(self, bug_id: str) -> bool:
-        """A fixed bug is not shown to the inspector, who would call it new if it came back."""
+        """Whether the inspector was not shown this bug.
+
+        A fixed one is not shown, so it is called new if it comes back.
+        """
         return all(bug.id != bug_id for bug in self._causes.located)
 
 

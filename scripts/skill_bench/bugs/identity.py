@@ -33,7 +33,10 @@ def recognise(subject: Subject, new: Sequence[Bug], known: Collection[Bug]) -> l
 
 
 def _likeness(subject: Subject, one: Bug, other: Bug) -> float:
-    """Zero unless they lie in one file and share a title or some wording. The titles' words then rank the pair."""
+    """How alike two bugs are, by their titles' words, their wording and their probes.
+
+    It is zero unless they lie in one file and share a title or some wording.
+    """
     if one.file != other.file:
         return 0
     words, other_words = (set(re.findall(r"\w+", bug.title.casefold())) for bug in (one, other))

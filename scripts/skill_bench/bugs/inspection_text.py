@@ -114,7 +114,10 @@ wording. Leave out one whose file you are not shown."""
 
 
 def render(causes: Causes, part: InspectionPart, blocks: Sequence[Block], dismissed: Collection[str]) -> str:
-    """The tag is a hash of the material, so no text within can hold it."""
+    """The whole text of one inspector's file.
+
+    Outside text is fenced by a tag that is a hash of the material, so no text within can hold it.
+    """
     known = [*_bug_blocks(causes, dismissed), *_failure_blocks(causes), *_probe_blocks(causes)]
     if part.refusals:
         heading = "The last findings were refused in part. What was sound is kept and listed. Mend or withdraw these"
@@ -173,7 +176,10 @@ def _failure_blocks(causes: Causes) -> Iterator[Block]:
 
 
 def _probe_blocks(causes: Causes) -> Iterator[Block]:
-    """Probes that did not pass come first, with their inputs, since the inspector must say whose fault that is."""
+    """Shows the inspector each probe, with its inputs and output.
+
+    Those that did not pass come first, since the inspector must say whose fault that is.
+    """
     entries = []
     for case in sorted(causes.iteration.suite.probes, key=lambda case: causes.probes[str(case.id)].verdict == "pass"):
         probe = causes.probes[str(case.id)]

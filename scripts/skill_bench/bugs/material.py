@@ -127,7 +127,7 @@ def _text_of(name: str, content: bytes) -> str:
 
 
 def _pieces(owner: str, heading: str, text: str) -> list[Block]:
-    """A long text is split at line ends where it has any."""
+    """Splits a long text into blocks, at line ends where it has any."""
     pieces, start = [], 0
     while len(text) - start > _PIECE:
         end = text.rfind("\n", start + _PIECE // 2, start + _PIECE) + 1 or start + _PIECE

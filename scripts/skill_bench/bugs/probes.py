@@ -60,7 +60,10 @@ class _Setting(NamedTuple):
 
 
 def _run(iteration: Iteration, probe: Case) -> ProbeResult:
-    """The skill lies beside the probe's folder, so a script that scans that folder meets only the planted files."""
+    """Runs one probe in a temporary folder, and judges it.
+
+    The skill lies beside the probe's folder, so a script that scans that folder meets only the planted files.
+    """
     with temporary_folder() as top:
         env = isolated_environment(top / "home")
         around = installs.frozen(iteration, WITH_SKILL).surroundings
@@ -83,7 +86,10 @@ def _run(iteration: Iteration, probe: Case) -> ProbeResult:
 
 
 def _execute(probe: Case, command: Sequence[str], setting: _Setting, stdin: str = "") -> ProbeResult:
-    """An `error` as yet, with no exit status unless the command ran to its end. One that hung is `crashed`."""
+    """Runs one of a probe's commands, and gives its output unjudged, with the verdict `error`.
+
+    There is no exit status unless the command ran to its end. One that hung is `crashed`.
+    """
     folder, skill, env, secrets = setting
     words = [word.replace(SKILL, str(skill)) for word in command]
     if os.path.dirname(words[0]):

@@ -1,4 +1,4 @@
-"""batch: send runs and packets to the Message Batches API, and collect what has come back."""
+"""`batch`: send runs and packets to the Message Batches API, and collect what has come back."""
 
 import argparse
 import sys

@@ -10,7 +10,7 @@ from ..model import DEFAULT_RUNS
 
 
 def add_scope(parser: ArgumentParser) -> None:
-    """What to bench, and where."""
+    """Adds the flags that say what to bench, and where."""
     add = parser.add_argument
     add("--workspace", type=Path, metavar="W", help="a workspace, or a new or empty folder")
     add("--runs", type=int, metavar="N", help=f"of each case in each arm (default {DEFAULT_RUNS})")

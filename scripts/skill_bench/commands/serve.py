@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> NoReturn:
-    """Unlike other verbs it speaks first and then waits, so it has no reply to return."""
+    """Prints the site's address, then serves until it is stopped. So, unlike other verbs, it returns no reply."""
     approved = is_approved(args.target)
     site = iteration_site(Iteration(args.target), args.port) if approved else set_site(args.target, args.port)
     with site as (url, rewritten), suppress(KeyboardInterrupt):

@@ -110,9 +110,10 @@ def collect(iteration: Iteration, client: Client, say: Callable[[str], None]) ->
 
 
 def cancel(iteration: Iteration, client: Client) -> None:
-    """A cancelled batch stays in the ledger, since what it had finished is billed and can be collected.
+    """Cancels the batches that are out.
 
-    One that only looks like ours is never cancelled.
+    A cancelled batch stays in the ledger, since what it had finished is billed and can be collected. One that only
+    looks like ours is never cancelled.
     """
     _confirm(iteration, client, 0)
     for sent in out(iteration):

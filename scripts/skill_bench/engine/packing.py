@@ -88,7 +88,7 @@ def _write_again(iteration: Iteration, packet: Packet) -> None:
 
 
 def _measure_blinding(iteration: Iteration, builders: Sequence["_Builder"]) -> None:
-    """Measures it over every case, even when only one case's packets were rebuilt."""
+    """Stores what still separates the arms, over every case, even when only one case's packets were rebuilt."""
     seen: dict[str, list[str]] = defaultdict(list)
     for builder in builders:
         for result_dir, shown in builder.answers.items():
@@ -104,7 +104,7 @@ def _graders(models: Sequence[Optional[str]]) -> list[_Grader]:
 def _builders(
     iteration: Iteration, stage: str, existing: Sequence[Packet], options: PackingOptions
 ) -> Iterator["_Builder"]:
-    """One for each case that has deferred items in this stage."""
+    """A packet builder for each case that has deferred items in this stage."""
     results: dict[str, list[RunResult]] = defaultdict(list)
     for result in collect(iteration, stage):
         if _deferred(result):
@@ -170,7 +170,10 @@ class _Builder:
         return {key: self.contents.answer(key, _deferred(result)) for key, result in self.results.items()}
 
     def _kinds(self, item: Item) -> Sequence[str]:
-        """A question that a panel has begun stays with the panel, whatever the default is now."""
+        """The kinds of packet that an item goes into.
+
+        A question that a panel has begun stays with the panel, whatever the default is now.
+        """
         return tuple(LENSES) if item.id in self.with_panel else packet_kinds(item, self.case)
 
     def _packet(self, grader: _Grader, asked: Mapping[str, tuple[str, ...]], answers: Mapping[str, Shown]) -> Packet:

@@ -1,4 +1,4 @@
-"""Open runs whose files are not as they were left: after a kill, a crash of the machine or a careless deletion."""
+"""Repairs open runs whose files were lost to a kill, a crash of the machine or a careless deletion."""
 
 from collections.abc import Collection
 
@@ -60,7 +60,10 @@ def _was_rewritten(iteration: Iteration, run: Run) -> bool:
 
 
 def _record_again(iteration: Iteration, run: Run) -> RunRecord:
-    """An unattended or reused answer has no other copy. It is stored after its files, so those are whole."""
+    """Rebuilds a run's lost record from its stored answer.
+
+    An unattended or reused answer has no other copy. It is stored after its files, so those are whole.
+    """
     found = folders.walk(str(iteration.outputs(run.result_dir)))
     produced = {name: (iteration.outputs(run.result_dir) / name).read_bytes() for name, _ in found}
     text = decode(produced.pop(ANSWER))

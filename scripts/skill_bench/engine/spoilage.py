@@ -1,6 +1,6 @@
-"""Whether a run's evidence is spoilt: it read the key, another run or the skill's source, rewrote its skill, or is a
-baseline that saw the skill.
+"""Decides whether a run's evidence is spoilt.
 
+It is if the run read the key, another run or the skill's source, rewrote its skill, or is a baseline that saw it.
 A spoilt run is void. Voiding an honest one loses evidence too, so a sign that could be chance is only flagged.
 """
 

@@ -42,12 +42,12 @@ class State(NamedTuple):
 
     @property
     def bench_is_scored(self) -> bool:
-        """The same, leaving aside the runs that confirm a regression or leave out a section."""
+        """Whether every answer and grade is in, but for runs that confirm a regression or leave out a section."""
         return BENCH not in self.unscored
 
     @property
     def bar_is_scored(self) -> bool:
-        """The same, of the runs that the regression bar reads."""
+        """Whether every answer and grade that the regression bar reads is in."""
         return self.unscored <= {ABLATE}
 
     @property
@@ -114,7 +114,7 @@ def _is_ablation_due(iteration: Iteration, *, is_graded: bool) -> bool:
 
 
 def _awaits_an_agent(iteration: Iteration, run: Run, packed: set[str]) -> bool:
-    """False for an open run that `check` must see to: it is answered, or some of its files are lost."""
+    """Whether an open run needs an agent. If it is answered, or has lost files, it needs `check` instead."""
     if iteration.has_answer(run) or iteration.has_stored_answer(run) or run.result_dir in packed:
         return False
     return iteration.is_laid_out(run) or not iteration.uses_folders

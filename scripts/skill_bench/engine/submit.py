@@ -96,7 +96,7 @@ def _keep_failed_try(iteration: Iteration, run: Run, result: Result, left: Mappi
 
 
 def _submit_grades(iteration: Iteration, packet: Packet, result: Result) -> Receipt:
-    """A fault is no submission, so it leaves the packet as it was."""
+    """Writes a grader's reply to the packet's grades file, and takes it in. A fault leaves the packet as it was."""
     _keep_log(iteration.grading_file(packet, f"transcript-{len(packet.refusals) + 1}").with_suffix(".jsonl"), result)
     if packet not in iteration.packets():  # graded or withdrawn in the meantime
         return Receipt(packet)

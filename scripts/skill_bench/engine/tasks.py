@@ -49,7 +49,7 @@ def record_model(iteration: Iteration, model: Optional[str]) -> None:
 
 
 def task_for(iteration: Iteration, job: Job, grader_model: Optional[str]) -> Task:
-    """Graders and inspectors get no tools: all that they may read is in their prompt."""
+    """A job as a runner's task.  Graders and inspectors get no tools: all that they may read is in their prompt."""
     if isinstance(job, Run):
         return run_task(iteration, job)
     if isinstance(job, Packet):

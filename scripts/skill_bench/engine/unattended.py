@@ -37,7 +37,10 @@ class Options:
 
     @property
     def inspects(self) -> bool:
-        """Whoever benches another agent may have no Claude Code, so it is not started for this unasked."""
+        """Whether to inspect: always with Claude Code, and with another agent only if an inspector is named.
+
+        Whoever benches another agent may have no Claude Code.
+        """
         return self.agent is None or self.inspector is not None
 
 
@@ -74,7 +77,7 @@ def work(iteration: Iteration, options: Options, watcher: Watcher, pool: Pool, *
 
 @contextmanager
 def open_pool(options: Options) -> Iterator[Pool]:
-    """One pool, and so one budget, for all that a command does."""
+    """Opens the one pool, and so the one budget, for all that a command does."""
     with open_executor(options.executor, options.jobs) as executor:
         yield Pool(executor, options.jobs, options.budget)
 
@@ -92,7 +95,10 @@ class _PoolJob:
 
     @property
     def is_stuck(self) -> bool:
-        """A reader's faults are not stored, so its job stays pending, and must not be tried for ever."""
+        """Whether a grader or an inspector has used up its tries.
+
+        Their faults are not stored, so the job stays pending and would be tried for ever.
+        """
         return not isinstance(self.job, Run) and self.faults >= RUN_TRIES
 
     def task(self) -> Optional[Task]:

@@ -30,7 +30,7 @@ class SkillLoading:
         self._lines = {line.strip() for page in pages for line in page.splitlines()}
 
     def removed_from(self, call: ToolCall) -> Optional[ToolCall]:
-        """None if the call did nothing else. One that did loses only the skill's own lines from its result."""
+        """A call less the skill's own lines in its result. None if all that it did was load or read the skill."""
         if call.name == "Skill":  # handing work to a neighbour is an action
             called = {str(value).lstrip("/").rpartition(":")[2] for value in call.input.values()}
             return None if called.intersection(self._skills) else call
@@ -66,7 +66,7 @@ def show_calls(
 
 
 def _without_secrets(call: ToolCall, secret_files: Collection[str]) -> ToolCall:
-    """A call that reads or writes a secret file keeps the file's name, and nothing of its content."""
+    """Strips a call on a secret file of that file's content, and keeps its name."""
     paths = {key: call.input[key] for key in _PATH_KEYS if is_secret_file(str(call.input.get(key, "")))}
     if paths:
         return replace(call, input=paths, result=WITHHELD)
@@ -87,7 +87,7 @@ def _input_text(call: ToolCall) -> str:
 
 
 def _shortened(texts: Sequence[str], room: int) -> list[str]:
-    """A long text loses its middle, since a command's output often ends with what matters."""
+    """Cuts the middle from a long text, since a command's output often ends with what matters."""
     shortened = []
     for text, length in zip(texts, share_room([len(text) for text in texts], room)):
         half = (length - len(GAP)) // 2

@@ -104,7 +104,10 @@ def _probe_line(result: LineResult, probe: Optional[ProbeChange]) -> LineResult:
 def _bug_line(
     result: LineResult, items: Mapping[ItemKey, LineResult], probes: Mapping[str, ProbeChange], given: BarInput
 ) -> LineResult:
-    """A bug is fixed when all that showed it passes. If no probe or item showed it, an inspection must say so."""
+    """Decides a line that names a bug.
+
+    A bug is fixed when all that showed it passes. If no probe or item showed it, an inspection must say so.
+    """
     bug, now = given.old_skill.bug(result.line.bug), given.new_skill.bug(result.line.bug)
     if bug is None:
         return replace(result, effect="open", account="the old iteration no longer lists this bug")

@@ -19,18 +19,24 @@ def of_report(report: Report) -> str:
 
 
 def _bugs_and_probes(report: Report) -> Iterator[Test]:
-    """Only a bug that blocks readiness fails. One with no location is left to the item or probe that shows it."""
+    """The test cases for bugs and probes.
+
+    Only a bug that blocks readiness fails. One with no location is left to the item or probe that shows it.
+    """
     for bug in report.assessment.bugs:
         if bug.file:
             state: State = "failure" if bug.blocks else "passed" if bug.status == "cleared" else "skipped"
-            message = f"{bug.severity}, {bug.status}, {bug_text.location(bug)}"
+            message = f"{bug.severity}, {bug.status}, {bug_text.place(bug)}"
             yield Test("bugs", f"{bug.id} {one_line(bug.title)}", state, message, bug_text.detail(bug))
     for probe in report.assessment.probes:
         yield Test("probes", probe.id, _PROBE_STATES[probe.verdict], one_line(probe.reason), probe.reason)
 
 
 def _items(report: Report) -> Iterator[Test]:
-    """An item fails if any run failed it. The arms that the skill is compared with break nobody's build."""
+    """The test cases for items.
+
+    An item fails if any run failed it. The arms that the skill is compared with break nobody's build.
+    """
     unmet: dict[tuple[object, str, str], list[tuple[str, str]]] = {}
     for result in report.results:
         for each in result.outcomes:

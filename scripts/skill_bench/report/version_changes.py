@@ -48,7 +48,10 @@ def _applies(report: Report) -> bool:
 
 
 def _moves(report: Report) -> list[Move]:
-    """Losses first. An item that only one version could pass is left out, as it is from the lift."""
+    """The items on which the two versions differ, losses first.
+
+    An item that only one version could pass is left out, as it is from the lift.
+    """
     if not (report.summary.main and _applies(report)):
         return []
     one_sided = report.summary.main.one_sided

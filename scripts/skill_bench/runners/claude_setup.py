@@ -85,7 +85,10 @@ def _as_plugin(task: Task, beside: Path) -> Installed:
 
 
 def _as_added_folder(task: Task, beside: Path) -> Installed:
-    """Claude Code loads an added folder's .claude/skills. Each file keeps its place relative to the skills."""
+    """Installs the arm in an added folder, whose .claude/skills Claude Code loads.
+
+    Each file keeps its path relative to the skills.
+    """
     skills_folder = posixpath.dirname(task.surroundings.home)
     project = "/".join(skills_folder.split("/")[:-2]) or "."
     files = {

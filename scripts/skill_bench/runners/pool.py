@@ -28,7 +28,7 @@ class PoolJob(Protocol):
         """The task, or None if it is no longer wanted. It is asked for late, so only tasks in flight hold files."""
 
     def submit(self, result: Result) -> bool:
-        """Keeps a result, and says whether to try again."""
+        """Takes in a result, and says whether to try again."""
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ class SiteHandler(BaseHTTPRequestHandler):
         return HTTPStatus.NOT_FOUND, ".txt", b"Not found\n"
 
     def version_string(self) -> str:
-        """Tells a run nothing about the harness."""
+        """The Server header, which tells a run nothing about the harness."""
         return "static"
 
     def log_message(self, format: str, *args: Any) -> None:

@@ -45,7 +45,7 @@ def parse(path: files.Location, content: bytes, kind: type[T], remedy: str = STA
 
 
 def decode(value: object, kind: type[T]) -> T:
-    """Raises TypeError where the value does not fit."""
+    """Turns a JSON value into a `kind`. Raises TypeError where it does not fit."""
     hashable: Any = kind
     record: T = _decoder(hashable)(value)
     return record
@@ -90,7 +90,7 @@ def _decoder(kind: Any) -> _Decoder:
 
 
 def _union(arguments: tuple[Any, ...]) -> _Decoder:
-    """A union is either Optional or a choice among scalars."""
+    """The decoder for an Optional, or for a choice among scalars."""
     kinds = [kind for kind in arguments if kind is not type(None)]
     inner = _decoder(kinds[0]) if len(kinds) == 1 else _one_of(*kinds)
     return inner if len(kinds) == len(arguments) else lambda value: None if value is None else inner(value)

@@ -32,7 +32,7 @@ def is_ignored_name(name: str) -> bool:
 
 
 def encoded(content: Union[str, bytes]) -> bytes:
-    """JSON can carry half of a surrogate pair, which UTF-8 cannot."""
+    """Text as UTF-8. Half of a surrogate pair, which JSON can carry and UTF-8 cannot, becomes `?`."""
     return content.encode("utf-8", "replace") if isinstance(content, str) else content
 
 
@@ -59,7 +59,10 @@ def write(path: Location, content: Union[str, bytes], *, sync: bool = False) -> 
 
 
 def replace(source: Location, target: Location) -> None:
-    """Windows refuses while another program, such as a virus scanner, has either open. That soon passes."""
+    """Renames `source` over `target`, trying again for a moment if that is refused.
+
+    Windows refuses while another program, such as a virus scanner, has either open.
+    """
     for pause in _BUSY_PAUSES:
         with suppress(PermissionError):
             return os.replace(source, target)
@@ -77,7 +80,10 @@ def _created(path: str) -> BinaryIO:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Waits for other commands. The system frees the lock when its holder dies, so none is ever stale."""
+    """Holds the lock on `path`, after waiting for any other command that has it.
+
+    The system frees a lock when its holder dies, so none is ever stale.
+    """
     with _threads:
         if path in _held:
             yield

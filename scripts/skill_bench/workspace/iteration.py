@@ -136,7 +136,7 @@ class Iteration:
                 )
 
     def locked(self) -> AbstractContextManager[None]:
-        """Held around every read that leads to a write. One process may take it again."""
+        """Takes the workspace's lock. Hold it around every read that leads to a write; it can be nested."""
         return files.locked(self._lock_file)
 
     @contextmanager
@@ -222,7 +222,7 @@ class Iteration:
         return (Path(packet.out) if packet.out else self.root / "packets") / packet.id / "packet.md"
 
     def is_whole(self, packet: Packet) -> bool:
-        """A grader given half a packet would fail answers for what it never saw."""
+        """Whether a packet's text is there to its end. Half a packet would fail answers for what was never shown."""
         path = self.packet_file(packet)
         return path.is_file() and b"\nEnd of packet: " in path.read_bytes()
 
@@ -294,7 +294,10 @@ class Iteration:
         return self.path.joinpath(result_dir, "outputs")
 
     def store_outputs(self, run: Run, text: str, produced: Mapping[str, bytes], trace: Trace, *, sync: bool) -> Answer:
-        """The answer comes after the files, so where it is found they are all there."""
+        """Stores a run's files, answer and tool calls.
+
+        The answer follows the files, so it shows that they are whole.
+        """
         outputs = self.outputs(run.result_dir)
         for name, content in produced.items():
             if not (outputs / name).resolve().is_relative_to(outputs):
@@ -318,7 +321,7 @@ class Iteration:
             self._held.pop(run.result_dir, None)
 
     def transcript_file(self, run: Run, *, failed: bool = False) -> Path:
-        """A failed try's transcript stays apart, since a run's place is for its valid try."""
+        """Where a run's transcript is stored. A failed try's goes under faults/, apart from the valid try's."""
         return self.path / "faults" / f"{run.id}.jsonl" if failed else self.path / run.result_dir / "transcript.jsonl"
 
     def record(self, result_dir: str) -> RunRecord:
@@ -347,7 +350,10 @@ class Iteration:
         return Answer(text, produced, outputs, trace)
 
     def grading_file(self, packet: Packet, kind: str) -> Path:
-        """Kinds: `shown` (what the grader saw), `outcomes` (what was accepted), `try-N` (each submission)."""
+        """Where one kind of a packet's records is stored.
+
+        The kinds are `shown` (what the grader saw), `outcomes` (what was accepted) and `try-N` (each submission).
+        """
         return self.path / "grading" / f"{packet.id}.{kind}.json"
 
     def grades(self, packet: Packet) -> dict[str, tuple[Outcome, ...]]:
@@ -366,5 +372,5 @@ class Iteration:
 
 
 def answer_digest(text: str, produced: Mapping[str, bytes]) -> str:
-    """Repeats that differ only in white space count as identical."""
+    """A hash of an answer and its files. Texts that differ only in white space get the same one."""
     return sha(" ".join([*text.split(), *(f"{name}:{sha(content)}" for name, content in sorted(produced.items()))]))

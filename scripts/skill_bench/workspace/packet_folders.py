@@ -29,7 +29,7 @@ def claim(iteration: Iteration, out: Path) -> None:
 
 
 def write(iteration: Iteration, packet: Packet, text: str, attachments: Mapping[str, bytes]) -> None:
-    """Writes the text last, so that a packet is there only once its attachments are."""
+    """Writes a packet's attachments and then its text, so that a packet is there only once it is whole."""
     for name, content in attachments.items():
         files.write(iteration.packet_file(packet).with_name(name), content)
     files.write(iteration.packet_file(packet), text)

@@ -31,14 +31,14 @@ class _Watch:
 
 
 def start(iteration: Iteration) -> None:
-    """Called when runs are queued. What changed before that is the user's own work."""
+    """Notes how the watched folders stand as runs are queued. What changed before that is the user's own work."""
     sources = [arm.source for arm in iteration.manifest.arms if os.path.isdir(arm.source)]
     folders = tuple(dict.fromkeys([*sources, os.getcwd()]))
     _save(iteration, _Watch(folders, _look(iteration, folders), _load(iteration).strays))
 
 
 def update(iteration: Iteration) -> None:
-    """Called when runs are taken in."""
+    """Records each path that has changed since the last look. Call it when runs are taken in."""
     before = _load(iteration)
     now = _look(iteration, before.folders)
     changed = [path for path, stamp in now.items() if before.seen.get(path) != stamp and not _is_expected(path)]
@@ -55,7 +55,7 @@ def flags(iteration: Iteration) -> list[Flag]:
 
 
 def _is_expected(path: str) -> bool:
-    """Claude Code's own state, if the host's folder is the home, or a file to which our output is redirected."""
+    """Whether a changed path is no stray write: Claude Code's own state, or our own redirected output."""
     for stream in (1, 2):
         with suppress(OSError):
             if os.path.samestat(os.fstat(stream), os.stat(path)):

@@ -89,11 +89,11 @@ def _check_split_numbers(rows: Sequence[CsvRow]) -> None:
     is_typed = shortest < len(rows[0].cells)
     splits = {row: _splits(row, is_typed) for row in rows if row.cells[-1] or (is_typed and row.length > shortest)}
     fits = _fit_test([row for row in rows if not splits.get(row)])
-    for row, indexes in splits.items():
-        for index in indexes:
-            number = ",".join(row.cells[index : index + 2])
-            is_likely = not fits(row.cells) or (is_typed and _THOUSANDS.fullmatch(row.cells[index + 1]))
-            if is_likely and fits((*row.cells[:index], number, *row.cells[index + 2 :])):
+    for row, places in splits.items():
+        for place in places:
+            number = ",".join(row.cells[place : place + 2])
+            is_likely = not fits(row.cells) or (is_typed and _THOUSANDS.fullmatch(row.cells[place + 1]))
+            if is_likely and fits((*row.cells[:place], number, *row.cells[place + 2 :])):
                 raise BenchError(
                     f'line {row.line}: {number} may be one number or two cells. Write "{number}" in quotes if it is '
                     "one, or put a space after its comma if it is two."
@@ -101,12 +101,12 @@ def _check_split_numbers(rows: Sequence[CsvRow]) -> None:
 
 
 def _splits(row: CsvRow, is_typed: bool) -> list[int]:
-    """The indexes at which a cell and the next could be the two halves of one number."""
+    """The places at which a cell and the next could be the two halves of one number."""
     if not _DIGITS_ROUND_COMMA.search(row.text):
         return []
     return [
-        index
-        for index, (cell, following) in enumerate(zip(row.cells, row.cells[1:]))
+        place
+        for place, (cell, following) in enumerate(zip(row.cells, row.cells[1:]))
         if _NUMBER_START.fullmatch(cell)
         and (_THOUSANDS.fullmatch(following) or (is_typed and _CENTS.fullmatch(following)))
         and f"{cell},{following}" in row.text
