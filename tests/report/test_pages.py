@@ -11,7 +11,7 @@ import board_kit
 from benchkit import RIGHT, WRONG, answer_all, approve, ask, bench, cases, cli, make_skill, write
 from page_kit import FAULTY, SOUND, chart, depot_bench, depot_skill, fix_and_rebench
 from skill_bench.model import ToolCall
-from skill_bench.report import places
+from skill_bench.report import addresses
 from skill_bench.views import embedding, marks, prose
 from skill_bench.views.redaction import Redactor
 from skill_bench.workspace import codec
@@ -31,7 +31,7 @@ def overrule(iteration, *words):
 
 
 def test_runs_past_the_limit_go_to_further_files_that_the_grid_links_to(tmp_path, monkeypatch):
-    monkeypatch.setattr(places, "RUNS_IN_A_FILE", 13)
+    monkeypatch.setattr(addresses, "RUNS_IN_A_FILE", 13)
     iteration = bench(make_skill(tmp_path, cases(5)))
     grid = read(iteration / "report.html").partition("</main>")[0]
     links = re.findall(r'class="chip \w+" href="([^"#]*)#([^"]*)"', grid)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..formats.secrets import mask
-from ..report import places, sharing
+from ..report import addresses, redacting, sharing
 from ..views import html, plot
 from ..views.blocks import Bullets, Heading, Link, Paragraph, section
 from ..views.html import Html, Part, tag
@@ -16,9 +16,13 @@ _TONES = {"beats": "pass", "worse": "fail", "baseline": "muted"}
 
 
 def page(shown: BoardPage, iteration: Iteration) -> str:
-    target = places.Places(iteration).run
+    target = addresses.Addresses(iteration).run
     first = shown.board.rows[0]
-    links = [Link("Ranking", "#ranking"), Link("Runs", f"#{board_text.anchor(first)}"), Link("Report", places.REPORT)]
+    links = [
+        Link("Ranking", "#ranking"),
+        Link("Runs", f"#{board_text.anchor(first)}"),
+        Link("Report", addresses.REPORT),
+    ]
     parts: list[Part] = [
         tag("p", board_text.scope(shown), class_="soft"),
         html.navigation(links),
@@ -54,7 +58,7 @@ def for_buyers(shown: BoardPage, iteration: Iteration) -> str:
 
 
 def _page(shown: BoardPage, iteration: Iteration, parts: list[Part], *, scripted: bool) -> str:
-    redact = places.redactor(iteration)
+    redact = redacting.redactor(iteration)
     body = Html(mask(redact(tag("div", html.draw(parts), class_="board"))))
     return html.page(redact(board_text.title(shown)), [body], scripted=scripted)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Optional
 
 from ..errors import BenchError
-from ..report import places, reporting, sharing
+from ..report import addresses, redacting, reporting, sharing
 from ..report.record import Report
 from ..workspace import codec, files
 from ..workspace.iteration import Iteration, digest_of
@@ -38,7 +38,7 @@ def finish(iteration: Iteration) -> Optional[BoardPage]:
     if iteration.manifest.smoke:
         raise BenchError(f"{iteration.path} is a smoke test, with nobody to rank. Approve the set with --entrants.")
     with iteration.locked():
-        is_first = not iteration.view(places.BOARD).exists()
+        is_first = not iteration.view(addresses.BOARD).exists()
         report = reporting.finish(iteration)
         if report is None:
             return None
@@ -58,13 +58,13 @@ def write(iteration: Iteration, report: Report) -> BoardPage:
         files.write(iteration.view(name), badge)
     files.write(iteration.view("board.json"), data)
     files.write(iteration.view("board.md"), board_text.markdown(page))
-    files.write(iteration.view(places.BOARD), board_html.page(page, iteration))
+    files.write(iteration.view(addresses.BOARD), board_html.page(page, iteration))
     return page
 
 
 def for_buyers(page: BoardPage, iteration: Iteration) -> dict[str, str]:
     """The page and the badges that `--share` writes, by file name."""
-    redact = places.redactor(iteration)
+    redact = redacting.redactor(iteration)
     drawn = {name: redact(badge) for name, badge in badges.by_file(page).items()}
     return {sharing.PAGE: board_html.for_buyers(page, iteration), **drawn}
 

@@ -10,7 +10,7 @@ from ..engine.verdicts import overrule
 from ..errors import BenchError
 from ..model import WITH_SKILL
 from ..regression import gate
-from ..report import places, report_json, reporting
+from ..report import addresses, report_json, reporting
 from ..views.text import command
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, CONFIRM, iterations
@@ -71,10 +71,10 @@ def _rebuild(iteration: Iteration) -> list[str]:
     pages = []
     with iteration.locked():
         if report := reporting.refresh(iteration):
-            pages.append(iteration.view(places.REPORT))
-            if iteration.view(places.BOARD).exists():
+            pages.append(iteration.view(addresses.REPORT))
+            if iteration.view(addresses.BOARD).exists():
                 publishing.write(iteration, report)
-                pages.append(iteration.view(places.BOARD))
+                pages.append(iteration.view(addresses.BOARD))
     return [str(page) for page in (*pages, *gate.refresh(iteration))]
 
 

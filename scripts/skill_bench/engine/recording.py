@@ -9,8 +9,8 @@ from ..formats.tree_archive import ARCHIVE
 from ..grading.parts import RENDERED
 from ..model import Flag, Outcome, Trace
 from ..workspace import files
-from ..workspace.iteration import Iteration, RunRecord, answer_digest
-from ..workspace.layout import Run
+from ..workspace.iteration import Iteration, answer_digest
+from ..workspace.layout import Run, RunRecord
 from .rendering import NOT_RENDERED, render
 
 

@@ -6,8 +6,8 @@ from ..formats.documents import decode
 from ..formats.secrets import mask
 from ..model import Flag, Trace
 from ..workspace import folders
-from ..workspace.iteration import Iteration, RunRecord
-from ..workspace.layout import ANSWER, BENCH, Run
+from ..workspace.iteration import Iteration
+from ..workspace.layout import ANSWER, BENCH, Run, RunRecord
 from . import schedule
 from .recording import record_answer
 

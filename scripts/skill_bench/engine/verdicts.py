@@ -11,8 +11,8 @@ from ..grading.grade_rows import MAX_GRADES_BYTES, Refusal
 from ..grading.grades import Grade
 from ..model import BY_USER, QUESTION, CaseId, Item, Outcome, Verdict
 from ..workspace import codec, files, packet_folders
-from ..workspace.iteration import Iteration, Overrule, now, sha
-from ..workspace.layout import ABLATE, GRADING_TRIES, Packet, Run
+from ..workspace.iteration import Iteration, now, sha
+from ..workspace.layout import ABLATE, GRADING_TRIES, Overrule, Packet, Run
 from ..workspace.results import collect
 
 

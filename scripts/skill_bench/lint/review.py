@@ -11,7 +11,7 @@ from ..model import DEFAULT_RUNS, Case, Problem, Suite
 from ..skills.frontmatter import read_skill
 from ..testset.fields import Log
 from ..testset.load import load
-from ..testset.probes import probe_log
+from ..testset.probe_cases import probe_log
 from ..testset.source import read_source
 from .cost import LIKELY_LIFT, Mode, smallest_visible_lift
 from .duplicates import near_duplicates

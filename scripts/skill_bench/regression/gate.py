@@ -15,7 +15,7 @@ from ..engine.state import state
 from ..errors import BenchError
 from ..formats.python_code import essence
 from ..model import OLD_SKILL, WITH_SKILL, Case, Input, Item, RunResult
-from ..report import places, reporting
+from ..report import addresses, reporting
 from ..testset.user_code import local_imports
 from ..views.text import command
 from ..workspace import files
@@ -29,7 +29,7 @@ from .comparison import BarInput, Comparison, OutcomeIndex, Rebench, SkillVersio
 from .confirming import holds_another_version, queue_requests
 from .set_changes import SetSnapshot, task_name
 
-PAGE = places.REBENCH
+PAGE = addresses.REBENCH
 
 
 def rebench(
@@ -40,21 +40,21 @@ def rebench(
     The views are written even while work is pending, so that an earlier pass is never left standing beside it.
     """
     _check_pair(old, new, renamed)
-    asked = places.Compared(old.path.name if old.root == new.root else str(old.path), strict, confirm)
+    asked = addresses.Compared(old.path.name if old.root == new.root else str(old.path), strict, confirm)
     return _rebench(old, new, asked, queues=True)
 
 
 def refresh(iteration: Iteration) -> list[Path]:
     """Writes again each before-and-after page that rests on this iteration, and returns them. It queues no run."""
     pages = []
-    for old, new, asked in places.rebenches(iteration):
+    for old, new, asked in addresses.rebenches(iteration):
         if old.is_dir():
             _rebench(Iteration(old), Iteration(new), asked, queues=False)
             pages.append(new / PAGE)
     return pages
 
 
-def _rebench(old: Iteration, new: Iteration, asked: places.Compared, *, queues: bool) -> Rebench:
+def _rebench(old: Iteration, new: Iteration, asked: addresses.Compared, *, queues: bool) -> Rebench:
     with old.locked():
         before = _finished(old)
     with new.locked():
@@ -211,7 +211,7 @@ def _brief_is_unverified(old: Iteration, verified: Optional[briefing.VerifiedBri
     return written != verified.brief if verified else bool(written.fixes) and not written.untouched
 
 
-def _write(old: Iteration, new: Iteration, result: Rebench, asked: places.Compared) -> None:
+def _write(old: Iteration, new: Iteration, result: Rebench, asked: addresses.Compared) -> None:
     files.write(new.view(RECORD), json.dumps({**data(new, result), **asked._asdict()}))
     files.write(new.view("rebench.md"), rebench_page.as_markdown(result, old, new))
     files.write(new.view("rebench.xml"), rebench_text.as_junit(result))

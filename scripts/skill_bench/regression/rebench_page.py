@@ -7,7 +7,7 @@ from ..brief.fixes import Fix
 from ..bugs.records import Bug
 from ..formats.secrets import is_secret_file, mask
 from ..model import OLD_SKILL, WITH_SKILL, Outcome
-from ..report import bug_cards, places, run_views, sentences
+from ..report import addresses, bug_cards, redacting, run_views, sentences
 from ..scoring.counts import count_passes
 from ..views import diff, html, markdown, prose
 from ..views.blocks import Block, Bullets, Card, Heading, Link, Paragraph, Quote, Table, section
@@ -61,7 +61,7 @@ def page(result: Rebench, old: Iteration, new: Iteration) -> str:
         *_overview(result, before, after),
         *(tag("section", html.draw(sections[name]), id=anchor) for name, anchor in anchors.items()),
     ]
-    redact = places.redactor(old, new)
+    redact = redacting.redactor(old, new)
     return html.page(redact(_title(result)), [Html(redact(html.draw(parts)))])
 
 
@@ -84,7 +84,7 @@ def as_markdown(result: Rebench, old: Iteration, new: Iteration) -> str:
         *items(grave=False),
         *section("Score and cost", rebench_wording.costs(result)),
     ]
-    return places.redactor(old, new)(markdown.document(_title(result), blocks))
+    return redacting.redactor(old, new)(markdown.document(_title(result), blocks))
 
 
 def _stored(old: Iteration, new: Iteration) -> tuple[StoredRuns, StoredRuns]:
@@ -100,7 +100,7 @@ def _overview(result: Rebench, before: StoredRuns, after: StoredRuns) -> list[Bl
     """Both versions' readiness and lift, the links to their reports, then the warnings, bugs and probes."""
     reports = ["Report", before.link(result.old.iteration), after.link(result.new.iteration)]
     if result.new.summary is None:
-        written = [runs.iteration.view(places.REPORT).exists() for runs in (before, after)]
+        written = [runs.iteration.view(addresses.REPORT).exists() for runs in (before, after)]
         return [Table(["", "Before", "After"], [reports])] if all(written) else []
     versions = (result.old, result.new)
     rows: list[Sequence[Union[str, Link]]] = [

@@ -8,7 +8,7 @@ from typing import Optional
 
 from ..formats.secrets import mask
 from ..model import WITH_SKILL, CaseId, Outcome
-from ..report import places, run_views
+from ..report import addresses, redacting, run_views
 from ..views import html
 from ..views.blocks import Cell, Link
 from ..views.embedding import Embedder, pane
@@ -22,7 +22,7 @@ class StoredRuns:
     """One iteration's stored answers, and the links to them from a page in `seen_from`."""
 
     def __init__(self, iteration: Iteration, seen_from: Iteration, embedder: Embedder) -> None:
-        self.iteration, self._embedder, self._redact = iteration, embedder, places.redactor(iteration)
+        self.iteration, self._embedder, self._redact = iteration, embedder, redacting.redactor(iteration)
         recorded = filter(iteration.is_recorded, iteration.plan())
         self._folders = {(run.stage, run.case, run.arm, run.run): run.result_dir for run in recorded}
         self._way: Optional[str] = None  # from the page to the iteration
@@ -30,7 +30,7 @@ class StoredRuns:
             parts = Path(os.path.relpath(iteration.path, seen_from.path)).parts
             if len(parts) - parts.count("..") <= 2:  # a longer way round would name private folders
                 self._way = "".join(f"{part}/" for part in parts)
-        self._places = places.Places(iteration, folder=self._way or "")
+        self._addresses = addresses.Addresses(iteration, folder=self._way or "")
 
     def folder(self, case: CaseId, run: int) -> Optional[str]:
         """The result folder of a bench run with the skill, if it left an answer."""
@@ -46,8 +46,8 @@ class StoredRuns:
         if self._way is None or (outcome and not folder):
             return text
         if outcome and folder:
-            return Link(text, self._places.run(folder, outcome.item))
-        return Link(text, f"{self._way}{places.REPORT}" + f"#{anchor}" * bool(anchor))
+            return Link(text, self._addresses.run(folder, outcome.item))
+        return Link(text, f"{self._way}{addresses.REPORT}" + f"#{anchor}" * bool(anchor))
 
     def answer(self, folder: Optional[str], quotes: list[str], tone: str) -> Html:
         """A run's answer and files, with the quotes marked."""

@@ -13,7 +13,7 @@ from ..views.html import Html, Part, remark, tag
 from ..views.redaction import Redactor
 from ..views.text import command, one_line, plural
 from . import bug_text, sentences
-from .places import Places
+from .addresses import Addresses
 from .record import Report
 from .sentences import MAX_LISTED
 
@@ -33,8 +33,8 @@ def anchor(bug: Bug) -> str:
 
 
 class BugCards:
-    def __init__(self, report: Report, subject: Optional[Subject], places: Places, redact: Redactor) -> None:
-        self._report, self._subject, self._places, self._redact = report, subject, places, redact
+    def __init__(self, report: Report, subject: Optional[Subject], addresses: Addresses, redact: Redactor) -> None:
+        self._report, self._subject, self._addresses, self._redact = report, subject, addresses, redact
 
     def parts(self) -> Iterator[Part]:
         assessment = self._report.assessment
@@ -113,9 +113,9 @@ class BugCards:
         if each.probe and any(probe.id == each.probe for probe in self._report.assessment.probes):
             source = html.link(Link(source, f"#{self._probe_anchor(each.probe)}"))
         elif folder and each.kind == "failure":
-            source = html.link(Link(source, self._places.run(folder, each.item)))
+            source = html.link(Link(source, self._addresses.run(folder, each.item)))
         elif folder:
-            source = html.link(Link(source, f"{self._places.run(folder)}.{bug.id}"))
+            source = html.link(Link(source, f"{self._addresses.run(folder)}.{bug.id}"))
         return tag("blockquote", source, ": ", one_line(self._redact(each.quote), 500))
 
     def _failures(self, bug: Bug) -> Html:
@@ -124,7 +124,7 @@ class BugCards:
             item = self._report.failed_items.get((each.case, each.item))
             folder = runs.get((each.case, each.runs[0])) if each.runs else None
             name = f"case {each.case}, {each.item}"
-            link = html.link(Link(name, self._places.run(folder, each.item))) if folder else name
+            link = html.link(Link(name, self._addresses.run(folder, each.item))) if folder else name
             links.append(html.join([link, f". {sentences.pass_counts(item.arms)}." if item else ""]))
         if len(links) == 1:
             return remark("It fails ", links[0])

@@ -13,8 +13,18 @@ from ..views.html import Html, Part, remark, tag
 from ..views.redaction import Redactor
 from ..workspace.files import encoded
 from ..workspace.iteration import Iteration
-from . import bug_cards, places, report_text, run_views, section_effects, sentences, verdict, version_changes
-from .places import REPORT, Places
+from . import (
+    addresses,
+    bug_cards,
+    redacting,
+    report_text,
+    run_views,
+    section_effects,
+    sentences,
+    verdict,
+    version_changes,
+)
+from .addresses import REPORT, Addresses
 from .record import Report
 
 _TONES = {"helps": "pass", "hurts": "fail", "inconclusive": "muted"}
@@ -23,14 +33,14 @@ _RunsByCase = Mapping[CaseId, Sequence[RunResult]]
 
 def pages(report: Report, iteration: Iteration) -> Iterator[tuple[str, bytes]]:
     """The name and content of each file: any further files of runs, and then report.html."""
-    redact, runs = places.redactor(iteration), defaultdict(list)
+    redact, runs = redacting.redactor(iteration), defaultdict(list)
     order = list(report.summary.arms)
     for result in sorted(report.results, key=lambda each: (order.index(each.arm), each.run)):
         runs[result.case].append(result)
-    files = Places(iteration).files
+    files = Addresses(iteration).files
     failing = {failure.case for failure in report.summary.failures}
     for name in reversed(dict.fromkeys([REPORT, *(files[case] for case in runs)])):
-        here = Places(iteration, name)
+        here = Addresses(iteration, name)
         if name == REPORT:
             front = _front(report, iteration, here, redact, runs)
         else:
@@ -60,14 +70,16 @@ def lift_figures(report: Report) -> list[Part]:
     return [html.tiles(figures), plot.dot_plot("Lift in points, with its 95% interval", rows, ticks)]
 
 
-def _front(report: Report, iteration: Iteration, here: Places, redact: Redactor, runs: _RunsByCase) -> list[Part]:
+def _front(report: Report, iteration: Iteration, here: Addresses, redact: Redactor, runs: _RunsByCase) -> list[Part]:
     subject = Subject(iteration) if iteration.has_subject else None
     lift = report_text.lift(report)[1:]
     sections = {"Bugs": "bugs"} if subject else {}
     sections |= {"Scores": "scores", "Runs": "runs", "Trust": "trust", "Cost": "cost"}
     return [
         tag("p", report_text.scope(report), class_="soft"),
-        html.navigation([*(Link(name, f"#{anchor}") for name, anchor in sections.items()), *places.related(iteration)]),
+        html.navigation(
+            [*(Link(name, f"#{anchor}") for name, anchor in sections.items()), *addresses.related(iteration)]
+        ),
         _banner(report),
         *(tag("p", each, class_="card pass_with_note") for each in verdict.alerts(report)),
         *(bug_cards.BugCards(report, subject, here, redact).parts() if subject else ()),
@@ -109,7 +121,7 @@ def _folded(section: Sequence[Part], count: int) -> list[Html]:
     return [html.folded(f"{each.text}: {count:,}", *section[1:]) for each in section[:1] if isinstance(each, Heading)]
 
 
-def _grid(report: Report, here: Places, runs: _RunsByCase) -> Html:
+def _grid(report: Report, here: Addresses, runs: _RunsByCase) -> Html:
     arms, has_lift = list(report.summary.arms), report.summary.lift is not None
     subject = None if report.is_board else report.subjects[0]
 

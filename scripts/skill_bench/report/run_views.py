@@ -23,7 +23,7 @@ from ..views.redaction import Redactor
 from ..views.text import command, plural, quoted
 from ..workspace.iteration import Iteration
 from . import sentences
-from .places import REPORT, Places
+from .addresses import REPORT, Addresses
 from .record import Report
 
 MAX_CALL_CHARACTERS = 4_000  # of a tool call's input, and of its result
@@ -93,8 +93,8 @@ def produced_files(
 class Sheets:
     """Draws the sheets of one of the report's files."""
 
-    def __init__(self, report: Report, iteration: Iteration, places: Places, redact: Redactor, file: str) -> None:
-        self._report, self._iteration, self._places, self._redact = report, iteration, places, redact
+    def __init__(self, report: Report, iteration: Iteration, addresses: Addresses, redact: Redactor, file: str) -> None:
+        self._report, self._iteration, self._addresses, self._redact = report, iteration, addresses, redact
         self._back = "#back" if file == REPORT else REPORT  # there is no such anchor, so the page stays where it was
         self._embedder, self._mask = Embedder(), Masker()
         self._rows: dict[tuple[object, ...], tuple[str, str]] = {}
@@ -104,7 +104,7 @@ class Sheets:
             for each in bug.evidence:
                 folder = report.skill_runs.get((each.case, each.run))
                 if folder and each.kind in ("masked", "followed") and not each.iteration:
-                    anchor = f"{places.anchor(folder)}.{bug.id}"
+                    anchor = f"{addresses.anchor(folder)}.{bug.id}"
                     mark = Mark(redact(each.quote), "pass_with_note", anchor, redact(bug.title))
                     self._remarks.setdefault(folder, []).append(mark)
 
@@ -116,7 +116,7 @@ class Sheets:
             tag(
                 "span",
                 f"{arm} ",
-                *(chip(each, self._places.run(each.result_dir)) for each in results if each.arm == arm),
+                *(chip(each, self._addresses.run(each.result_dir)) for each in results if each.arm == arm),
             )
             for arm in arms
         )
@@ -124,7 +124,7 @@ class Sheets:
         header = tag("header", back, tag("h2", self._redact(sentences.case_name(case.id, case.name))), *chips)
         task = self._task(case)
         runs = "".join(self._run(case, each, any(each is other for other in beside)) for each in results)
-        start = f'<section class="sheet" id="{self._places.case_anchor(case.id)}" tabindex="-1">'
+        start = f'<section class="sheet" id="{self._addresses.case_anchor(case.id)}" tabindex="-1">'
         return self._mask(f'{start}{header}<div class="columns">{task}{runs}</div></section>\n')
 
     def _task(self, case: Case) -> Html:
@@ -143,7 +143,7 @@ class Sheets:
 
     def _run(self, case: Case, result: RunResult, is_beside: bool) -> str:
         kind = self._report.summary.arms[result.arm].role + " beside" * is_beside
-        anchor = self._places.anchor(result.result_dir)
+        anchor = self._addresses.anchor(result.result_dir)
         faults = [f"A try was lost: {fault}" for fault in result.faults]
         said = [*faults, *(flag.message for flag in result.flags)]
         notes = "".join(tag("p", self._redact(each), class_="card pass_with_note small") for each in said)
@@ -185,13 +185,13 @@ class Sheets:
         """Every quote but those of the wording checks that passed, which would only crowd the answer."""
         for each in sorted(result.outcomes, key=lambda each: each.verdict != "fail"):
             if each.verdict != "pass" or each.by != BY_CODE or each.evidence.startswith("Gives "):
-                anchor, title = self._places.anchor(result.result_dir, each.item), f"{each.item}: {each.verdict}"
+                anchor, title = self._addresses.anchor(result.result_dir, each.item), f"{each.item}: {each.verdict}"
                 yield from (Mark(redact(quote), each.verdict, anchor, redact(title)) for quote in quotes_of(each))
 
     def _grades(self, case: Case, result: RunResult, placed: set[str]) -> Iterator[str]:
-        items, run = {item.id: item for item in case.items}, self._places.anchor(result.result_dir)
+        items, run = {item.id: item for item in case.items}, self._addresses.anchor(result.result_dir)
         start = escaped(_overrule_start(self._iteration, result.outcomes[0])) if result.outcomes else ""
-        numbers = self._places.item_numbers[case.id]
+        numbers = self._addresses.item_numbers[case.id]
         for each in sorted(result.outcomes, key=lambda each: each.verdict == "pass"):
             item = items[each.item]
             key = (item.id, item.text, item.type, item.critical, each.verdict, each.value, each.by)

@@ -15,7 +15,7 @@ from ..views.text import one_line, plural
 from ..workspace import files
 from ..workspace.iteration import Iteration
 from ..workspace.layout import is_approved, iterations
-from . import places, report_html, report_text, sentences, verdict
+from . import redacting, report_html, report_text, sentences, verdict
 from .record import Report
 
 PAGE, BADGE = "index.html", "badge.svg"
@@ -47,7 +47,7 @@ def publish(folder: Path, iteration: Iteration, contents: Mapping[str, str]) -> 
 
 def of_report(report: Report, iteration: Iteration) -> dict[str, str]:
     """The page and the badge, by file name."""
-    redact = places.redactor(iteration)
+    redact = redacting.redactor(iteration)
     name, said = redact(report.name), [*limits(report, iteration)]
     bugs = report.assessment.bugs
     counts = [

@@ -15,7 +15,7 @@ from .examples import read_examples
 from .fields import REMARK_KEYS, Fields, Log, is_number
 from .input_files import PathProblem, Roots, read_inputs
 from .items import fallback_item, find_modules, read_items
-from .probes import probe_log, read_probes
+from .probe_cases import probe_log, read_probes
 from .source import Source
 from .suspects import read_suspects
 from .truth.compute import Truths

@@ -15,7 +15,7 @@ from ..errors import BenchError
 from ..formats.documents import decode
 from ..model import WITH_SKILL, Answer, Arm, Case, CaseId, Flag, Input, Item, Outcome, Section, Suite, ToolCall, Trace
 from . import codec, files
-from .layout import ANSWER, FORMAT, STAMP, UNATTENDED, Packet, Run, check_format, iterations
+from .layout import ANSWER, FORMAT, STAMP, UNATTENDED, Overrule, Packet, Run, RunRecord, check_format, iterations
 
 T = TypeVar("T")
 _TAKE_IN_AGAIN = "Remove it, and `check` will take the run in again"
@@ -49,28 +49,6 @@ class Manifest:
         """Its arms, less those that lack one section."""
         ablated = {section.arm for section in self.sections}
         return [arm for arm in self.arms if arm.name not in ablated]
-
-
-@dataclass(frozen=True)
-class RunRecord:
-    """A run's record. It is written last, so a run is either recorded whole or still open."""
-
-    digest: str
-    files: tuple[str, ...]
-    trace: Trace  # without its tool calls, which can be large and have a file of their own
-    outcomes: tuple[Outcome, ...]
-    flags: tuple[Flag, ...] = ()
-    has_calls: bool = False
-    workdir: str = ""  # where the run worked, as its answer may say
-    reused_from: str = ""
-
-
-@dataclass(frozen=True)
-class Overrule:
-    result_dir: str
-    outcome: Outcome
-    was: str
-    when: str
 
 
 def now() -> str:

@@ -1,12 +1,13 @@
-"""The workspace's format: its version, its fixed names, and the records of planned runs and packets."""
+"""The workspace's format: its version, its fixed names, and the records of runs, packets and overrules."""
 
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, Optional, Union
 
 from ..errors import BenchError
-from ..model import Flag
+from ..model import Flag, Outcome, Trace
 from . import codec, files
 
 FORMAT = 1
@@ -61,6 +62,30 @@ class Packet(NamedTuple):
     state: Literal["pending", "graded", "ungraded"] = "pending"
     refusals: tuple[str, ...] = ()
     last_seen: str = ""  # identifies the last submission, so that none is counted twice
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """A run's record. It is written last, so a run is either recorded whole or still open."""
+
+    digest: str
+    files: tuple[str, ...]
+    trace: Trace  # without its tool calls, which can be large and have a file of their own
+    outcomes: tuple[Outcome, ...]
+    flags: tuple[Flag, ...] = ()
+    has_calls: bool = False
+    workdir: str = ""  # where the run worked, as its answer may say
+    reused_from: str = ""
+
+
+@dataclass(frozen=True)
+class Overrule:
+    """The user's verdict on one item of one run, and the verdict that it replaced."""
+
+    result_dir: str
+    outcome: Outcome
+    was: str
+    when: str
 
 
 class _FormatStamp(NamedTuple):

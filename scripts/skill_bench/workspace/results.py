@@ -8,8 +8,8 @@ from ..model import BY_CODE, Flag, Outcome, RunResult
 from ..scoring.flags import run_flags
 from ..scoring.scores import run_score, settle
 from . import watch
-from .iteration import Iteration, RunRecord
-from .layout import ABLATE, BENCH, Run
+from .iteration import Iteration
+from .layout import ABLATE, BENCH, Run, RunRecord
 
 
 def collect(iteration: Iteration, stage: str = BENCH) -> list[RunResult]:

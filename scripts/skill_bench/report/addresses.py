@@ -1,16 +1,13 @@
-"""Where each run is on the report's pages, which other pages they link to, and what must stay off them."""
+"""Where each run is on the report's pages, and which other pages they link to."""
 
-import sys
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..bugs.subject import secret_values
 from ..errors import BenchError
 from ..model import CaseId
 from ..views.blocks import Link
-from ..views.redaction import Redactor
 from ..workspace import codec
 from ..workspace.iteration import Iteration
 from ..workspace.layout import BENCH, iterations
@@ -27,7 +24,7 @@ class Compared(NamedTuple):
     confirm: bool = False
 
 
-class Places:
+class Addresses:
     """The address of each case, run and grade. It rests on the frozen set and plan alone, so no overrule moves it."""
 
     def __init__(self, iteration: Iteration, seen_from: str = "", folder: str = "") -> None:
@@ -85,16 +82,3 @@ def related(iteration: Iteration) -> list[Link]:
         for old, new, _ in rebenches(iteration)
     ]
     return [*links, *[Link("Board", BOARD)] * iteration.view(BOARD).exists()]
-
-
-def redactor(*shown: Iteration) -> Redactor:
-    """Names the folders of the author's machine that these iterations' texts may speak of, and masks their secrets."""
-    folders = {sys.base_prefix: "PYTHON", sys.prefix: "PYTHON", str(Path(__file__).parents[3]): "SKILL_BENCH"}
-    for iteration in shown:
-        manifest = iteration.manifest
-        folders[str(Path(manifest.set_path).parent)] = "SET"
-        folders |= {arm.source: "SKILL" for arm in manifest.arms}
-        folders[str(iteration.root)] = "WORKSPACE"
-    with suppress(RuntimeError):  # it has none
-        folders[str(Path.home())] = "~"
-    return Redactor(folders, frozenset[str]().union(*map(secret_values, shown)))
