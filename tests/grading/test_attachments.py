@@ -99,7 +99,12 @@ def test_many_pages_split_a_case_and_too_many_are_not_shown(tmp_path):
 
 
 def jpeg(width):
-    return b"\xff\xd8\xff\xe0\0\4ab\xff\xc0\0\x0b\x08" + struct.pack(">HH", 10, width)
+    return b"\xff\xd8\xff\xe0\0\4ab\xff\xc0\0\x0b\x08" + struct.pack(">HH", 10, width) + b"\xff\xda..\xff\xd9"
+
+
+def gif(frames):
+    frame = b"!\xf9\4\0\0\0\0\0" + b",\0\0\0\0\1\0\1\0\0\2\2D\1\0"
+    return b"GIF89a\1\0\1\0\x80\0\0" + bytes(6) + frame * frames + b";"
 
 
 def webp(width):
@@ -111,7 +116,10 @@ KINDS = {
     "tall png": (png(1, 8_001), None),
     "heavy png": (png() + bytes(MAX_PICTURE_BYTES), None),
     "cut png": (png()[:18], None),
-    "gif": (b"GIF89a\x10\0\x10\0", (".gif", 1)),
+    "unfinished png": (png()[:-14], None),
+    "gif": (gif(1), (".gif", 1)),
+    "unfinished gif": (gif(2)[:-4], None),
+    "unfinished jpeg": (jpeg(10)[:-2], None),
     "jpeg": (jpeg(8_000), (".jpg", 1)),
     "wide jpeg": (jpeg(8_001), None),
     "cut jpeg": (jpeg(10)[:9], None),
@@ -127,3 +135,48 @@ KINDS = {
 @pytest.mark.parametrize(("data", "kind"), KINDS.values(), ids=KINDS)
 def test_only_what_an_api_would_take_is_attached(data, kind):
     assert attachment_kind(data) == kind
+
+
+ANIMATIONS = {
+    "gif": gif(3),
+    "png": png()[:33] + b"\0\0\0\x08acTL" + bytes(12) + png()[33:],
+    "webp": webp(9)[:20] + b"\2" + webp(9)[21:],
+}
+
+
+@pytest.mark.parametrize("kind", ANIMATIONS)
+@pytest.mark.parametrize(("verdict", "score"), [("pass", None), ("fail", 0)])
+def test_an_animations_first_frame_can_fail_an_item_but_pass_none(tmp_path, kind, verdict, score):
+    iteration = checked(tmp_path, made={f"ball.{kind}": ANIMATIONS[kind]}, expectations=["The ball bounces"])
+    graded = scores(
+        iteration, only_packet(iteration), lambda label, _: {"verdict": verdict, "seen": f"{label}-1.{kind}"}
+    )
+    assert graded == [score, score]
+
+
+@pytest.mark.parametrize(
+    ("expectation", "evidence", "score"),
+    [
+        ("The ball bounces", {"quote": "ball.gif"}, None),
+        ("No frame is black", {"absent": True}, None),
+        ("In ball.gif the ball bounces", {"quote": "Here it is"}, None),
+        ("Hands it over politely", {"quote": "Here it is"}, 1),
+    ],
+)
+def test_no_item_passes_on_frames_that_nobody_saw(tmp_path, expectation, evidence, score):
+    iteration = checked(tmp_path, made={"ball.gif": gif(2)}, expectations=[expectation])
+    assert scores(iteration, only_packet(iteration), {"verdict": "pass", **evidence}) == [score, score]
+
+
+def test_an_animation_passes_on_its_rendered_frames(tmp_path):
+    iteration = checked(tmp_path, made={"ball.gif": gif(2)}, expectations=["In ball.gif the ball bounces"])
+    for record in list(iteration.rglob("run.json")):
+        write(record.parent / "rendered/frames.png", png())
+    assert scores(iteration, only_packet(iteration), own_picture) == [1, 1]
+
+
+def test_an_item_that_names_a_picture_does_not_pass_on_the_answers_word(tmp_path):
+    iteration = checked(tmp_path, made={"chart.gif": gif(1)}, expectations=["chart.gif has a title"])
+    packet = only_packet(iteration)
+    assert '"seen"' in refusal(iteration, packet, {"verdict": "pass", "quote": "Here it is"})
+    assert scores(iteration, packet, lambda label, _: {"verdict": "pass", "seen": f"{label}-1.gif"}) == [1, 1]

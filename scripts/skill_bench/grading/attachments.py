@@ -20,9 +20,49 @@ def attachment_kind(data: bytes) -> Optional[tuple[str, int]]:
         return None if b"/Encrypt" in data else (".pdf", _pdf_pages(data))
     with suppress(struct.error):
         suffix, sides = _picture(data)
-        if suffix and len(data) <= MAX_PICTURE_BYTES and all(0 < side <= MAX_PICTURE_PIXELS for side in sides):
+        fits = len(data) <= MAX_PICTURE_BYTES and all(0 < side <= MAX_PICTURE_PIXELS for side in sides)
+        if suffix and fits and _is_whole(suffix, data):
             return suffix, 1
     return None
+
+
+def is_animation(suffix: str, data: bytes) -> bool:
+    """Whether a picture that `attachment_kind` accepts has several frames. A model is shown the first at most."""
+    if suffix == ".png":
+        return b"acTL" in data.partition(b"IDAT")[0]
+    if suffix == ".webp":
+        return data[12:16] == b"VP8X" and bool(data[20] & 2)
+    return suffix == ".gif" and _gif_frames(data) > 1
+
+
+def _is_whole(suffix: str, data: bytes) -> bool:
+    """Whether a picture has pixels and an end. One that an API cannot decode would stop its whole packet."""
+    if suffix == ".png":
+        return b"IEND" in data.partition(b"IDAT")[2]
+    if suffix == ".jpg":
+        return b"\xff\xd9" in data.rpartition(b"\xff\xda")[2]
+    if suffix == ".webp":
+        return len(data) >= 8 + int.from_bytes(data[4:8], "little")
+    return _gif_frames(data) > 0
+
+
+def _gif_frames(data: bytes) -> int:
+    """Counts the frames, by walking the blocks. A file that is cut short has none."""
+
+    def palette(flags: int) -> int:
+        return 6 << (flags & 7) if flags & 0x80 else 0
+
+    with suppress(IndexError):
+        frames, position = 0, 13 + palette(data[10])
+        while data[position] in b",!":  # a frame or an extension, each followed by counted pieces of data
+            is_frame = data[position] == ord(",")
+            frames += is_frame
+            position += 11 + palette(data[position + 9]) if is_frame else 2
+            while data[position]:
+                position += data[position] + 1
+            position += 1
+        return frames
+    return 0
 
 
 def _pdf_pages(data: bytes) -> int:

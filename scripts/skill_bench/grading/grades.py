@@ -9,7 +9,7 @@ from typing import Any, Optional
 
 from ..model import DECIDED, PASSING, QUESTION, Case, Example, Item, Verdict
 from .grade_rows import GradeRow, Refusal, only_row, rows_by_key
-from .parts import INPUTS, RENDERED, Attachment, Shown
+from .parts import INPUTS, Attachment, Shown
 from .quotes import QuoteSource
 
 # From the item, the quote, the figure, its scale and the quoted text, to a verdict and code's account of it.
@@ -17,6 +17,7 @@ from .quotes import QuoteSource
 CompareFigure = Callable[[Item, str, object, object, str], tuple[Verdict, str]]
 _MAX_PROBLEMS = 8
 _UNSEEN = "It rests on a file that the grader could not see."
+_FIRST_FRAME = "It rests on an animation, of which a grader sees one frame. Give the case a 'render' command."
 
 
 @dataclass(frozen=True)
@@ -108,16 +109,27 @@ class _Verifier:
         if seen := self._seen(row):  # words copied from a PDF cannot be verified, so they are not kept
             grade = replace(grade, evidence=_citation(seen))
         elif not quote:
-            return self._on_absence(row, grade)
+            grade = self._on_absence(row, grade)
+            return _ungraded(grade, _FIRST_FRAME) if grade.verdict in PASSING and self._has_unseen_frames else grade
         elif not self._source.holds(quote):
             if not QuoteSource(self.shown.unseen).holds(quote):
                 raise Refusal("the quote is not in that answer" + self._how_to_cite)
             return _ungraded(grade, _UNSEEN) if verdict in PASSING else grade
-        if verdict == "fail" or any(each.source.startswith(f"{RENDERED}/") for each in seen):
+        return grade if verdict == "fail" else self._on_what_was_seen(grade, item, seen)
+
+    def _on_what_was_seen(self, grade: Grade, item: Item, seen: Sequence[Attachment]) -> Grade:
+        """A pass stands only if the grader saw the file that the item is about, or the pictures rendered from it."""
+        if any(each.is_rendered and not each.is_animation for each in seen):
             return grade
         if self._is_about_unseen_file(item):
             return _ungraded(grade, _UNSEEN)
-        if self._is_about_attachments(item) and not self._among_targets(seen, item):
+        named = [each for each in self.shown.attachments if _is_named(each.title, item.text)]
+        if item.id in self.shown.targets:
+            named = self._among_targets(self.shown.attachments, item) * self._is_about_attachments(item)
+        quoted = [each for each in self.shown.attachments if QuoteSource([each.title]).holds(grade.evidence)]
+        if any(files and all(each.is_animation for each in files) for files in (named, seen, quoted)):
+            return _ungraded(grade, _FIRST_FRAME)
+        if named and not any(each in seen for each in named):
             raise Refusal("a pass must rest on the file that the item is about" + self._how_to_cite)
         return grade
 
@@ -173,6 +185,12 @@ class _Verifier:
     def _is_about_attachments(self, item: Item) -> bool:
         """Whether the item names files, and all are pictures or PDFs."""
         return 0 < len(self.shown.targets.get(item.id, ())) == len(self._among_targets(self.shown.attachments, item))
+
+    @property
+    def _has_unseen_frames(self) -> bool:
+        attached = self.shown.attachments
+        is_rendered = any(each.is_rendered and not each.is_animation for each in attached)
+        return any(each.is_animation for each in attached) and not is_rendered
 
     @property
     def _may_lack_evidence(self) -> bool:

@@ -38,8 +38,10 @@ _ABSENT = (
 _ATTACHMENTS = (
     "- Pictures and PDFs lie in this packet's folder, or are attached, under the names given below. Look at every one. "
     'A grade that rests on one gives `"seen": "{name}"` in place of the quote. Judge what it shows, and not what the '
-    "answer says that it shows. If you cannot open it, give the verdict `ungraded`."
+    "answer says that it shows: an item that names one passes only with `seen`. If you cannot open it, give the "
+    "verdict `ungraded`."
 )
+_ANIMATION = " (an animation, of which you see the first frame at most: that can fail an item, but pass none)"
 _CALLS = (
     "- Tool calls show what a run did, in order, and a quote may come from them. The user never saw them, so they do "
     "not count as saying anything. `[...]` marks a cut."
@@ -134,7 +136,7 @@ class PacketText:
     def _files(self, label: str, shown: Shown, heading: str) -> list[str]:
         sections = [f"{heading}, {name!r}:\n{self._data(text)}" for name, text in shown.files.items()]
         for name, attachment in shown.attached(label).items():
-            frames = " (if it is animated, you see only its first frame)" * (attachment.suffix in (".gif", ".webp"))
+            frames = _ANIMATION * attachment.is_animation
             sections.append(f"{heading}, {attachment.title!r}: look at {name}{frames}")
         notes = {
             "Cut short for length": shown.cut,

@@ -52,6 +52,11 @@ class Attachment:
     suffix: str
     pages: int
     bytes: int
+    is_animation: bool = False
+
+    @property
+    def is_rendered(self) -> bool:
+        return self.source.startswith(f"{RENDERED}/")
 
 
 @dataclass(frozen=True)

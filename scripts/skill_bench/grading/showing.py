@@ -5,7 +5,7 @@ from typing import Optional
 
 from ..formats.documents import document_text
 from ..formats.secrets import is_secret_file, mask, values_in
-from .attachments import attachment_kind
+from .attachments import attachment_kind, is_animation
 from .parts import MAX_FILES, Attachment, Shown, Size, share_room
 
 Files = Mapping[str, Callable[[], bytes]]  # each file's name, and a function that reads it
@@ -36,7 +36,7 @@ def show(
         data = files[name]()
         kind = attachment_kind(data)
         if kind and limit.holds([Size(0, kind[1], len(data)), Shown("", attachments=tuple(attachments)).size]):
-            attachments.append(Attachment(name, titles[name], *kind, len(data)))
+            attachments.append(Attachment(name, titles[name], *kind, len(data), is_animation(kind[0], data)))
         elif not kind and (content := document_text(name, data)) is not None:
             texts[titles[name]] = scrub(content)
         else:

@@ -30,8 +30,9 @@ def check_visibility(case: Case, log: Log) -> None:
     given = _kinds(" ".join(each.name for each in case.inputs))
     for kind in sorted(_kinds(" ".join(made)) | (_kinds(" ".join((case.prompt, *graded))) - given)):
         if kind in _SEEN_IN_PART:
+            passes = " No item passes on one frame of an animation." * (kind == "gif")
             message = f"graders see only {_SEEN_IN_PART[kind]} when a run makes a .{kind} file."
-            log.warn("unseen-file", f"{message} {_RENDER}, if any item is about how it looks.")
+            log.warn("unseen-file", f"{message} {_RENDER}, if any item is about how it looks.{passes}")
         else:
             message = f"no grader can open a .{kind} file, so an item that needs one will stay ungraded."
             log.warn("unseen-file", f"{message} {_RENDER}, or use a command or python check.")
