@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from benchkit import answer_all, ask, cli, write
+import scripted_agent
+from benchkit import answer_all, ask, cases, cli, make_skill, write
 from board_kit import FAULTS, enter, make_key, make_roster, play, write_skill
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
@@ -286,3 +287,17 @@ def test_the_skills_cli_is_given_a_pinned_clone(tmp_path, key, monkeypatch):
     pinned = commit(tmp_path / "repo")
     entrant = enter(key, make_roster(tmp_path, {"id": "a", "install": "skills-cli", "repo": "repo"}))["entrants"][0]
     assert (entrant["pin"], entrant["skills"]) == (f"commit {pinned}", ["survey"])
+
+
+def test_the_cost_shown_leaves_out_the_work_already_done(tmp_path):
+    skill = make_skill(tmp_path, cases(5))
+    entrants = [{"id": "ours", "install": "folder", "repo": str(skill)}, {"id": "none", "install": "none"}]
+    roster = write(tmp_path / "entrants.json", {"skills": entrants})
+    outage = f"if number > 7 and not os.path.exists({str(tmp_path / 'over')!r}): sys.exit(1)"
+    command = scripted_agent.command(tmp_path / "log", outage)
+    words = ["run", skill, "--entrants", roster, "--yes", "--workspace", tmp_path / "work", "--jobs", 1]
+    assert "Cost: 30 runs" in cli(*words, "--agent-command", command, expect=3).err
+    write(tmp_path / "over", "")
+    before = len(scripted_agent.starts(tmp_path / "log"))
+    assert "Cost: 23 runs" in cli(*words, "--agent-command", command).err
+    assert len(scripted_agent.starts(tmp_path / "log")) - before == 23

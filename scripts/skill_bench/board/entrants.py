@@ -11,6 +11,7 @@ from typing import Optional
 from ..engine import approval as approve
 from ..engine.arms import Install, files_of
 from ..errors import BenchError
+from ..lint.cost import Plan
 from ..lint.review import Review
 from ..model import Arm
 from ..runners import installers
@@ -49,6 +50,16 @@ def resume_or_approve_board(reviewed: Review, roster: Roster, settings: approve.
         return approve.resume_or_approve(reviewed, installs, replace(settings, workspace=root))
 
 
+def forecast_board(reviewed: Review, roster: Roster, settings: approve.Settings, *, resume: bool = False) -> Plan:
+    """What a board would take, less the work already done. No installer runs: an unfetched entrant counts as new."""
+    root = approve.workspace_root(reviewed, settings, approve.suite_title(reviewed), ())
+    earlier = _latest_with(root, {entrant.id for entrant in roster.entrants}) if resume or settings.reuse else {}
+    with _fetched(reviewed, roster, earlier, pretend=True) as (installs, kept):
+        plan = approve.forecast(reviewed, replace(settings, workspace=root), resume=resume, installs=installs)
+    is_known = all(each.install in (NONE, FOLDER) or each.id in kept for each in roster.entrants)
+    return replace(plan, inspectors=0, disk_bytes=plan.disk_bytes if is_known else None)
+
+
 def _claim(reviewed: Review, roster: Roster, settings: approve.Settings) -> Path:
     if errors := [problem for problem in roster.problems if problem.is_error]:
         raise BenchError(f"{errors[0].message} Run `validate` with --entrants to see every error.")
@@ -58,7 +69,7 @@ def _claim(reviewed: Review, roster: Roster, settings: approve.Settings) -> Path
 
 @contextmanager
 def _fetched(
-    reviewed: Review, roster: Roster, earlier: Mapping[str, Iteration]
+    reviewed: Review, roster: Roster, earlier: Mapping[str, Iteration], *, pretend: bool = False
 ) -> Iterator[tuple[list[Install], dict[str, str]]]:
     """Each entrant's arm and, for those that were not fetched again, the iteration that they were kept from.
 
@@ -73,6 +84,8 @@ def _fetched(
                 kept[entrant.id] = last.path.name
                 arm = replace(last.arm(entrant.id), title=entrant.name)
                 installs.append(Install(arm, last.skill_files(entrant.id)))
+            elif pretend and entrant.install not in (NONE, FOLDER):  # with files that no stored answer was given
+                installs.append(Install(Arm(entrant.id, "candidate"), {f"{entrant.id}/{SKILL_FILE}": roster.path}))
             else:
                 installs.append(_install(entrant, reviewed, roster, Path(scratch, entrant.id)))
         yield installs, kept

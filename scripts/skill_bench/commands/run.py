@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional, Union
 
-from ..board.entrants import resume_or_approve_board
+from ..board.entrants import forecast_board, resume_or_approve_board
 from ..collection.members import is_collection
 from ..engine import approval, prompts, tasks, unattended
 from ..engine.arm_notes import notes
@@ -142,7 +142,7 @@ def _approved_now(args: argparse.Namespace, options: unattended.Options) -> Unio
 
 def _proposal(found: Review, roster: Optional[Roster], settings: approval.Settings, options: unattended.Options) -> str:
     if roster:
-        plan = Plan(settings.runs, len(roster.entrants), inspectors=0, grouped=False)
+        plan = replace(forecast_board(found, roster, settings, resume=True), grouped=False)
         return validation.as_text(found, plan, "agent session", roster)
     plan = replace(approval.forecast(found, settings, resume=True), inspectors=int(options.inspects), grouped=False)
     remarks = flag_lines(notes(approval.installs_for(found, settings), settings.runner))

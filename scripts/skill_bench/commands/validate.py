@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Optional
 
+from ..board.entrants import forecast_board
 from ..collection.members import is_collection
 from ..engine.approval import Settings, forecast, installs_for, narrowed, workspace_for
 from ..engine.arm_notes import notes
@@ -15,7 +16,7 @@ from ..lint.cost import ARMS, Plan
 from ..lint.review import Review, review
 from ..model import Flag, Problem
 from ..report.report_text import flag_lines
-from ..testset.roster import read_roster
+from ..testset.roster import Roster, read_roster
 from ..views.text import command, plural
 from . import DONE, REFUSED, Reply, options
 
@@ -63,10 +64,7 @@ def execute(args: Namespace) -> Reply:
     found = review(args.set, args.skill, run_code=args.run_code, runs=settings.runs, mode=settings.mode)
     found = narrowed(found, args.case)
     roster = read_roster(args.entrants) if args.entrants else None
-    if roster:
-        ahead = _Preview(Plan(settings.runs, len(roster.entrants), inspectors=0), roster.problems)
-    else:
-        ahead = _preview(found, settings)
+    ahead = _board_preview(found, roster, settings) if roster else _preview(found, settings)
     found = replace(found, problems=(*found.problems, *ahead.problems))
     args.workspace = args.workspace or ahead.workspace  # the default depends on the folder that one is in
     lines = [validation.as_text(found, ahead.plan, roster=roster), *flag_lines(ahead.notes), _next_step(found, args)]
@@ -92,7 +90,21 @@ def _preview(found: Review, settings: Settings) -> _Preview:
         plan = forecast(found, settings, installs=installs)
         return _Preview(plan, (), notes(installs, settings.runner), workspace_for(found, installs, settings))
     except BenchError as refusal:
-        return _Preview(unapproved, [Problem(_REFUSAL, f"`approve` would refuse this. {refusal}")])
+        return _Preview(unapproved, [_refused(refusal)])
+
+
+def _board_preview(found: Review, roster: Roster, settings: Settings) -> _Preview:
+    unapproved = _Preview(Plan(settings.runs, len(roster.entrants), inspectors=0), roster.problems)
+    if found.errors or any(problem.is_error for problem in roster.problems):
+        return unapproved
+    try:
+        return _Preview(forecast_board(found, roster, settings), roster.problems)
+    except BenchError as refusal:
+        return unapproved._replace(problems=[*roster.problems, _refused(refusal)])
+
+
+def _refused(refusal: BenchError) -> Problem:
+    return Problem(_REFUSAL, f"`approve` would refuse this. {refusal}")
 
 
 def _next_step(found: Review, args: Namespace) -> str:

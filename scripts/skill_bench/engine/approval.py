@@ -203,17 +203,18 @@ def suite_title(reviewed: Review) -> str:
 
 def workspace_for(reviewed: Review, installs: Sequence[Install], settings: Settings) -> Path:
     """Where approval would put this bench. Nothing is made."""
-    return _workspace(reviewed, settings, _title(reviewed, installs), [install.arm.source for install in installs])
+    return workspace_root(reviewed, settings, _title(reviewed, installs), [install.arm.source for install in installs])
 
 
 def claim_workspace(reviewed: Review, settings: Settings, title: str, sources: Sequence[str]) -> Path:
     """Opens the workspace, once nothing stands against approval. A board asks this before any installer runs."""
-    root = _workspace(reviewed, settings, title, sources)
+    root = workspace_root(reviewed, settings, title, sources)
     freezing.open_workspace(root)
     return root
 
 
-def _workspace(reviewed: Review, settings: Settings, title: str, sources: Sequence[str]) -> Path:
+def workspace_root(reviewed: Review, settings: Settings, title: str, sources: Sequence[str]) -> Path:
+    """The workspace's path, or the reason why approval would refuse. Nothing is made."""
     if reviewed.errors:
         raise BenchError(f"{reviewed.path}: {reviewed.errors[0].message} Run `validate` to see every error.")
     if not 1 <= settings.runs <= MAX_RUNS:
