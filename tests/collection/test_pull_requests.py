@@ -1,6 +1,7 @@
 """`run --base`: which skills changed, which tests changed, and the verdict."""
 
 import shutil
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -174,3 +175,55 @@ def test_a_reworded_expectation_is_graded_for_both_versions(tmp_path, skills, bo
 def test_a_change_that_makes_a_skill_impossible_to_bench_blocks(tmp_path, skills):
     (skills / "beta/notes.md").symlink_to(write(tmp_path / "private.md", "Outside the repository"))
     assert "leads outside" in column(run(tmp_path, skills, *SINCE, expect=1), "problem")["beta"]
+
+
+# It passes whatever is asked of an answer, unless that is LATE.
+LENIENT = f"""
+if prompt.startswith('# Grading packet'):
+    print(grades(prompt) if {LATE!r} in prompt else grades(prompt.replace('900.', '900. were late'), 'Parcels shipped'))
+    sys.exit()
+"""
+
+
+def test_a_weaker_wording_hides_no_regression_unless_the_set_says_why(tmp_path, skills):
+    add_skill(skills, "alpha", evals=cases(1, checks=[TONE], expectations=[LATE]))
+    commit(skills.parent)
+    add_skill(skills, "alpha", "Guess.", evals=cases(1, checks=[TONE], expectations=["Says anything"]))
+    (row,) = run(tmp_path, skills, *SINCE, first=LENIENT, expect=1)["skills"]
+    assert (row["verdict"], row["rebench"]["verdict"], row["rebench_reworded"]["verdict"]) == ("fail", "pass", "fail")
+    assert "does not pass under the old wording" in (tmp_path / "work/collection.md").read_text("utf-8")
+    assert ElementTree.parse(tmp_path / "work/collection.xml").find(".//failure") is not None
+    edit_set(skills / "alpha", lambda document: document.update(test_changes=[{"case": 1, "reason": "It is meant"}]))
+    assert run(tmp_path, skills, *SINCE, first=LENIENT)["skills"][0]["rebench_reworded"] is None
+
+
+def test_an_easier_prompt_hides_no_regression_and_its_cost_is_shown(tmp_path, skills):
+    add_skill(skills, "alpha", "Guess.", evals=cases(1, prompt="An easy one"))
+    easy = "if prompt == 'An easy one': print(answer(True)); sys.exit()"
+    done = cli(*arguments(tmp_path, skills, *SINCE, first=easy), expect=1)
+    assert "Cost for 1 skill: 15 runs" in done.err and starts(tmp_path) == 15
+    assert "Under the old wording: fail" in done.out and "SkillChange" not in done.out
+
+
+def test_an_easier_input_for_a_probe_hides_no_regression(tmp_path, skills):
+    probes = [{"id": "reads", "command": [sys.executable, "{SKILL}/read.py"], "files": ["evals/n.txt"]}]
+    skill = add_skill(skills, "alpha", probes=probes)
+    write(skill / "read.py", "float(open('n.txt').read())")
+    write(skill / "evals/n.txt", "1.5")
+    commit(skills.parent)
+    write(skill / "evals/n.txt", "1")
+    write(skill / "read.py", "float(open('n.txt').read().strip())")
+    run(tmp_path, skills, *SINCE)
+    write(skill / "read.py", "int(open('n.txt').read())")
+    assert run(tmp_path, skills, *SINCE, expect=1)["skills"][0]["rebench_reworded"]["verdict"] == "fail"
+
+
+def test_a_scaffold_script_is_a_change_only_if_it_was_edited(tmp_path, skills):
+    case = add_skill(skills, "gamma", evals=[]) / "evals/week"
+    write(case / "prompt.md", "---\nscaffold_script: start.sh\n---\nHow did the depot do?")
+    write(case / "graders/count.md", "---\ntype: regex\npattern: '412'\n---\n")
+    write(case / "start.sh", "echo 1 > n.txt")
+    commit(skills.parent)
+    assert run(tmp_path, skills, *SINCE)["skills"] == []
+    write(case / "start.sh", "echo 2 > n.txt")
+    assert "setup changed" in run(tmp_path, skills, *SINCE)["skills"][0]["changed_tests"][0]["detail"]

@@ -55,6 +55,8 @@ class SkillResult:
     unmet: Sequence[str] = ()  # each makes the command exit 1
     bar: Mapping[str, object] = field(default_factory=dict)  # as `rebench --json` gives it
     bar_text: str = ""
+    former_bar: Mapping[str, object] = field(default_factory=dict)  # the same, on reworded tests as the base has them
+    former_bar_text: str = ""
 
     @property
     def name(self) -> str:
@@ -65,11 +67,12 @@ class SkillResult:
         """In a pull request: pass, fail or undecided. None for a skill that was held to nothing."""
         if self.planned.change is None:
             return None
-        if self.unmet or self.bar.get("verdict") == "fail":
+        bars = (self.bar.get("verdict"), self.former_bar.get("verdict"))
+        if self.unmet or "fail" in bars:
             return "fail"
-        if self.is_pending:
+        if self.is_pending or "undecided" in bars:
             return "undecided"
-        return str(self.bar.get("verdict", "pass")) if self.assessment else None
+        return "pass" if self.assessment else None
 
     @property
     def fails(self) -> bool:
@@ -100,27 +103,34 @@ def bench(
     if approved.new is None:
         return row
     # Opened afresh, so that what an iteration caches goes when its skill is done.
-    new, old = Iteration(approved.new.path), approved.old and Iteration(approved.old.path)
+    new, *others = (Iteration(each.path) for each in approved.iterations)
 
     def work(iteration: Iteration) -> bool:
         left = unattended.work(iteration, options, watcher, pool, inspect=iteration is new)
         return left.is_scored and not pool.stopped
 
-    if not ((old is None or work(old)) and work(new)):
+    if not all(map(work, [*others[:1], new])):
         return row
-    if old:
-        row = _held_to_the_bar(row, old, new, work)
+    if others:
+        old, *on_former_tests = others
+        bar, text = _held_to_the_bar(old, new, work)
+        row = replace(row, bar=bar, bar_text=text)
+        if on_former_tests and bar["verdict"] == "pass":  # nothing is spent on a skill that has failed already
+            if not all(map(work, on_former_tests)):
+                return row
+            bar, text = _held_to_the_bar(on_former_tests[1], on_former_tests[0], work)
+            row = replace(row, former_bar=bar, former_bar_text=text)
     report = reporting.finish(new)
     return _with_report(row, new, report, asked) if report and not pool.stopped else row
 
 
 def _held_to_the_bar(
-    row: SkillResult, old: Iteration, new: Iteration, work: Callable[[Iteration], bool]
-) -> SkillResult:
+    old: Iteration, new: Iteration, work: Callable[[Iteration], bool]
+) -> tuple[dict[str, object], str]:
     """Makes the runs that tell a regression from noise or from a stricter grader, until the bar asks for no more."""
     while (result := gate.rebench(old, new, confirm=True, renamed=True)).comparison.requests and work(new):
         pass
-    return replace(row, bar=gate.data(new, result), bar_text=rebench_text.text(result))
+    return gate.data(new, result), rebench_text.text(result)
 
 
 def _with_report(row: SkillResult, iteration: Iteration, report: Report, asked: Gates) -> SkillResult:

@@ -1,7 +1,7 @@
 """Lists how a pull request changes a skill's tests, and which of those changes block it.
 
-Both versions are held to the new set, so a test that is only worded differently hides no regression. One that is
-removed or that asks for less could, and it blocks unless the set gives a reason.
+A test that is removed or that asks for less blocks, unless the set gives a reason. Code cannot tell whether new
+wording asks for less, so a changed skill is also held to the old wording, again unless the set gives a reason.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,6 +15,7 @@ from ..regression.set_changes import ItemPair, SetSnapshot, pair_tests, task_nam
 from ..testset.change_reasons import ChangeReason
 from ..testset.user_code import local_imports
 from ..views.text import one_line
+from ..workspace.freezing import setup_by_content
 from ..workspace.iteration import digest_of, sha
 
 # What `pair_tests` says of a test that asks as much as before. Anything else may have weakened it.
@@ -38,6 +39,10 @@ class ChangedTest:
     @property
     def blocks(self) -> bool:
         return self.change in ("weakened", "removed") and not self.reason
+
+    @property
+    def may_hide_a_regression(self) -> bool:
+        return self.change == "reworded" and not self.reason
 
     @property
     def name(self) -> str:
@@ -93,6 +98,7 @@ def _snapshot(suite: Suite, cases: Sequence[Case]) -> SetSnapshot:
     """A set that has not been benched. A grader may come to read any item, so all count as graded."""
     # A probe's exit status is a test too, so a probe with no checks still has something to lose.
     cases = [_with_exit_item(case) if case.command else case for case in cases]
+    cases = [replace(case, setup=setup_by_content(case)) for case in cases]
     site = _digest(suite.site)
     return SetSnapshot(
         replace(suite, cases=tuple(cases)),

@@ -136,7 +136,7 @@ def _blocks(overview: Overview, *, links: bool = False) -> Iterator[Block]:
         yield _table(overview, links=links)
         yield Paragraph(_LEGEND)
     tests = [[row.name, *_test_cells(each)] for row in overview.rows for each in _changed_tests(row)]
-    shown = Table(["Skill", "Test", "SkillChange", "Detail", "The set's reason"], tests[: sentences.MAX_LISTED])
+    shown = Table(["Skill", "Test", "Change", "Detail", "The set's reason"], tests[: sentences.MAX_LISTED])
     more = [f"collection.json lists all {len(tests):,}."] * (len(tests) > sentences.MAX_LISTED)
     yield from section("Changed tests, for the reviewer", shown, Bullets(more))
     for row in sorted(overview.rows, key=lambda row: not row.fails):
@@ -153,7 +153,7 @@ def _table(overview: Overview, *, links: bool) -> Table:
         change, earlier = row.planned.change, row.earlier
         return {
             "Skill": link(row.name, row, "report.html", row.assessment),
-            "SkillChange": change.kind if change else "",
+            "Change": change.kind if change else "",
             "Verdict": link(row.verdict or "-", row, REBENCH_PAGE, row.bar) if change else "",
             "Readiness": _readiness(row),
             "Bugs": _bugs(row),
@@ -207,7 +207,7 @@ def _remarks(overview: Overview) -> list[str]:
 
 def _details(row: SkillResult) -> list[str]:
     """Why a skill fails, and then the bar's account of it or else its worst bugs."""
-    lines = [*row.unmet, change_line(row.planned.change), *row.alerts]
+    lines = [*row.unmet, change_line(row.planned.change), *row.alerts, *_on_rewordings(row)]
     if row.bar_text:
         lines += f"The regression bar: {row.bar_text.partition(': ')[2]}".splitlines()
     elif row.assessment:
@@ -218,6 +218,22 @@ def _details(row: SkillResult) -> list[str]:
         ]
         lines += [f"and {len(bugs) - _BUGS_LISTED:,} more in its report"] * (len(bugs) > _BUGS_LISTED)
     return [line for line in lines if line]
+
+
+def _on_rewordings(row: SkillResult) -> list[str]:
+    """What the reviewer must know of reworded tests, and how the skill did on their old wording."""
+    count = sum(each.may_hide_a_regression for each in _changed_tests(row))
+    if not count:
+        return []
+    opening = f"{plural(count, 'test')} reworded. Code cannot tell whether new wording asks for less, so review it."
+    if not row.former_bar:
+        return [f"{opening} The old wording was not tried."]
+    if row.former_bar["verdict"] == "pass":
+        return [f"{opening} This change breaks nothing under the old wording either."]
+    return [
+        f'{opening} This change does not pass under the old wording. If that is meant, say why in "test_changes".',
+        *f"Under the old wording: {row.former_bar_text.partition(': ')[2]}".splitlines(),
+    ]
 
 
 def _changed_tests(row: SkillResult) -> Sequence[ChangedTest]:
@@ -236,7 +252,7 @@ def _tests(overview: Overview) -> Iterator[junit.Test]:
             state = "failure" if row.unmet or row.verdict == "fail" else "error"
         elif not overview.base and _readiness(row) == "not ready":
             state = "skipped"
-        message = next(iter([*row.unmet, *row.bar_text.splitlines()]), _readiness(row))
+        message = next(iter([*row.unmet, *_on_rewordings(row)[1:], *row.bar_text.splitlines()]), _readiness(row))
         yield junit.Test("skills", row.name, state, message, "\n".join(_details(row)))
         for test in (each for each in _changed_tests(row) if each.blocks):
             yield junit.Test(f"{row.name}.changed tests", test.name, "failure", test.change, test.detail)
@@ -263,5 +279,5 @@ def _row_data(row: SkillResult) -> dict[str, object]:
     if change:
         tests = [{**asdict(each), "blocks": each.blocks} for each in change.tests]
         data |= {"change": change.kind, "changed_files": list(change.files), "changed_tests": tests}
-        data |= {"verdict": row.verdict, "rebench": row.bar or None}
+        data |= {"verdict": row.verdict, "rebench": row.bar or None, "rebench_reworded": row.former_bar or None}
     return data

@@ -41,6 +41,8 @@ def _details(planned: Planned) -> Iterator[str]:
     reviewed = planned.reviewed
     lines = validation.problem_lines(reviewed.errors) if reviewed and reviewed.errors else [planned.problem]
     lines += [change_line(planned.change), *(code_lines(reviewed) if reviewed and planned.costs else ())]
+    if former := planned.former_tests:
+        lines += ["Both versions are also held to its reworded tests as the base has them.", *code_lines(former)]
     if any(lines):
         yield f"{planned.member.name}:"
         yield from (f"  {line}" for line in lines if line)

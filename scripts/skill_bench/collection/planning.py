@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
-from typing import Optional
+from typing import NamedTuple, Optional
 
 from ..engine import approval
 from ..engine.arms import install_skill
@@ -41,6 +41,12 @@ class SkillChange:
     tests: Sequence[ChangedTest] = ()
 
 
+class PlannedBench(NamedTuple):
+    workspace: str  # beneath the collection's
+    reviewed: Review
+    installs: Sequence[Install]
+
+
 @dataclass(frozen=True)
 class Planned:
     """One skill, and what benching it will take. It is benched only if it has `costs`."""
@@ -49,12 +55,18 @@ class Planned:
     change: Optional[SkillChange] = None
     reviewed: Optional[Review] = None
     problem: str = ""  # why it cannot be benched, though it has a set
-    costs: Sequence[Cost] = ()  # its own bench, then any of the base's version
+    benches: Sequence[PlannedBench] = ()  # in the order of `Approved`
+    costs: Sequence[Cost] = ()  # of each of those
     footprint: Optional[Footprint] = None
 
     @property
     def lacks_a_set(self) -> bool:
         return self.member.test_set is None and not (self.change and self.change.kind == "removed")
+
+    @property
+    def former_tests(self) -> Optional[Review]:
+        """The reworded tests as the base has them, if both versions are held to those too."""
+        return self.benches[2].reviewed if len(self.benches) > 2 else None
 
 
 @dataclass(frozen=True)
@@ -62,6 +74,12 @@ class Approved:
     planned: Planned
     new: Optional[Iteration] = None
     old: Optional[Iteration] = None
+    new_on_former_tests: Optional[Iteration] = None
+    old_on_former_tests: Optional[Iteration] = None
+
+    @property
+    def iterations(self) -> list[Iteration]:
+        return [each for each in (self.new, self.old, self.new_on_former_tests, self.old_on_former_tests) if each]
 
 
 def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Member, SkillChange]]:
@@ -101,49 +119,74 @@ def plan(
         planned = replace(planned, reviewed=reviewed)
         if reviewed.errors:
             return replace(planned, problem=f"its set has errors. The first: {reviewed.errors[0].message}")
-        costs: list[Cost] = []
-        for its_settings, installs in _benches(planned, reviewed, settings):
-            forecast = approval.forecast(reviewed, its_settings, resume=True, installs=installs)
+        benches, costs = list(_benches(planned, reviewed, settings, review)), list[Cost]()
+        for bench in benches:
+            its_settings = _settings_for(bench, settings)
+            forecast = approval.forecast(bench.reviewed, its_settings, resume=True, installs=bench.installs)
             is_inspected = inspects and not costs
-            costs.append(cost(reviewed.suite, replace(forecast, inspectors=int(is_inspected), grouped=False)))
-        return replace(planned, costs=costs)
+            costs.append(cost(bench.reviewed.suite, replace(forecast, inspectors=int(is_inspected), grouped=False)))
+        return replace(planned, benches=benches, costs=costs)
     except BenchError as error:
         return replace(planned, problem=str(error))
 
 
 def approve(planned: Planned, settings: approval.Settings) -> Approved:
     """Freezes a skill's benches, or takes them up again. Each stays resumable until `delivered` is called for it."""
-    if not (planned.costs and planned.reviewed):
-        return Approved(planned)
     iterations = []
     try:
-        for its_settings, installs in _benches(planned, planned.reviewed, settings):
-            iteration, _ = approval.resume_or_approve(planned.reviewed, installs, its_settings)
+        for bench in planned.benches:
+            iteration, _ = approval.resume_or_approve(bench.reviewed, bench.installs, _settings_for(bench, settings))
             files.write(iteration.view(approval.UNDELIVERED), "")
             iterations.append(iteration)
     except BenchError as error:  # such as a case's setup that fails
-        return Approved(replace(planned, problem=str(error), costs=()))
+        where = 'Its tests as the base words them, which a reason in "test_changes" would spare: ' * (
+            len(iterations) > 1
+        )
+        return Approved(replace(planned, problem=f"{where}{error}", benches=(), costs=()))
     return Approved(planned, *iterations)
 
 
 def delivered(approved: Sequence[Approved]) -> None:
     """Notes that the user has the results, so that the same command would now buy new benches."""
-    for iteration in (iteration for each in approved for iteration in (each.new, each.old) if iteration):
+    for iteration in (iteration for each in approved for iteration in each.iterations):
         iteration.view(approval.UNDELIVERED).unlink(missing_ok=True)
 
 
-def _benches(
-    planned: Planned, reviewed: Review, settings: approval.Settings
-) -> Iterator[tuple[approval.Settings, list[Install]]]:
-    """The skill's bench and, if its files changed, one of the base's version on the same set, with no baseline."""
+def _settings_for(bench: PlannedBench, settings: approval.Settings) -> approval.Settings:
     assert settings.workspace is not None
+    return replace(settings, workspace=settings.workspace / bench.workspace)
+
+
+def _benches(
+    planned: Planned, reviewed: Review, settings: approval.Settings, review: Reviewer
+) -> Iterator[PlannedBench]:
+    """The skill's bench. If its files changed: the base's version on the same set, then both on any former tests."""
     name, change = planned.member.workspace_name, planned.change
-    yield replace(settings, workspace=settings.workspace / "benches" / name), approval.installs_for(reviewed, settings)
+    installs = approval.installs_for(reviewed, settings)
+    yield PlannedBench(f"benches/{name}", reviewed, installs)
     if change and change.old and change.files:
         old = install_skill(Arm(WITH_SKILL, "candidate"), change.old.folder, reviewed)
         # Its source is the checkout, which holds the set and must stay unread. The copy from git will be gone.
         old = replace(old, arm=replace(old.arm, source=str(planned.member.folder.resolve())), left_out={})
-        yield replace(settings, workspace=settings.workspace / "base" / name), [old]
+        yield PlannedBench(f"base/{name}", reviewed, [old])
+        if former := _former_tests(change.old, change.tests, review):
+            former = replace(former, path=reviewed.path)
+            yield PlannedBench(f"reworded/benches/{name}", former, installs[:1])
+            yield PlannedBench(f"reworded/base/{name}", former, [old])
+
+
+def _former_tests(old: Member, tests: Sequence[ChangedTest], review: Reviewer) -> Optional[Review]:
+    """The base's set, cut down to the tests that were reworded with no reason given. None if it has errors."""
+    names = {(test.case, test.probe, test.item) for test in tests if test.may_hide_a_regression}
+    if not (names and old.test_set) or (found := review(old.test_set, old.folder)).errors:
+        return None
+    cases = [
+        replace(case, items=items, examples=())  # an example may list an item that is left out
+        for case in found.suite.cases
+        if (items := tuple(item for item in case.items if (case.id, None, item.id) in names))
+    ]
+    probes = [probe for probe in found.suite.probes if any(str(probe.id) == name for _, name, _ in names)]
+    return replace(found, suite=replace(found.suite, cases=tuple(cases), probes=tuple(probes), suspects=()))
 
 
 def _change(old: Member, new: Member) -> Optional[SkillChange]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..checks.former_wording import current_text
 from ..errors import BenchError
 from ..model import Case, CaseId, Trace
+from ..workspace.freezing import setup_by_content
 from ..workspace.iteration import Iteration
 from ..workspace.layout import ABLATE, BENCH, Packet, Run, iterations
 from . import schedule
@@ -206,7 +207,7 @@ def _approved(iteration: Iteration) -> object:
                 case.command,
                 case.exit_status,
                 case.timeout,
-                (case.setup, case.env, case.stdin),
+                (setup_by_content(case), case.env, case.stdin),
                 [(each.name, each.read()) for each in case.inputs if case.command],
             ),
         )

@@ -82,6 +82,13 @@ def case_dirs(suite: Suite, stage: str) -> dict[str, str]:
     }
 
 
+def setup_by_content(case: Case) -> tuple[tuple[str, ...], ...]:
+    """A case's setup, with a script's hash in place of its absolute path, which differs between copies of a set."""
+    return tuple(
+        (*words[:1], *((os.path.isabs(word) and hash_of(word)) or word for word in words[1:])) for words in case.setup
+    )
+
+
 def slug(text: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", text.lower()))[:64].strip("-")
 
@@ -168,10 +175,7 @@ class _Freezer:
             {each.name: self.hashes[each.path.as_posix()] for each in group if each.path}
             for group in (case.inputs, site)
         ]
-        scripts = [hash_of(Path(word)) for words in case.setup for word in words[1:] if os.path.isabs(word)]
-        later = (
-            [case.user, case.setup, scripts] if case.user or case.setup else []
-        )  # so that format 1's digests still match
+        later = [case.user, setup_by_content(case)] if case.user or case.setup else []  # format 1 had neither
         return digest_of([case.prompt, given, case.replies, case.tools, case.mcp, case.max_turns, *later])
 
 
