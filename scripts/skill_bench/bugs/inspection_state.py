@@ -118,15 +118,12 @@ def job(iteration: Iteration, part: InspectionPart) -> InspectionJob:
 
 def pending(iteration: Iteration) -> list[InspectionJob]:
     """The parts that wait for an inspector."""
-    return [each for each in _open_jobs(iteration) if not each.findings.exists()]
+    stored = load(iteration)
+    jobs = [job(iteration, part) for part in stored.parts if part.is_open] if stored else []
+    return [each for each in jobs if not each.findings.exists()]
 
 
 def is_done(iteration: Iteration) -> bool:
     """Whether each part is accepted, or has used up its tries."""
     stored = load(iteration)
     return stored is not None and not any(part.is_open for part in stored.parts)
-
-
-def _open_jobs(iteration: Iteration) -> list[InspectionJob]:
-    stored = load(iteration)
-    return [job(iteration, part) for part in stored.parts if part.is_open] if stored else []

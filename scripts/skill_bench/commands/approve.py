@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Optional
 
 from ..board.entrants import Entry, approve_board
-from ..bugs import probe_state
 from ..engine import prompts
 from ..engine.approval import Approval, Settings, approve, installs_for, narrowed
 from ..engine.state import state
@@ -80,10 +79,7 @@ def reply(approval: Approval, entries: Sequence[Entry] = (), remarks: Sequence[s
     }
     if entries:
         data["entrants"] = [_entry_data(entry) for entry in entries]
-    jobs, _, step = prompts.as_text(waiting).rpartition("Next: ")
-    if waiting.runs and (unrun := probe_state.pending(iteration)):
-        step = f"{command('check', iteration.path)}, to try {plural(len(unrun), 'probe')} at no cost. Then {step}"
-    return Reply("\n".join([*lines, f"{jobs}Next: {step}"]), {**data, "next": waiting.next_step})
+    return Reply("\n".join([*lines, prompts.as_text(waiting, waiting.first_step)]), {**data, "next": waiting.next_step})
 
 
 def _entry_line(entry: Entry) -> str:

@@ -37,12 +37,13 @@ def prompts(now: State) -> list[Prompt]:
     return [*runs, *graders, *(Prompt("inspector", job.prompt) for job in now.inspections)]
 
 
-def as_text(now: State) -> str:
+def as_text(now: State, step: str = "") -> str:
+    """The pending jobs, and then `step`, which is the next step unless it is given."""
     counts = [plural(count, noun) for noun, count in Counter(map(noun_for, now.jobs)).items()]
     lines = [(f"[{prompt.model}] " if prompt.model else "") + prompt.text for prompt in prompts(now)]
     heading = [f"{' and '.join(counts)} pending{':' if lines else '.'}"] if counts else []
-    access = [step] if (step := _access_step(now)) else []
-    return "\n".join([*heading, *lines, *access, f"Next: {now.next_step}"])
+    access = [line] if (line := _access_step(now)) else []
+    return "\n".join([*heading, *lines, *access, f"Next: {step or now.next_step}"])
 
 
 def as_data(now: State) -> dict[str, object]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Union
 from ..bugs import inspection_state, probe_state
 from ..bugs.inspection_state import InspectionJob
 from ..errors import BenchError
-from ..views.text import command
+from ..views.text import command, plural
 from ..workspace.iteration import Iteration
 from ..workspace.layout import ABLATE, BENCH, Packet, Run
 from ..workspace.packet_folders import missing_attachments
@@ -66,6 +66,14 @@ class State(NamedTuple):
             agent = "grader" if self.step == "grade" else "inspector"
             return f"start one fresh {agent} on each line; when they have returned, {self.afterwards}"
         return command(self.step, path)
+
+    @property
+    def first_step(self) -> str:
+        """The next step just after approval. Probes come first, since a faulty one is cheapest to mend before a run."""
+        if self.runs and (unrun := probe_state.pending(self.iteration)):
+            check = command("check", self.iteration.path)
+            return f"{check}, to try {plural(len(unrun), 'probe')} at no cost. Then {self.next_step}"
+        return self.next_step
 
     @property
     def next_command(self) -> str:

@@ -46,10 +46,10 @@ def isolated_environment(home: Path) -> dict[str, str]:
     """The environment of a set's commands: ours less its secrets, with `home` as a new home folder."""
     mask = Masker()
     env = {name: value for name, value in os.environ.items() if mask(value) == value}
-    return {**with_scratch_home(env, home), "PYTHONIOENCODING": "utf-8"}
+    return {**_with_scratch_home(env, home), "PYTHONIOENCODING": "utf-8"}
 
 
-def with_scratch_home(env: Mapping[str, str], home: Path) -> dict[str, str]:
+def _with_scratch_home(env: Mapping[str, str], home: Path) -> dict[str, str]:
     """Makes the folder `home`, and returns `env` pointed at it. Installed packages and toolchains are still found."""
     real = Path(os.path.expanduser("~"))
     folders = {"HOME": str(real), **{name: env.get(name) or str(real / below) for name, below in _XDG.items()}}

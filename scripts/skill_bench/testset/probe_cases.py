@@ -24,7 +24,7 @@ def probe_log(probe: Case, log: Log) -> Log:
 
 
 def read_probes(top: Fields, roots: Roots) -> list[Case]:
-    """A probe's id is always text, and defaults to its position: p1, p2."""
+    """Reads the set's probes as cases.  A probe's id is always text, and defaults to its position: p1, p2."""
     entries = top.entries("probes")
     if len(entries) > MAX_PROBES:
         top.log.error("too-large", f"the limit is {MAX_PROBES:,} probes. Split the set.")
