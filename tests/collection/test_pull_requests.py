@@ -227,3 +227,10 @@ def test_a_scaffold_script_is_a_change_only_if_it_was_edited(tmp_path, skills):
     assert run(tmp_path, skills, *SINCE)["skills"] == []
     write(case / "start.sh", "echo 2 > n.txt")
     assert "setup changed" in run(tmp_path, skills, *SINCE)["skills"][0]["changed_tests"][0]["detail"]
+
+
+def test_a_skill_that_moved_into_the_named_folder_is_not_new(tmp_path, skills):
+    moved = skills.rename(skills.with_name("kit"))
+    add_skill(moved, "beta", "Guess.")
+    result = run(tmp_path, moved, *SINCE, "--min-score", 0.1, expect=1)
+    assert column(result, "change") == {"beta": "changed"}

@@ -19,6 +19,12 @@ _SWITCHED_OFF = (f"core.hooksPath={os.devnull}", "core.fsmonitor=", "core.splitI
 class BaseVersion(NamedTuple):
     commit: str
     path: Path  # where the benched folder lay in that commit. It may not exist
+    top: Path  # of the copy
+    checkout: Path
+
+    def has_gone(self, folder: Path) -> bool:
+        """Whether a folder of the copy is no longer in the checkout."""
+        return not (self.checkout / folder.relative_to(self.top)).exists()
 
 
 @contextmanager
@@ -37,7 +43,7 @@ def base_version(path: Path, ref: str) -> Iterator[BaseVersion]:
         (copy / ".git").mkdir(parents=True)  # marks how far a skill's links may reach, as in the checkout
         for words in (["read-tree", commit], ["checkout-index", "--all", f"--prefix={copy.as_posix()}/"]):
             _git(top, f"{ref} could not be checked out", *words, GIT_INDEX_FILE=str(folder.parent / "index"))
-        yield BaseVersion(commit, copy / path.resolve().relative_to(top))
+        yield BaseVersion(commit, copy / path.resolve().relative_to(top), copy, top)
 
 
 def _git(folder: Path, failure: str, *words: str, **variables: str) -> str:

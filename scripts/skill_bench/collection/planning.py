@@ -24,6 +24,7 @@ from ..testset.source import read_source
 from ..workspace import files
 from ..workspace.installs import Install
 from ..workspace.iteration import Iteration
+from .base_version import BaseVersion
 from .changed_files import changed_files, dependencies
 from .changed_tests import ChangedTest, changed_tests
 from .members import Member, members_of
@@ -82,9 +83,9 @@ class Approved:
         return [each for each in (self.new, self.old, self.new_on_former_tests, self.old_on_former_tests) if each]
 
 
-def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Member, SkillChange]]:
-    """The skills that differ from those under `base`, in their files or their tests. A skill may have been moved."""
-    left = members_of(base) if base.is_dir() else []
+def changes_since(members: Sequence[Member], base: BaseVersion) -> Iterator[tuple[Member, SkillChange]]:
+    """The skills that differ from those of `base`, in their files or their tests. A skill may have been moved."""
+    left = members_of(base.path) if base.path.is_dir() else []
     partners: dict[Member, Member] = {}
     for identity in (attrgetter("name"), attrgetter("folder.name")):
         for member in members:
@@ -92,6 +93,10 @@ def changes_since(members: Sequence[Member], base: Path) -> Iterator[tuple[Membe
             if old and member not in partners:
                 partners[member] = old
                 left.remove(old)
+    if len(partners) < len(members):  # one that came from elsewhere in the repository is not new
+        gone = [each for each in members_of(base.top) if base.has_gone(each.folder)]
+        moved = {each.name: each for each in gone if not each.folder.is_relative_to(base.path)}
+        partners = {member: moved[member.name] for member in members if member.name in moved} | partners
     for member in members:
         if member not in partners:
             if not _ignored(member, [SKILL_FILE]):

@@ -46,7 +46,7 @@ def run(args: Namespace, options: unattended.Options) -> Reply:
     with nullcontext() if args.base is None else base_version(path, args.base) as base:
         chosen: list[tuple[Member, Optional[planning.SkillChange]]] = [(member, None) for member in members]
         if base:
-            chosen = list(planning.changes_since(members, base.path))
+            chosen = list(planning.changes_since(members, base))
         if not (members or chosen):
             raise BenchError(f"{path}: there is no {SKILL_FILE} in or below it. Name a skill, or a folder of skills.")
         if not (base or any(member.test_set for member in members)):
@@ -115,8 +115,10 @@ def _bench(approved: list[planning.Approved], result: Overview, args: Namespace,
 
 def _next_step(result: Overview) -> str:
     if result.base:
-        failed = any(row.fails for row in result.rows)
-        return "put right what is listed above, then repeat the command" if failed else "have any changed test reviewed"
+        if any(row.fails for row in result.rows):
+            return "put right what is listed above, then repeat the command"
+        has_changed_tests = any(row.planned.change and row.planned.change.tests for row in result.rows)
+        return "have the changed tests reviewed" if has_changed_tests else "nothing here stands against merging"
     for row in result.rows:
         if row.planned.problem:
             return command("validate", row.planned.member.folder)
