@@ -89,6 +89,7 @@ def _aimed(item: Item) -> bool:
 
 def _judge_files(item: Item, case: Case, answer: Answer) -> Finding:
     """Judges the files that `in` names. A missing file fails even a ban, since doing nothing must earn nothing."""
+    answer = produced.for_glob(case, answer, item.spec["in"])
     names = produced.matching(answer, item.spec["in"])
     if names and not produced.genuine(answer, names):
         return Finding("fail", produced.none_genuine(names))

@@ -32,7 +32,7 @@ def describe(item: Item) -> str:
 
 
 def judge(item: Item, case: Case, answer: Answer) -> Finding:
-    finding = _present(item.spec, answer)
+    finding = _present(item.spec, produced.for_glob(case, answer, item.spec["path"]))
     if item.spec.get("absent") and finding.verdict in ("pass", "fail"):
         return Finding("fail" if finding.verdict == "pass" else "pass", finding.evidence)
     return finding

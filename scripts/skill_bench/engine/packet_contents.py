@@ -107,7 +107,7 @@ class PacketContents:
             if item.id in item_ids and (glob := item.spec.get("in")):
                 given = produced.untouched(self.case, answer, glob)
                 untouched = [given.name] if given and given.name in available else []
-                targets[item.id] = produced.matching(answer, glob) or untouched
+                targets[item.id] = produced.matching(produced.for_glob(self.case, answer, glob), glob) or untouched
         return targets
 
     def _run_files(self, result_dir: str) -> Files:

@@ -13,8 +13,7 @@ from ...processes.execute import Finished, execute
 from ...processes.scratch_home import isolated_environment
 from ...processes.temporary import temporary_folder
 from ...testset.input_files import write_inputs
-
-CONVERSATION = "conversation.md"
+from .produced import CONVERSATION
 
 
 class Tree(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, Optional
 
@@ -11,6 +12,7 @@ from ...formats.secrets import is_secret_file
 from ...model import Answer, Case, Input
 from ..protocol import Finding
 
+CONVERSATION = "conversation.md"
 MISNAMED = "is empty or plain text, and not the kind of file that its name says."
 
 _VISIBLE = (".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -40,6 +42,13 @@ def matching(answer: Answer, glob: str) -> list[str]:
     """The produced files that a glob matches. As in .gitignore, one without a slash matches in any folder."""
     globs = [_segments(alternative) for alternative in _alternatives(glob.replace("\\", "/"))]
     return sorted(name for name in answer.files if any(_matches(parts, name.split("/")) for parts in globs))
+
+
+def for_glob(case: Case, answer: Answer, glob: str) -> Answer:
+    """The answer less our record of its conversation, unless the glob names that: "*.md" asks what the run made."""
+    if not (case.replies or case.user) or CONVERSATION in glob:
+        return answer
+    return replace(answer, files={name: path for name, path in answer.files.items() if name != CONVERSATION})
 
 
 def read(answer: Answer, names: Sequence[str]) -> tuple[dict[str, Document], list[str]]:
