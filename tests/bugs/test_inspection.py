@@ -21,7 +21,7 @@ from bug_kit import (
     summary,
 )
 
-from benchkit import COUNT, RIGHT, WRONG, approve, ask, bench, cli, write
+from benchkit import COUNT, RIGHT, WRONG, approve, ask, bench, cases, cli, make_skill, write
 from skill_bench.bugs import material
 
 
@@ -178,3 +178,10 @@ def test_no_defence_excuses_a_failed_item(tmp_path):
 
 def test_a_doubt_needs_its_reason(iteration):
     inspect(iteration, [{**MASKED, "stands": False}], expect=3)
+
+
+def test_a_conversation_that_never_took_place_leaves_the_skill_unproven(tmp_path):
+    checks = [{"type": "regex", "pattern": "412"}]
+    iteration = answered(make_skill(tmp_path, cases(1, checks=checks, replies=["North"])))
+    inspect(iteration, [])
+    assert assessed(iteration).headline == "Review: 6 runs did not go as the case asks (flagged not-honoured)"

@@ -108,6 +108,8 @@ def _unmeasured(iteration: Iteration, results: Sequence[RunResult], probed: Sequ
         yield f"no answer from {plural(missing, 'run')}"
     if undecided := sum(each.verdict not in DECIDED for result in results if result.valid for each in result.outcomes):
         yield f"no verdict on {plural(undecided, 'item')}"
+    if unlike := sum(any(flag.code == "not-honoured" for flag in result.flags) for result in results):
+        yield f"{plural(unlike, 'run')} did not go as the case asks (flagged not-honoured)"
     fired = [result.trace.fired for result in results if result.arm == WITH_SKILL]
     if fired.count(False) * 2 > len(fired):
         yield "most runs never loaded the skill"
