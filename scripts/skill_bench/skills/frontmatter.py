@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Optional
 
@@ -103,6 +104,7 @@ def _salvaged(entry: str) -> tuple[str, object]:
     return key, parsed[key] if isinstance(parsed, dict) else " ".join(rest.split())
 
 
+@lru_cache(maxsize=1024)  # each skill of a plugin reads the headers of all the others, several times
 def _as_claude_code_parses(source: str) -> object:
     """Parses a header as Claude Code does: on failure it quotes risky one-line values and tries again."""
     try:
