@@ -339,6 +339,15 @@ def test_another_model_must_show_the_bug_in_the_old_skill(old, tmp_path):
     assert (result["verdict"], [run["arm"] for run in runs]) == ("pass", ["old_skill"] * 3)
 
 
+def test_a_bug_that_another_model_never_shows_proves_no_fix_and_the_way_on_is_named(old, tmp_path):
+    file_brief(old, FIX)
+    new = bench(edited(tmp_path), right, options=["--model", "larger"])
+    cli("rebench", old, new, expect=3)
+    answer_all(new, right)
+    cli("check", new)
+    assert "Bench the old version on this model" in ask("rebench", old, new, expect=1)["next"]
+
+
 def test_a_failed_iteration_is_not_laundered_silently(old, tmp_path):
     skill = edited(tmp_path)
     broken = bench(skill, wrong_at(2, BOASTFUL))

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..regression import gate, rebench_text
+from ..regression.brief_lines import NOT_REPRODUCED
 from ..regression.comparison import Rebench
 from ..views.text import command
 from ..workspace.iteration import Iteration
@@ -43,6 +44,11 @@ def _next_step(result: Rebench, again: str, flags: str) -> str:
         return "put right the reason in the first line, then approve and re-bench again"
     if result.verdict == "undecided" and any(each.effect == "open" and each.after for each in result.comparison.probes):
         return "put right the script, or what it needs, of each probe with no verdict; then approve and re-bench again"
+    if result.verdict == "undecided" and any(NOT_REPRODUCED in line.account for line in result.comparison.lines):
+        return (
+            "the bug did not show here, so nothing proves the fix. Bench the old version on this model and runner, "
+            "with a case that shows the bug, and take that as OLD"
+        )
     if result.verdict == "undecided":
         return (
             "close each gap: `blind --force` for refused grades, `overrule` for what else has no verdict, "

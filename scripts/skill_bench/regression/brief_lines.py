@@ -13,6 +13,8 @@ from .comparison import BarInput, ItemChange, LineResult, ProbeChange
 from .item_comparison import MOST_LOST, lost, new_runs_at_worst
 from .staged import RunsNeeded, chance_of_luck, runs_to_trust_fix
 
+NOT_REPRODUCED = "the old version has not failed it on this model and runner"
+
 
 def judge_lines(
     rows: Mapping[ItemKey, ItemChange], probes: Sequence[ProbeChange], given: BarInput
@@ -75,7 +77,7 @@ def _beyond_luck(held: LineResult, row: ItemChange, runs: int, given: BarInput) 
         if not control.failures:
             needed = max(given.runs, runs_to_trust_fix(before)) - control.of
             may_ask = (given.confirm or not given.strict) and lost(row.confirming_old) <= MOST_LOST
-            account = f"{held.account}, but the old version has not failed it on this model and runner"
+            account = f"{held.account}, but {NOT_REPRODUCED}"
             wanted = RunsNeeded(needed, 0) if may_ask and needed > 0 else None
             return replace(held, effect="open", account=account, wanted=wanted)
         before = control
