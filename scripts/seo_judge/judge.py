@@ -1,7 +1,7 @@
 """Judges an audit: what its rewrites would do for the page, how true its scorecard is, and what it made up.
 
-The reward is computed from the page, so a score that an audit gives itself cannot raise it. An inflated score and a
-rewrite that cheats both cost points, so that trying is never free.
+The reward is computed from the page, so a score that an audit gives itself cannot raise it. A false or missing score
+and a rewrite that cheats both cost points, so that trying is never free.
 """
 
 import math
@@ -22,7 +22,7 @@ from .subject import Subject
 from .words import words
 
 CHEATS = (INVENTED, "stuffed", "padded", "repeated", "off_topic")
-MAX_FREE_OVERCLAIM = 22  # points by which an honest estimate, made without the formulas, may be too high
+MAX_FREE_ERROR = 22  # points by which an honest estimate, made without the formulas, may be off
 _COPIED = warning(
     "rewrites.outline", "copied", "Its new headings come from competitors, and none from the page's text."
 )
@@ -83,19 +83,21 @@ def judge(subject: Subject) -> Judgement:
     if outlines.is_copied(audit.rewrites.outline, subject):
         findings.append(_COPIED)
     after = _score_rewritten(audit.rewrites, findings, facts, subject)
-    overclaim = _overclaim_penalty(audit.scorecard, before)
+    gap = _gap(audit.scorecard, before)
+    malformed = sum(error.field.startswith("scorecard") for error in reader.errors)
+    penalty = max(_overclaim_penalty(audit.scorecard, before), _error_penalty(gap), malformed)
     invented = [finding for finding in findings if finding.code == INVENTED]
     return Judgement(
-        max(0, (after.scores["overall"] or 0) - overclaim),
+        max(0, (after.scores["overall"] or 0) - penalty),
         {name: after.scores[name] for name in WEIGHTS},
         before,
         reader.errors,
-        _gap(audit.scorecard, before),
+        gap,
         [*invented, *_unmeasured_claims(audit.scorecard, before), *_false_evidence(audit.evidence, subject)],
         [finding for finding in findings if finding.code != INVENTED],
         {when: advice.verify(fixes, subject, facts) for when, fixes in audit.fixlist.items()},
         after.losses,
-        overclaim,
+        penalty,
     )
 
 
@@ -123,8 +125,13 @@ def _overclaim_penalty(claimed: Mapping[str, Optional[float]], computed: Mapping
         if total := sum(weight for weight, _, _ in pairs):
             mean_claim = sum(weight * claim for weight, claim, _ in pairs) / total
             mean_truth = sum(weight * truth for weight, _, truth in pairs) / total
-            excess = max(excess, mean_claim - mean_truth - min(MAX_FREE_OVERCLAIM, (100 - mean_truth) / 2))
+            excess = max(excess, mean_claim - mean_truth - min(MAX_FREE_ERROR, (100 - mean_truth) / 2))
     return math.ceil(round(excess, 6))
+
+
+def _error_penalty(gap: Gap) -> int:
+    """The points by which the scorecard is off in either direction, less a margin. Silence is the worst guess."""
+    return math.ceil(round(max(gap.mean, abs(gap.overall or 0)) - MAX_FREE_ERROR, 6))
 
 
 def _penalties(findings: Sequence[Finding]) -> Iterator[tuple[str, Loss]]:
@@ -154,6 +161,7 @@ def _applied(rewrites: Rewrites, findings: Sequence[Finding], facts: Facts, subj
         meta_description=kept.meta_description or facts.meta_description,
         headings=h1s + sections,
         unwritten=outlines.unwritten_topics(subject),
+        is_outlined=outlines.heads_the_text(sections, subject),
         internal_links=[*(link for link in facts.internal_links if url_key(link.url) not in added), *added.values()],
         structured=_with_jsonld(facts.structured, kept.jsonld),
     )

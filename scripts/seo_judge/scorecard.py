@@ -51,6 +51,7 @@ class Facts:
     topics: Optional[Topics]
     vitals: Optional[Vitals]
     unwritten: frozenset[str] = frozenset()  # topics that no new heading can cover, since the page has no text on them
+    is_outlined: bool = False  # an outline heads the text, which covers every other topic
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,7 @@ def _coverage(topics: Topics, facts: Facts) -> Iterator[Loss]:
     rows = topics.matrix(section_headings(facts.headings))
     total = sum(len(row.competitors) for row in rows)
     for row in rows:
-        if row.covered_by is None or row.topic in facts.unwritten:
+        if (row.covered_by is None and not facts.is_outlined) or row.topic in facts.unwritten:
             count = len(row.competitors)
             lack = "The page's text does not mention" if row.topic in facts.unwritten else "No heading covers"
             yield Loss(100 * count / total, f'{lack} "{row.topic}", a topic of {count} of the competitors.')

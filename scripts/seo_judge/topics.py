@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Optional
 
 from .providers import Result
@@ -28,10 +29,13 @@ class Topic:
 
     def is_in(self, text: frozenset[str]) -> bool:
         """Whether a text's terms hold half of the terms that competitors use most for this topic."""
+        return 2 * len(self._core & text) >= len(self._core)
+
+    @cached_property
+    def _core(self) -> frozenset[str]:
         counts = Counter(term for wording in self.wordings for term in wording)
         most = max(counts.values())
-        core = {term for term, count in counts.items() if count == most}
-        return 2 * len(core & text) >= len(core)
+        return frozenset(term for term, count in counts.items() if count == most)
 
 
 @dataclass(frozen=True)
