@@ -110,3 +110,53 @@ def test_a_table_that_a_spreadsheet_saved_is_not_refused():
         saved = io.StringIO()
         csv.writer(saved).writerows([header, *rows])
         assert value_of(saved.getvalue()) == total, saved.getvalue()
+
+
+def notes_on(text):
+    return aggregate(read_sheet(Input("a.csv", content=text), SUM.columns), SUM, "a.csv")[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "region,amount,note\na,1,200\nb,2,450\nc,14,310\n",
+        "region,amount,note\na,12,50\nb,9,00\n",
+        "price,qty,amount,note\n1,050,3,20\n2,400,5,45\n",
+        "name,qty,amount,note\nSmith, John,2,40\nLi, Bo,3,75\n",
+    ],
+)
+def test_a_shift_that_every_row_shares_is_named(text):
+    (note,) = notes_on(text)
+    assert "every row has a pair such as" in note
+
+
+def test_a_shared_shift_that_no_sound_file_could_show_is_refused():
+    with pytest.raises(BenchError, match="every row has a pair"):
+        value_of("region,amount,note\na,$1,200.50\nb,$2,050.25\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "qty,amount\n5,200\n7,300\n",
+        "id,qty,amount\n1,200,5\n2,300,9\n",
+        "name, amount, note\nAnn, 4, late\nBo, 7, ok\n",
+        'name,amount,note\n"Smith, John",4,late\n"Li, Bo",7,ok\n',
+        "region,amount,age\na,12,50\nb,9,31\n",
+        "region,amount,code\na,12,250\nb,9,7\n",
+    ],
+)
+def test_a_sound_file_gets_no_word_of_a_shared_shift(text):
+    assert notes_on(text) == []
+
+
+@pytest.mark.parametrize("amounts", [("412", "323", "735"), ("19.99", "5.25", "25.24")])
+def test_a_last_row_that_adds_two_others_beyond_chance_is_refused(amounts):
+    text = "region,amount\nnorth,{}\nsouth,{}\nboth,{}\n".format(*amounts)
+    with pytest.raises(BenchError, match=r"line 4 .* may belong to the totals"):
+        value_of(text)
+    assert value_of(text, Query("sum", "amount", {}, totals="drop")) == float(amounts[-1])
+
+
+def test_small_multiples_of_one_price_are_data():
+    assert value_of("order,amount\na,19.99\nb,39.98\nc,59.97\n") == 119.94

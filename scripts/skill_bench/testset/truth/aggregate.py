@@ -12,7 +12,7 @@ from ...model import Truth
 from .cells import NO_VALUE, read_cell
 from .columns import numbers_in
 from .filters import Test, bare, row_test, worded
-from .misalignment import check_alignment
+from .misalignment import check_alignment, shared_shift
 from .spreadsheet import CsvRow, CsvTable, folded, is_remark
 from .totals import find_totals
 
@@ -44,7 +44,7 @@ class Query:
 def aggregate(sheet: CsvTable, query: Query, file_name: str) -> tuple[Truth, list[str]]:
     """The value, and remarks on whatever was assumed or left out on the way."""
     check_alignment(sheet)
-    notes = list(sheet.notes)
+    notes = [*sheet.notes, *shared_shift(sheet, query.columns)]
     rows = _selected(sheet, query, notes)
     value, used = _compute(sheet, query, rows, notes)
     subject = "rows" if query.column == ALL_ROWS else query.column

@@ -17,6 +17,7 @@ _THOUSANDS = re.compile(r"\d{3}(?:\.\d+)?\D{0,5}")
 _COMMA_IN_WORDS = re.compile(r"[^\W\d]\.?, [^\W\d]")
 _QUOTED = re.compile(r'"[^"]*"')
 _CENTS = re.compile(r"\d\d\D{0,5}")
+_ONLY_A_HALF = re.compile(r"0\d\d\.\d")  # neither a number nor a code is written so
 
 
 @lru_cache(maxsize=16)
@@ -36,6 +37,36 @@ def check_alignment(sheet: CsvTable) -> None:
     if not all(row.cells[-1] for row in rows):  # then a row that is split once too often can still fit the header
         _check_split_text(rows, numeric)
     _check_lengths(rows, sheet)
+
+
+def shared_shift(sheet: CsvTable, columns: Sequence[str]) -> list[str]:
+    """Notes a comma that may have split a cell in every row alike, if that would change one of these columns.
+
+    No row is left to compare with, and a sound file can look the same. So it is refused only for a half such as 050.25.
+    """
+    rows = [row for row in sheet.rows if not is_remark(row) and not has_total_label(row)]
+    if sheet.separator != "," or not columns or len(rows) < 2:
+        return []
+    for place in range(min(max(map(sheet.column, columns)) + 1, len(sheet.header) - 1)):
+        first, second = rows[0].cells[place : place + 2]
+        where = f"every row has a pair such as {first},{second} under {sheet.header[place]!r} and the next column"
+        remedy = "If that is one value, put it in quotes in each row: the columns after it are shifted."
+        if all(place in _splits(row, is_typed=True) for row in rows):
+            halves = [row.cells[place + 1] for row in rows]
+            if any(map(_ONLY_A_HALF.match, halves)):
+                raise BenchError(f"{where}. {remedy} If it is two, put a space after its comma.")
+            is_padded = any(half.startswith("0") for half in halves)
+            if is_padded or (place in map(sheet.column, columns) and all(map(_THOUSANDS.fullmatch, halves))):
+                return [f"{where}. {remedy}"]
+        elif all(_is_only_spaced_comma(row, place) for row in rows):
+            return [f"{where}, with a space after that comma only. {remedy}"]
+    return []
+
+
+def _is_only_spaced_comma(row: CsvRow, place: int) -> bool:
+    """Whether the row is like `Smith, John,5`, with a space after the comma at `place` and after no other."""
+    spaced = [piece.startswith(" ") for piece in _QUOTED.sub('""', row.text).split(",")[1:]]
+    return len(spaced) > max(place, 1) and spaced[place] and sum(spaced) == 1
 
 
 def _numeric_columns(rows: Sequence[CsvRow]) -> list[int]:

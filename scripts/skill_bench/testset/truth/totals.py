@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,8 +43,12 @@ def find_totals(sheet: CsvTable, indexes: tuple[int, ...], decimal: str) -> Tota
         return not all(row.cells[index] for index in usual)
 
     parts: dict[int, int] = {}  # for each line that adds up, how many rows it adds; 0 if only roughly
+    beyond_chance = set()
     for entries in _columns(sheet, indexes, decimal):
-        parts.update(_sums_above(entries, labelled, has_gaps))
+        sums = dict(_sums_above(entries, labelled, has_gaps))
+        if entries[-1][0].line in sums and not _may_be_chance(entries[-2][1], entries[-1][1]):
+            beyond_chance.add(entries[-1][0].line)
+        parts.update(sums)
         parts.update(_sum_below(entries))
     for row in (row for row in rows if row.line in labelled or row.line in parts):
         is_sure, is_labelled = has_total_label(row), row.line in labelled
@@ -54,7 +59,8 @@ def find_totals(sheet: CsvTable, indexes: tuple[int, ...], decimal: str) -> Tota
         elif is_sure or (is_labelled and is_marked and row is rows[-1]):
             totals.unproven.append(row)
         elif row.line in parts or row is rows[-1] or ((is_marked or is_in_foot) and _TOTAL_WORD.search(_label(row))):
-            (totals.likely if has_gaps(row) or parts.get(row.line, 0) > 2 else totals.doubtful).append(row)
+            is_likely = has_gaps(row) or parts.get(row.line, 0) > 2 or row.line in beyond_chance
+            (totals.likely if is_likely else totals.doubtful).append(row)
     likely = {*totals.likely, *_after({*totals.proven, *totals.unproven}, rows)}
     return totals._replace(likely=sorted(likely), doubtful=[row for row in totals.doubtful if row not in likely])
 
@@ -102,6 +108,11 @@ def _sums_above(
                 continue
         everything, section = everything + value, section + value
         in_all, in_section = in_all + 1, in_section + 1
+
+
+def _may_be_chance(part: Decimal, total: Decimal) -> bool:
+    """Whether both are small multiples of one unit, as in 100, 200, 300. 412, 323, 735 hardly happens by chance."""
+    return (Fraction(part) / Fraction(total)).denominator <= _SMALL
 
 
 def _sum_below(entries: Sequence[Entry]) -> Iterator[tuple[int, int]]:
