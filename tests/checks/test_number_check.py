@@ -228,3 +228,53 @@ def test_shuffled_fragments_never_crash_the_reader():
         text = " ".join(rng.sample(pieces, len(pieces)) if rng.random() < 0.5 else pieces[rng.randrange(3) :])
         label = rng.choice([row["label"], row["label"], "(", "%", "the"])
         assert finding(text, 5, label, column=row.get("column")).verdict != "error", text
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "meant"),
+    [
+        ("Duplicates: 12. After cleaning there are none.", "duplicates", 0),
+        ("Duplicates: 12\nRows: 900\n\nI cleaned the file, and none are left.", "duplicates", 0),
+        ("Duplicates: 12\n\nI removed the duplicates.", "duplicates", 0),
+        ("Duplicates: 12. They are gone.", "duplicates", 0),
+        ("Duplicates: 12\nLeft: none", "duplicates", 0),
+        ("Profit: 12. That is money we owe.", "profit", -12),
+        ("Change: 12\n\nSales fell.", "change", -12),
+        ("Change: 12. That is a fall over 300 days.", "change", -12),
+        ("重复: 12\n清理后剩三个。", "重复", 3),
+    ],
+)
+def test_words_that_may_change_a_plain_statement_send_it_to_a_grader(text, label, meant):
+    assert [finding(text, truth, label).verdict for truth in (12, meant)] == ["deferred"] * 2
+
+
+@pytest.mark.parametrize(
+    ("figure", "scale", "truth"),
+    [
+        ("one in five", 100, 20),
+        ("1 in 8", None, 0.125),
+        ("3 in every 4", 100, 75),
+        ("5 ft 11 in", 12, 71),
+        ("6'2", 12, 74),
+        ("十二", None, 12),
+        ("七千三百一十五", None, 7315),
+        ("两亿三千万零五", None, 230_000_005),
+    ],
+)
+def test_a_figure_that_only_a_reader_would_see_reaches_a_grader_and_passes(figure, scale, truth):
+    text = f"We make it {figure} overall."
+    assert finding(text, truth).verdict == "deferred"
+    verdicts = [number.compare(item_of(each), text, figure, scale, text).verdict for each in (truth, truth * 1.2)]
+    assert verdicts == ["pass", "fail"]
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [("We took roughly $1M.", 1_400_000), ("Some 30 came.", 34), ("Tickets 4205, 4206 and 4207 came twice.", 3)],
+)
+def test_a_coarse_rounding_or_a_list_is_not_called_nowhere(text, truth):
+    assert finding(text, truth).verdict == "deferred"
+
+
+def test_a_figure_that_is_halved_in_words_is_not_passed_by_code():
+    assert finding("Duplicates: 12. Half were false alarms.", 12, "duplicates").verdict == "deferred"

@@ -15,7 +15,7 @@ from ..errors import BenchError
 from ..formats.commas import with_fields_apart
 from ..formats.numbers import each_figure, loose_figures, shown, uses_decimal_comma
 from ..model import Answer, Case, Item
-from .number_match import SCALES, TIME_SCALES, TIME_UNIT, allowed_scale, could_give, gives
+from .number_match import SCALES, TIME_SCALES, TIME_UNIT, allowed_scale, could_give, gives, is_rounding
 from .number_plain import MAX_LENGTH, Label, Statement, in_output, in_reply, shortened
 from .number_quote import QuotedFigure, find_figure
 from .protocol import Finding
@@ -37,6 +37,7 @@ standing. Never work a figure out yourself."""
 
 MAX_NAME_LENGTH = 200
 _MAX_FIGURES = 2000  # among more, one is sure to match at some scale
+_SERIES = re.compile(r"(?<!\d)(?:\d+, #?){0,20}\d+(?=,? and #?\d)")  # "4205, 4206" of "4205, 4206 and 4207"
 # The same words whatever the cause, since a grader reads them and the cause could point to the true value.
 _DEFERRED = Finding("deferred", "The figure is not given in one plain statement, such as a `label: figure` line.")
 
@@ -125,6 +126,10 @@ def _may_hold(text: str, truth: float, tolerance: Optional[float]) -> bool:
         found = list(islice(each_figure(reading, uses_decimal_comma(text)), _MAX_FIGURES))
         if len(found) == _MAX_FIGURES or any(could_give(figure, truth, tolerance) for figure in found):
             return True
+        if tolerance is None and any(is_rounding(figure, truth) for figure in found):
+            return True
+    if any(series.count(", ") + 2 == truth for series in _SERIES.findall(text)):  # a count given by naming each
+        return True
     return any(
         could_give(figure, truth, tolerance, SCALES if figure.unit else [1, 100] if figure.step < 1 else [1])
         for figure in loose_figures(text)

@@ -57,6 +57,11 @@ def could_give(figure: Figure, truth: float, tolerance: Optional[float], scales:
     return any(gives(figure, signed, tolerance, hedged=True, scale=scale) for scale in scales)
 
 
+def is_rounding(figure: Figure, truth: float) -> bool:
+    """Whether the truth rounds to the figure, however coarsely: 1,400,000 does to "$1M"."""
+    return figure.value != 0 and abs(abs(figure.value) - abs(truth)) <= precision(figure, hedged=True) / 2
+
+
 def allowed_scale(scale: object) -> float:
     """The exact member of SCALES, or its negative, that a grader means by 60, "1/60" or 0.0167."""
     if scale is None or scale == "":

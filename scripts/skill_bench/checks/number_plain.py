@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Optional
 
-from ..formats.number_words import NUMBER_WORDS
+from ..formats.number_words import AMOUNT_WORDS, HAN, NUMBER_WORDS
 from ..formats.numbers import Figure, figures, loose_figures, uses_decimal_comma
 from .number_fields import NamedValue, parts
 from .number_match import SIZE_UNIT, TIME_UNIT, gives, is_hedged
@@ -37,7 +37,11 @@ _CAUTION_MARKS = re.compile(
 )
 # A field under such a name, as in "Final: 45,900", may be the same quantity again.
 _RESTATING = frozenset({"final", "after", "before", "my", "new", "real", "true", "adjusted", "net", "result", "answer"})
-_TELLING = frozenset({*_CAUTION_WORDS, *NUMBER_WORDS, "half"})
+# A sentence that opens so may go on about the figure before it: "That is a loss."
+_POINTING = frozenset({"that", "this", "it", "they", "these", "those", "which", "all", "after"})
+_SIGN_WORDS = frozenset({"negative", "minus", "loss", "deficit", "decrease", "decline", "drop", "fall", "fell", "down"})
+_QUALIFYING = frozenset({*AMOUNT_WORDS, *_SIGN_WORDS}) - {"any", "not", "without", "first"}  # too common to tell
+_TELLING = frozenset({*_CAUTION_WORDS, *NUMBER_WORDS, *_QUALIFYING})
 # Where the stated figure has a thousands mark, "Batch 1003" has none because it is a name.
 _ID = re.compile(r"\b(?!About|Around|Roughly|Only|Just|Maybe|So)[A-Z][a-z]+ (\d{4,})(?![.,]?\d)")
 _GROUPED = re.compile(r"\d,\d{3}")
@@ -104,6 +108,11 @@ def in_reply(text: str, label: Label) -> Optional[Statement]:
     statement = _agreed([_statement(part, label, decimal_comma) for part in named])
     if statement is None:
         return None
+    later = [
+        part for part in every[every.index(named[0]) + 1 :] if part.value.strip() and not label.names_exactly(part)
+    ]
+    if any(_may_qualify(part, label, is_next=part is later[0]) for part in later):
+        return None
     asides = []
     for part in every:
         mentions_label = label.is_in(f"{part.row} {part.column} {part.value}")
@@ -160,6 +169,17 @@ def _statement(part: NamedValue, label: Label, decimal_comma: bool) -> Optional[
     if before not in _HEDGES or (after and not is_unit and not is_noun) or figure.other is not None:
         return None
     return Statement(figure, part.source, bool(before), is_unit or figure.unit == "%")
+
+
+def _may_qualify(part: NamedValue, label: Label, is_next: bool) -> bool:
+    """Whether words after the statement could change it with no digit, as "After cleaning there are none" does."""
+    if _DIGIT.search(part.value) and (part.row or part.column) and not part.is_sentence:
+        return False  # its figures are weighed as rivals
+    text = f"{part.row} {part.value}"
+    words = _WORD.findall(text.lower())
+    if label.is_in(text) or not _QUALIFYING.isdisjoint(words) or (is_next and not _POINTING.isdisjoint(words[:1])):
+        return True
+    return any(figure.unit == "fraction" for figure in loose_figures(part.value)) or bool(re.search(HAN, part.value))
 
 
 def _is_other_field(part: NamedValue, decimal_comma: bool) -> bool:

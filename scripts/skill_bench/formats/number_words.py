@@ -1,6 +1,7 @@
-"""English numbers written in words: "forty-two", "two and a half million", "a dozen"."""
+"""Numbers written in English words, such as "forty-two" and "a dozen", or in Chinese numerals."""
 
 import re
+import unicodedata
 
 _UNITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _TEENS = ("ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
@@ -31,14 +32,17 @@ AMOUNT_WORDS: dict[str, float] = {
     **dict.fromkeys(("three quarters", "three-quarters"), 3 / 4),
 }
 
+_HAN_DIGITS, _HAN_PLACES, _HAN_GROUPS = "〇零一二两兩三四五六七八九", "十百千", "万萬亿億"
+HAN = rf"[{_HAN_DIGITS}{_HAN_PLACES}][{_HAN_DIGITS}{_HAN_PLACES}{_HAN_GROUPS}]{{0,24}}"
+
 _DIGIT = f"(?:{'|'.join(_UNITS)})"
-_SMALL = rf"(?:(?:{'|'.join(_TENS)})(?:[- ]{_DIGIT})?|{'|'.join(_TEENS)}|{_DIGIT})\b"
+SMALL = rf"(?:(?:{'|'.join(_TENS)})(?:[- ]{_DIGIT})?|{'|'.join(_TEENS)}|{_DIGIT})\b"
 _SCALE = r"(?:hundred|thousand|million|billion|trillion|dozen)\b"
 _HALF = r"(?:[ ]and[ ]a[ ]half)?"
 SPELLED = (
     r"(?:(?:(?<=to[ ]|is[ ]|as[ ]|of[ ]|at[ ])minus|negative)[ ])?"
-    rf"(?:{_SMALL}{_HALF}|(?:half[ ])?a(?=[ ]{_SCALE}))"
-    rf"(?:[ ]{_SCALE}(?:(?:,(?=[ ]\w+[ ]{_SCALE})|[ ]and)?[ ]{_SMALL})?){{0,8}}"
+    rf"(?:{SMALL}{_HALF}|(?:half[ ])?a(?=[ ]{_SCALE}))"
+    rf"(?:[ ]{_SCALE}(?:(?:,(?=[ ]\w+[ ]{_SCALE})|[ ]and)?[ ]{SMALL})?){{0,8}}"
     r"(?![- ](?:thirds?|quarters?[ ]of|fifths?)\b)(?:[ ]per[ ]?cent\b)?"
 )
 
@@ -58,3 +62,18 @@ def spelled_value(phrase: str) -> tuple[float, float]:
             total, group, step = total + (group or 1) * scale, 0.0, step * scale
     sign = -1 if phrase.casefold().startswith(("minus", "negative")) else 1
     return sign * (total + group), step
+
+
+def han_value(numerals: str) -> float:
+    """The value of what HAN matches: 7,315 for "七千三百一十五" and for "七三一五"."""
+    total = group = digits = 0.0
+    for numeral in numerals:
+        value = 2.0 if numeral in "两兩" else unicodedata.numeric(numeral)
+        if numeral in _HAN_GROUPS:
+            below = total % value
+            total, group, digits = total - below + (below + group + digits) * value, 0, 0
+        elif numeral in _HAN_PLACES:
+            group, digits = group + (digits or 1) * value, 0
+        else:
+            digits = digits * 10 + value
+    return total + group + digits

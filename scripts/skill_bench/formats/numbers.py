@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Optional
 
-from .number_words import AMOUNT_WORDS, MAGNITUDES, SPELLED, spelled_value
+from .number_words import AMOUNT_WORDS, HAN, MAGNITUDES, SMALL, SPELLED, han_value, spelled_value
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Figure:
     start: int
     end: int
     step: float = 1.0  # what its last digit is worth: 100000 in "1.2M"
-    unit: str = ""  # "%", "$" for any currency, "time", "fraction" or nothing
+    unit: str = ""  # "%", "$" for any currency, "time", "length", "fraction" or nothing
     spelled: bool = False
     other: Optional[float] = None  # a second reading, where one is as likely: "5m"
     is_year: bool = False  # it has the look of one; only its context can tell
@@ -87,6 +87,9 @@ _LOOSE = re.compile(
             (?P<sixtieths>[0-5]?\d)(?!\d|[.,]\d)(?::(?P<seconds>[0-5]\d)|\ ?(?:m|s|mins?|minutes?|seconds?)\b)?
       | (?<![\d.,/])(?:(?P<units>\d{{1,6}})(?:[ -]|(?=[¼-¾⅓-⅞])))?
             (?P<fraction>[¼-¾⅓-⅞]|(?:1/2|[12]/3|[13]/4|[1357]/8)(?![\d/]))
+      | (?<![\d.,])(?P<feet>\d{{1,3}})\ ?(?:ft\.?|feet|foot|['′]),?\ ?(?P<inches>1[01]|\d)(?!\d|[.,]\d)
+      | (?<![\d.,])\b(?P<share>\d{{1,2}}|{SMALL})\ in\ (?:every\ )?(?P<among>\d{{1,4}}(?!\w|[.,]\d)|{SMALL})
+      | (?P<han>{HAN})
       | (?<![A-Za-z\d])(?<!\d[.,])(?P<bare>\d{{1,15}})(?:st|nd|rd|th)?(?![A-Za-z\d]|[.,]\d)
       | \b(?P<word>{_AMOUNT_WORDS})\b""",
     re.VERBOSE | re.IGNORECASE,
@@ -122,7 +125,8 @@ def each_figure(text: str, decimal_comma: bool = False) -> Iterator[Figure]:
 def loose_figures(text: str) -> list[Figure]:
     """What is a figure only if a reader says so: "2:45" and "2h 45m" (both 2.75), "1½", "#3", "May 12", "none", "half".
 
-    The whole numbers among them may also be parts of what `figures` finds, as in "1 250".
+    So are "one in five" (0.2), "5 ft 6" (5.5) and "十二". The whole numbers among them may also be parts of what
+    `figures` finds, as in "1 250".
     """
     found = []
     for match in _LOOSE.finditer(text):
@@ -132,6 +136,16 @@ def loose_figures(text: str) -> list[Figure]:
         elif match["fraction"]:
             above, below = re.findall(r"\d+", unicodedata.normalize("NFKC", match["fraction"]))
             found.append(Figure(int(match["units"] or 0) + int(above) / int(below), *match.span(), 0.01, "fraction"))
+        elif match["feet"]:
+            found.append(Figure(int(match["feet"]) + int(match["inches"]) / 12, *match.span(), 1 / 12, "length"))
+        elif match["share"]:
+            share, among = (
+                int(each) if each.isdecimal() else spelled_value(each)[0] for each in match.group("share", "among")
+            )
+            if 0 < share < among:  # "one in five" is a rounding of anything nearer to it than to "one in six"
+                found.append(Figure(share / among, *match.span(), share / among / among, "fraction"))
+        elif match["han"]:
+            found.append(Figure(han_value(match["han"]), *match.span(), spelled=True))
         elif match["bare"]:
             found.append(Figure(int(match["bare"]), *match.span()))
         elif (amount := AMOUNT_WORDS.get(match["word"].lower())) is not None:
