@@ -2,10 +2,12 @@
 
 An item that fails now is a suspect. It is rerun in stages, and after each stage it is confirmed, cleared or rerun
 again. The first stage reruns only the new version, since most suspects are one-off slips. Confirming takes runs of
-both, since three lucky runs of the old version prove little.
+both, since three lucky runs of the old version prove little. The old version gets fewer until the last stage: that
+costs less, and luck seldom confirms a small fall early.
 
 Example: 3 of 3 before and 2 of 3 now. Three more runs make it 5 of 6, which clears it. At 3 of 6 the next stage is
-run, and 6 of 6 against 2 of 10 confirms it. tests/benchmarks/regression_bar.py measures the error rates.
+run. There 6 of 6 against 2 of 10 confirms it, and against 6 of 10 asks for another stage, where 12 of 16 clears it.
+tests/benchmarks/regression_bar.py measures the error rates.
 """
 
 import math
@@ -18,11 +20,11 @@ from ..scoring.statistics import chance_of_lead
 
 MOSTLY = Fraction(2, 3)  # an item that passed this often is a suspect after a single failure
 LARGE_FALL = Fraction(3, 10)  # a fall in the pass rate that makes a suspect wherever it starts
-CLEAR_RATE = Fraction(4, 5)  # a suspect is cleared if the new version passes this often,
-CLEAR_LEAD = Fraction(3, 20)  # or if the old version's rate is no further ahead than this
+CLEAR_RATE = Fraction(3, 4)  # a suspect is cleared if the new version passes this often,
+CLEAR_LEAD = Fraction(1, 10)  # or if the old version's rate is no further ahead than this
 BLOCK_CHANCE = 0.01  # it is confirmed if luck puts the old version so far ahead no more often than this
 BREAK_RUNS = 3  # always passing, then never passing, is a clear break from this many runs of each version
-STAGES = ((3, 6), (6, 10), (12, 15), (20, 20), (30, 30))  # runs in all, of the old version and of the new
+STAGES = ((3, 6), (6, 10), (8, 16), (15, 30), (36, 36))  # runs in all, of the old version and of the new
 LUCK = 0.05  # a fix is rerun until its bug would stay away by luck no more often than this,
 MOST_FIX_RUNS = 20  # or this many times
 
