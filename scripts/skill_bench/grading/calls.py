@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Optional
 
@@ -17,6 +18,8 @@ WITHHELD = "[withheld: it may hold secrets]"
 
 _READING_TOOLS = ("Read", "Glob", "Grep", "LS")
 _READING_COMMAND = re.compile(r"(?:cat|ls|head|tail|find|grep|wc|cd|echo|sed -n)(?:\s(?:2>|[^>])*)?")
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
+_ELSEWHERE = ("/", "~", "$", "../..")  # how a path starts that leads out of the skills' folder
 _PATH_KEYS = ("file_path", "path", "notebook_path")
 
 
@@ -38,13 +41,35 @@ class SkillLoading:
             return None if any(self._folder.search(str(value)) for value in call.input.values()) else call
         steps = [step.strip() for step in re.split(r"&&|[;|\n]", str(call.input.get("command", ""))) if step.strip()]
         reading = [step for step in steps if _READING_COMMAND.fullmatch(step)]
-        about_skill = [step for step in reading if self._folder.search(step)]
-        if about_skill and len(reading) == len(steps):
+        of_skill = list(self._are_the_skills(reading))
+        if len(reading) == len(steps) and all(of_skill) and any(map(self._folder.search, steps)):
             return None
-        if all(step.startswith("cd") for step in about_skill):
+        if not any(of_skill):
             return call
         lines = (line for line in call.result.splitlines() if line.strip() not in self._lines)
         return replace(call, result="\n".join(lines))
+
+    def _are_the_skills(self, steps: Sequence[str]) -> Iterator[bool]:
+        """For each path that these reading commands read, whether it is in the skill's folder."""
+        is_inside = False
+        for step in steps:
+            for path in _paths(step):
+                is_skills = bool(self._folder.search(path)) or (is_inside and not path.startswith(_ELSEWHERE))
+                if step.startswith("cd"):
+                    is_inside = is_skills
+                else:
+                    yield is_skills
+
+
+def _paths(step: str) -> list[str]:
+    """The files and folders that a reading command names. A bare number is taken for an option's value."""
+    name, *words = (word.strip("\"'") for word in _WORD.findall(step))
+    if name == "find":
+        words = list(takewhile(lambda word: not word.startswith("-"), words))
+    operands = [word for word in words if not re.fullmatch(r"-.*|2>.*|/dev/null|\+?\d+", word)]
+    if name in ("ls", "find"):
+        return operands or ["."]
+    return [] if name == "echo" else operands[1:] if name in ("grep", "sed") else operands
 
 
 def show_calls(
