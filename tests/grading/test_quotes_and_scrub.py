@@ -165,3 +165,15 @@ def test_a_quote_from_a_json_file_may_start_after_an_escaped_line_break():
     assert (
         source.holds("I bought a kettle.") and source.holds(r"this:\n\nI bought") and source.holds("this:\n\nI bought")
     )
+
+
+@pytest.mark.parametrize("loss", ["-$500", "\u2212\u20ac500", "\u2013$500", "\u2013500", "-US$ 500", "-EUR 500", "-.5"])
+def test_a_quote_cannot_turn_a_loss_into_a_profit(loss):
+    lost, gained = f"Net result: {loss}", f"Net result: {loss[1:]}"
+    assert QuoteSource([lost]).holds(lost) and QuoteSource([lost]).holds(f"-{loss[1:]}")
+    assert not QuoteSource([lost]).holds(gained) and not QuoteSource([gained]).holds(lost)
+
+
+@pytest.mark.parametrize("answer", ["$5-$500", "$5\u2013$500", "- $500", "Rent - $500", "Rent --$500"])
+def test_a_range_a_bullet_or_a_dash_is_no_minus(answer):
+    assert QuoteSource([answer]).holds("$500")

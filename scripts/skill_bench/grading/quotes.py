@@ -15,8 +15,12 @@ _ELLIPSIS = re.compile(r"\[?(?:\.\s?){2}\.\]?")
 # What a reader passes over: a link's target, a simple tag, a line break as JSON or code spells it, a list's numbers.
 _UNREAD = re.compile(r"\]\([^()\s]{0,2000}\)|</?[a-z]{1,10} ?/?>|\\[nrt]|^ {0,12}\d{1,3}[.)] ", re.M)
 _UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af"  # scripts that join words or particles with no space
+_CURRENCY = "$\u20a0-\u20cf\u00a3\u00a5"
+# A minus, or an en dash set as one, with any currency between it and its digits: -$5, -US$ 5, -EUR 5.
+_SIGN = re.compile(rf"(?<![\w%-])[-\u2013]((?:[A-Z]{{0,3}}[{_CURRENCY}]|[A-Z]{{3}}) ?)?(?=\.?\d)")
 _TOKEN = re.compile(
-    rf"(?<![\w%])-?\d+(?:[.,]\d+)*|[{_UNSPACED}]|[^\W_{_UNSPACED}]+|[$%\u20a0-\u20cf\u00a3\u00a5\u2190-\u21ff\u2600-\u27bf\U0001f000-\U0001faff]"
+    rf"(?<![\w%])(?:-\.?)?\d+(?:[.,]\d+)*|[{_UNSPACED}]|[^\W_{_UNSPACED}]+|"
+    rf"[%{_CURRENCY}\u2190-\u21ff\u2600-\u27bf\U0001f000-\U0001faff]"
 )
 _IGNORED = str.maketrans({"\u2212": "-", "*": "", "`": "", "\\": "", "\u00ad": "", "\u200b": ""})
 
@@ -42,7 +46,7 @@ class QuoteSource:
 
 
 def _words(text: str) -> str:
-    folded = unicodedata.normalize("NFKC", text).translate(_IGNORED).casefold()
+    folded = _SIGN.sub(r"\1 -", unicodedata.normalize("NFKC", text).translate(_IGNORED)).casefold()
     return f" {' '.join(_TOKEN.findall(folded))} "
 
 
