@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Optional
 
@@ -10,6 +11,7 @@ TableRow = tuple[str, ...]
 
 _BAR = re.compile(r"[|│┃║](?<!\\.)")
 _RULE_MARKS = "-:=+| \t─━═┼├┤┌┐└┘┬┴╞╡╪│"
+_SAMPLE = 65_536  # characters from which a separator is chosen
 _GAP = re.compile(r"\s{2,}|\t")
 
 
@@ -44,11 +46,29 @@ def grid(lines: Sequence[str]) -> list[TableRow]:
     return []
 
 
+def separator_of(text: str) -> str:
+    """The separator that cuts the largest share of a CSV's rows into the same number of cells. Raises csv.Error.
+
+    A tie goes to the tab, then the semicolon, since values hold those less often than commas.
+    """
+
+    def evenness(separator: str) -> float:
+        widths = _widths(text[:_SAMPLE], separator)
+        rows = Counter(width for width in widths if width > 1)
+        return max(rows.values()) / len(widths) if rows else 0
+
+    best = max("\t;,", key=evenness)
+    return best if evenness(best) else ","
+
+
+def _widths(text: str, separator: str) -> list[int]:
+    return [len(row) for row in csv.reader(io.StringIO(text), delimiter=separator) if "".join(row).strip()]
+
+
 def record_count(text: str) -> Optional[int]:
     """The rows of a CSV below its header, without blank ones and titles. None if it cannot be parsed."""
-    separator = max(",;\t", key=text[:4096].count)
     try:
-        widths = [len(row) for row in csv.reader(io.StringIO(text), delimiter=separator) if "".join(row).strip()]
+        widths = _widths(text, separator_of(text))
     except csv.Error:
         return None
     header = next((index for index, width in enumerate(widths[:5]) if width > 1), 0)

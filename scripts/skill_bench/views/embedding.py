@@ -10,6 +10,7 @@ from typing import Union
 
 from ..formats.documents import MAX_BYTES, document_text, is_binary_name
 from ..formats.secrets import is_secret_file, mask
+from ..formats.tables import separator_of
 from . import html, marks, prose
 from .html import Html, remark, tag
 from .marks import Mark
@@ -63,41 +64,45 @@ class Embedder:
             return remark(f"{name}: withheld, since such a file holds secrets."), set()
         size = len(source) if isinstance(source, bytes) else source.stat().st_size
         body, placed = remark(f"Not shown: it is over {MAX_BYTES // 10**6} MB."), set[str]()
+        is_cut = False
         if size <= MAX_BYTES:
             data = source if isinstance(source, bytes) else source.read_bytes()
-            body, placed = self._body(name, data, redact, quotes)
+            if (text := document_text(name, data)) is None:
+                body = _binary(name, data)
+            else:
+                text = redact(mask(text))
+                body, placed = _text_body(name, text, size, quotes)
+                is_cut = len(text) > MAX_CHARACTERS or (_is_table(name) and len(_rows(text)[1:]) > MAX_ROWS)
         if len(body) > self._room:
             body, placed = remark(f"Not shown: a page holds {MAX_PAGE_BYTES // 10**6} MB of files."), set()
         else:
             self._room -= len(body)
         summary = html.join([redact(name), tag("span", f" {_size(size)}", class_="soft")])
-        is_whole = not body.startswith("<p") and size <= MAX_FILE_BYTES and not name.lower().endswith(_OFFICE)
+        is_whole = not (is_cut or body.startswith("<p") or size > MAX_FILE_BYTES or name.lower().endswith(_OFFICE))
         original = [remark(html.file_link("The file, in the workspace", link))] if link and not is_whole else []
         return html.folded(summary, body, *original, opened=opened or bool(placed), class_="file"), placed
 
-    def _body(
-        self, name: str, data: bytes, redact: Callable[[str], str], quotes: Sequence[Mark]
-    ) -> tuple[Html, set[str]]:
-        text, suffix = document_text(name, data), PurePosixPath(name).suffix.lower()
-        if text is None:
-            return _binary(name, data), set()
-        text = redact(mask(text))
-        if suffix in (".csv", ".tsv"):
-            return pane(text, quotes, lambda rows: _table(rows, whole=bool(quotes)))
-        source, placed = pane(
-            text, quotes, prose.render if suffix == ".md" or is_binary_name(name) else prose.preformatted
-        )
-        if suffix not in (".html", ".htm", ".svg"):
-            return source, placed
-        if len(data) > MAX_FILE_BYTES:
-            preview = _too_large()
-        elif suffix == ".svg":
-            preview = _picture(name, "svg+xml", text.encode("utf-8", "replace"))
-        else:
-            content = _FRAME_START + _REACHES_OUT.sub("<br hidden ", text)
-            frame = tag("template", tag("iframe", sandbox="", srcdoc=content, title=name))
-            preview = html.join([frame, remark("Shown without its scripts, links or other files.")])
-        return html.join([preview, html.folded("Source", source, opened=bool(placed))]), placed
+
+def _is_table(name: str) -> bool:
+    return name.lower().endswith((".csv", ".tsv"))
+
+
+def _text_body(name: str, text: str, size: int, quotes: Sequence[Mark]) -> tuple[Html, set[str]]:
+    suffix = PurePosixPath(name).suffix.lower()
+    if _is_table(name):
+        return pane(text, quotes, lambda rows: _table(rows, whole=bool(quotes)))
+    source, placed = pane(text, quotes, prose.render if suffix == ".md" or is_binary_name(name) else prose.preformatted)
+    if suffix not in (".html", ".htm", ".svg"):
+        return source, placed
+    if size > MAX_FILE_BYTES:
+        preview = _too_large()
+    elif suffix == ".svg":
+        preview = _picture(name, "svg+xml", text.encode("utf-8", "replace"))
+    else:
+        content = _FRAME_START + _REACHES_OUT.sub("<br hidden ", text)
+        frame = tag("template", tag("iframe", sandbox="", srcdoc=content, title=name))
+        preview = html.join([frame, remark("Shown without its scripts, links or other files.")])
+    return html.join([preview, html.folded("Source", source, opened=bool(placed))]), placed
 
 
 def _binary(name: str, data: bytes) -> Html:
@@ -118,16 +123,22 @@ def _picture(name: str, kind: str, data: bytes) -> Html:
     return Html(f'{start} src="data:image/{kind};base64,{base64.b64encode(data).decode()}">')
 
 
+def _rows(text: str) -> list[list[str]]:
+    """The rows of delimited text, or none if it cannot be parsed."""
+    try:
+        return list(csv.reader(io.StringIO(text), delimiter=separator_of(text), strict=True))
+    except csv.Error:
+        return []
+
+
 def _table(text: str, *, whole: bool) -> Html:
     """Delimited text as a table. With `whole`, rows past the limit follow as text, since a quote may be there."""
-    try:
-        delimiter = max(",;\t", key=text.partition("\n")[0].count)
-        header, *rows = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
-    except (csv.Error, ValueError):
+    if not (parsed := _rows(text)):
         return prose.preformatted(text)
+    header, *rows = parsed
     table, rest = html.table(header, rows[:MAX_ROWS]), rows[MAX_ROWS:]
     if rest and whole:
-        return html.join([table, prose.preformatted("\n".join(map(delimiter.join, rest)))])
+        return html.join([table, prose.preformatted("\n".join(map(separator_of(text).join, rest)))])
     return (
         html.join([remark(f"The first {MAX_ROWS} rows; {len(rest):,} more are not shown."), table]) if rest else table
     )
