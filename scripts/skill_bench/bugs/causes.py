@@ -81,9 +81,10 @@ class Causes:
     def _earlier(self) -> dict[str, Earlier]:
         """Whether each earlier bug is fixed, by its id.
 
-        A bug is not fixed if any inspector says so or reports it again, or if the skill has not changed.
+        A bug is not fixed if any inspector says so or reports it again, or if the skill has not changed. An entry
+        that says that the bug does not stand, and blames nothing on it, is no report.
         """
-        reported = {finding.id for finding in self.inspection.findings}
+        reported = {each.id for each in self.inspection.findings if not each.doubt or each.failures or each.probes}
         answers = {}
         for fix in sorted(self.inspection.fixes, key=lambda fix: not fix.fixed):
             seen = self.seen.get(fix.bug)

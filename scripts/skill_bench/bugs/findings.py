@@ -85,15 +85,19 @@ class Verified:
         except FindingRefused as refusal:
             self.problems.append(f"{where}: {refusal}")
 
-    def _finding(self, row: _Entry) -> ReportedBug:
+    def _finding(self, row: _Entry) -> Optional[ReportedBug]:
         """Verifies one reported bug, or refuses it.
 
-        A listed bug needs only its id. An id that is neither listed nor "new" counts as none.
+        A listed bug needs only its id. An id that is neither listed nor "new" counts as none. An entry that only
+        says of a bug whose wording is gone that it does not stand reports nothing, and gives None.
         """
         given = _text(row, "id")
         known = self._known.get(given)
         if known is None and given.startswith("B-") and not _text(row, "wording"):
             raise FindingRefused(f"no listed bug has the id {given}")
+        is_gone = known is not None and given in self._causes.seen and not self._subject.line(known.file, known.wording)
+        if is_gone and _doubt(row) and not any(map(row.get, ("failures", "probes", "probe"))):
+            return None
         title = " ".join(_text(row, "title").split()) or (known.title if known else "")
         severity = _text(row, "severity").lower() or (known.severity if known else "")
         if not title or severity not in SEVERITIES:

@@ -66,7 +66,8 @@ write its author's best `defence`, then say whether the bug `stands`. It does no
    It stands if the skill breaks its own word, states what is false, crashes or gives a wrong result on an input that \
 it claims to take, has the model invent, mislead or destroy, or makes a run that obeys it fail an item, \
 since the items are what its author wants. For these, that the author wrote it on purpose is no \
-defence. Give every listed bug an entry, with the evidence that you find. Leave out a new one that does not stand.
+defence. Give every listed bug an entry, with the evidence that you find, but for an earlier one that is now \
+fixed: that goes only under `earlier`. Leave out a new one that does not stand.
 
 Report one entry for each cause, however many runs it harmed. Two causes on one line are two entries. Report only \
 what you can show to be wrong: style, taste, missing features and risks that need a far-fetched input are not bugs. \
