@@ -153,3 +153,9 @@ def test_a_case_that_needs_an_agent_is_refused_up_front(tmp_path, api, fields, w
     iteration = approve(make_skill(tmp_path, cases(1, **fields)), "--model", "m-1")
     assert words in cli("batch", iteration, "--yes", expect=2).err
     assert api.creates == 0
+
+
+def test_the_next_step_keeps_the_chosen_options_while_a_batch_is_out(iteration, api):
+    api.hold_batches = True
+    chosen = "--grader-model a --grader-model b --max-tokens 100"
+    assert ask("batch", iteration, *chosen.split(), "--yes", expect=3)["next"].endswith(chosen)

@@ -181,3 +181,8 @@ def test_a_python_check_that_cannot_run_is_named_before_any_run_is_paid_for(tmp_
     write(tmp_path / "parcel-notes/evals/mine.py", "def ok(answer, context): return True")
     skill = make_skill(tmp_path, cases(1, checks=[{"type": "python", "module": "evals/mine.py", "function": "ok"}]))
     assert "wrong parameters" in cli("approve", skill / "evals/evals.json", "--workspace", tmp_path / "work").out
+
+
+def test_a_smoke_test_never_asks_for_a_sub_agent(tmp_path):
+    iteration = approve(make_skill(tmp_path, cases(1)), "--smoke")
+    assert ask("status", iteration)["next"].startswith("do what each line says yourself; then ")

@@ -56,7 +56,7 @@ def execute(args: argparse.Namespace) -> Reply:
                 if not batches.out(iteration):
                     return report.reply(iteration)
             if not args.wait:
-                return _still_out(iteration, batches.out(iteration))
+                return _still_out(batches.out(iteration), _again(iteration, args))
         time.sleep(POLL_SECONDS)
 
 
@@ -100,11 +100,16 @@ def _estimate(draft: batches.Draft, max_tokens: int) -> str:
     )
 
 
-def _estimated(iteration: Iteration, draft: batches.Draft, args: argparse.Namespace) -> Reply:
+def _again(iteration: Iteration, args: argparse.Namespace, *more: str) -> str:
+    """This command with the options that shape its requests. They are not stored, so each next step repeats them."""
     given = [("--model", args.model), *(("--grader-model", model) for model in args.grader_model)]
     given.append(("--max-tokens", args.max_tokens != batch.DEFAULT_MAX_TOKENS and args.max_tokens))
-    given.append((draft.missing_option, draft.missing_option and "MODEL_ID"))
-    step = command("batch", iteration.path, *(word for pair in given if pair[1] for word in pair), "--yes")
+    return command("batch", iteration.path, *(word for pair in given if pair[1] for word in pair), *more)
+
+
+def _estimated(iteration: Iteration, draft: batches.Draft, args: argparse.Namespace) -> Reply:
+    missing = [draft.missing_option, "MODEL_ID"] if draft.missing_option else []
+    step = _again(iteration, args, *missing, "--yes")
     later = " Grading and the inspection come after, as batches of their own." if draft.noun == "run" else ""
     estimate = {
         "requests": len(draft.requests),
@@ -115,10 +120,9 @@ def _estimated(iteration: Iteration, draft: batches.Draft, args: argparse.Namesp
     return Reply(text, {"estimate": estimate, "batches": [], "next": step}, PENDING)
 
 
-def _still_out(iteration: Iteration, ledger: Sequence[batches.Sent]) -> Reply:
+def _still_out(ledger: Sequence[batches.Sent], step: str) -> Reply:
     unconfirmed = "A batch that the API never confirmed, and that is being looked for"
     lines = [f"{sent.id or unconfirmed}: {plural(len(sent.custom_ids), 'request')} out" for sent in ledger]
-    step = command("batch", iteration.path)
     listed = [{"id": sent.id or None, "requests": len(sent.custom_ids)} for sent in ledger]
     text = "\n".join([*lines, f"Next: most batches end within an hour; then {step}"])
     return Reply(text, {"estimate": None, "batches": listed, "next": step}, PENDING)

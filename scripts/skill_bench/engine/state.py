@@ -15,6 +15,7 @@ Job = Union[Run, Packet, InspectionJob]  # work that waits for an agent
 
 # In the loop's order. `run`, `grade` and `read` wait for agents; each of the others is a command.
 Step = Literal["run", "check", "blind", "grade", "read", "inspect", "report"]
+_AGENTS = {"run": "sub-agent", "grade": "grader", "read": "inspector"}
 
 
 def noun_for(job: Job) -> str:
@@ -59,13 +60,13 @@ class State(NamedTuple):
             return command(
                 "batch" if runner == "batch" else "run", path, *["--agent-command", "CMD"] * (runner == "command")
             )
-        if self.step == "run":
-            serve = f"keep {command('serve', path)} running in the background; " * iteration.site_dir.is_dir()
-            return f"{serve}start one fresh sub-agent on each line; when they have returned, {self.afterwards}"
-        if self.step in ("grade", "read"):
-            agent = "grader" if self.step == "grade" else "inspector"
-            return f"start one fresh {agent} on each line; when they have returned, {self.afterwards}"
-        return command(self.step, path)
+        if self.step not in _AGENTS:
+            return command(self.step, path)
+        is_served = self.step == "run" and iteration.site_dir.is_dir()
+        serve = f"keep {command('serve', path)} running in the background; " * is_served
+        if iteration.manifest.smoke:
+            return f"{serve}do what each line says yourself; then {self.afterwards}"
+        return f"{serve}start one fresh {_AGENTS[self.step]} on each line; when they have returned, {self.afterwards}"
 
     @property
     def first_step(self) -> str:
