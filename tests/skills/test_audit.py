@@ -6,6 +6,7 @@ from skill_folders import link, make_skill
 from skill_bench.commands import main
 from skill_bench.skills.audit import audit
 
+TRIED = "\n    try:\n        import yaml\n    except ImportError:\n        return "
 HELD = {"scripts/sum.py": "import csv\n", "references/forms.md": "Fill them in."}
 STANDARD, OFFLINE = "Python standard library only.", "It needs no network access."
 
@@ -91,6 +92,8 @@ def test_a_link_that_leads_outside_is_a_finding(tmp_path):
         ("No third-party dependencies.", "a.py", "def f():\n    from yaml import load", "dependency"),
         ("Uses only the Python standard library.", "a.py", "importlib.import_module('numpy')", "dependency"),
         (STANDARD, "a.py", "try:\n    import lxml\nexcept ImportError:\n    sys.exit(1)", "dependency"),
+        (STANDARD, "a.py", f"def main():{TRIED}1", "dependency"),
+        (STANDARD, "a.py", f"def cli():{TRIED}FAILED\nraise SystemExit(cli())", "dependency"),
         (STANDARD, "a.py", "import pandas\nnewer syntax than ours", "dependency"),
         (STANDARD, "tool", "#!/usr/bin/env python3\nimport pandas", "dependency"),
         ("Standard library only, except pytest for tests.", "a.py", "import pandas", "dependency"),
@@ -116,6 +119,8 @@ def test_a_broken_promise(audited, body, name, source, code):
         ("Sum it.", "import requests"),
         (STANDARD, "import csv, tomllib, msvcrt, fcntl, sum\nfrom . import x\nfrom scripts import sum"),
         (STANDARD, "try:\n    import ujson\nexcept ImportError:\n    import json"),
+        (STANDARD, f"def workers():{TRIED}1"),
+        (STANDARD, f"def main():{TRIED}plain()"),
         (STANDARD, "if TYPE_CHECKING:\n    import pandas"),
         (STANDARD, "text = '''\nimport pandas\n'''"),
         (f"{STANDARD} Charts are optional, and need matplotlib.", "import matplotlib"),
@@ -254,3 +259,9 @@ def test_the_command_exits_1_on_a_finding_and_runs_nothing(tmp_path, capsys):
 def test_a_sample_page_that_the_skill_names_gives_rules_but_makes_no_claims(audited):
     found = audited("Follow `examples/memo.md`.", {"examples/memo.md": "Never use emoji. Run `scripts/theirs.py`."})
     assert [rule.text for rule in found.rules] == ["Never use emoji."] and not found.findings
+
+
+def test_nodes_own_modules_are_no_dependencies(audited):
+    modules = ("inspector/promises", "repl", "diagnostics_channel", "trace_events", "domain", "wasi", "punycode")
+    source = "\n".join(f"require('{name}')" for name in modules)
+    assert audited("Zero dependencies.", {**HELD, "scripts/a.js": source}).findings == ()

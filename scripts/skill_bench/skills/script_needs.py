@@ -21,12 +21,12 @@ Kind = Literal["package", "network"]
 _SOMETIMES_STANDARD = """
     annotationlib compression tomllib aifc asynchat asyncore audioop cgi cgitb chunk crypt distutils imghdr imp lib2to3
     nntplib pipes smtpd sndhdr telnetlib uu xdrlib msvcrt nt winreg winsound _winapi fcntl grp posix pwd readline
-    resource syslog termios tkinter turtle ensurepip venv
+    resource syslog termios tkinter turtle ensurepip venv binhex mailcap msilib nis ossaudiodev spwd sunau
 """
 _NODE_STANDARD = """
     assert async_hooks buffer child_process cluster console constants crypto dgram dns events fs http http2 https module
     net os path perf_hooks process querystring readline stream string_decoder timers tls tty url util v8 vm
-    worker_threads zlib
+    worker_threads zlib diagnostics_channel domain inspector punycode repl sys trace_events wasi
 """
 _NETWORK_MODULES = """
     urllib.request urllib2 urllib3 http.client xmlrpc.client ftplib smtplib imaplib poplib telnetlib requests httpx
@@ -34,7 +34,7 @@ _NETWORK_MODULES = """
 """
 _NODE_NETWORK = frozenset({"https", "http2", "axios", "node-fetch", "got", "undici", "openai"})
 _STARTING = frozenset({"run", "call", "check_call", "check_output", "Popen", "system", "popen"})
-_STOPPING = frozenset({"exit", "_exit", "error", "die", "fail"})
+_STOPPING = frozenset({"exit", "_exit", "quit", "abort", "error", "die", "fail"})
 
 _DOWNLOAD = re.compile(r"(?:^|[;&|(`]|\b(?:then|do|if|sudo) )\s*(curl|wget|git clone|pip3? install|npm install)\s")
 _DOCSTRING = re.compile(r"(?:#[^\n]*\n|\n)*r?(\"{3}|'{3})(.*?)\1", re.DOTALL)
@@ -135,7 +135,8 @@ def _python(name: str, source: str) -> Iterator[Need]:
                 yield from _imported([imported[1]], name, number, is_optional=False)
         return
     nodes = list(ast.walk(tree))
-    optional = {inner for node in nodes for statement in _dispensable(node) for inner in ast.walk(statement)}
+    exits = _failing_returns(nodes)
+    optional = {inner for node in nodes for statement in _dispensable(node, exits) for inner in ast.walk(statement)}
     has_sockets = any(isinstance(node, ast.alias) and node.name == "socket" for node in nodes)
     for node in nodes:
         if isinstance(node, (ast.Import, ast.ImportFrom, ast.Call)):
@@ -165,7 +166,25 @@ def _imported(modules: list[str], file: str, line: int, *, is_optional: bool) ->
                 yield Need("network", client, file, line)
 
 
-def _dispensable(node: ast.AST) -> list[ast.stmt]:
+def _failing_returns(nodes: list[ast.AST]) -> set[ast.AST]:
+    """The returns by which the script gives up: those in `main`, or in a function whose result is its exit status.
+
+    `return 0` and `return fallback()` carry on. So does a return elsewhere, which gives its caller a default.
+    """
+    exits = [node for node in nodes if isinstance(node, ast.Call) and _called(node) in ("exit", "SystemExit")]
+    entries = {"main", *(_called(given) for call in exits for given in call.args if isinstance(given, ast.Call))}
+    return {
+        inner
+        for node in nodes
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and node.name in entries
+        for inner in ast.walk(node)
+        if isinstance(inner, ast.Return)
+        and not isinstance(inner.value, ast.Call)
+        and not (isinstance(inner.value, ast.Constant) and inner.value.value == 0)
+    }
+
+
+def _dispensable(node: ast.AST, exits: set[ast.AST]) -> list[ast.stmt]:
     """The statements that the script can do without: those under TYPE_CHECKING, or tried with a fallback."""
     if isinstance(node, ast.If) and "TYPE_CHECKING" in (getattr(node.test, "id", ""), getattr(node.test, "attr", "")):
         return node.body
@@ -173,7 +192,8 @@ def _dispensable(node: ast.AST) -> list[ast.stmt]:
         return []
     for handler in node.handlers:
         caught = ast.dump(handler.type) if handler.type else "Exception"
-        if re.search(r"ImportError|ModuleNotFoundError|Exception", caught) and not any(map(_stops, ast.walk(handler))):
+        stops = any(inner in exits or _stops(inner) for inner in ast.walk(handler))
+        if re.search(r"ImportError|ModuleNotFoundError|Exception", caught) and not stops:
             return [*node.body, *handler.body]
     return []
 
