@@ -92,7 +92,7 @@ class Subject:
     def access(self) -> Access:
         """What robots.txt says. As for Google, one that is missing allows all and one that fails forbids all."""
         if self.request.robots:
-            url = self.given or self.page.url
+            url = self._final_url(self.given) if self.given else self.page.url
             if url is None:
                 raise SeoError(f"{self.request.target}: robots.txt applies to a URL, and it names none. Give --url.")
             return robots.access(robots.text_of(read_bytes(self.request.robots)), self.request.agent, url)
@@ -113,6 +113,13 @@ class Subject:
         return Access(
             not failed, f"robots.txt gives HTTP {response.status}, which {'forbids' if failed else 'allows'} all"
         )
+
+    def _final_url(self, given: str) -> str:
+        """Where a URL leads after redirects, or the URL itself if it cannot be fetched."""
+        try:
+            return self.response.url or given
+        except SeoError:
+            return given
 
     @cached_property
     def _site_pages(self) -> set[tuple[str, str]]:

@@ -117,3 +117,9 @@ def test_a_noindex_behind_a_disallow_is_never_seen():
 
 def test_what_was_not_read_is_null(tmp_path):
     assert call("robots_audit", saved(tmp_path, "<title>A</title>"))["allowed"] is None
+
+
+def test_given_rules_apply_to_the_page_that_a_redirect_leads_to(tmp_path):
+    rules = saved(tmp_path, "User-agent: *\nDisallow: /private/", "robots.txt")
+    with Site({"/offer": (302, {"Location": "/private/offer"}, ""), "/private/offer": "<title>A</title>"}) as site:
+        assert call("robots_audit", f"{site.url}/offer", robots=rules)["allowed"] is False
