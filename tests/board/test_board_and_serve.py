@@ -157,3 +157,10 @@ def test_serve_needs_a_site(tmp_path, roster):
     assert "running in the background" not in approval["next"]
     for target in (key, approval["iteration"]):
         assert "no site" in cli("serve", target, expect=2).err
+
+
+def test_the_plot_does_not_draw_too_little_evidence_as_a_tie(tmp_path, roster):
+    iteration, board = play(enter(make_key(tmp_path), roster, "--runs", 1), COUNTS)
+    assert [row["verdict"] for row in board["entrants"]].count("unknown") == 2
+    page = (iteration / "board.html").read_text("utf-8")
+    assert page.count('class="track pass_with_note"') == 2 and "amber has too little evidence" in page

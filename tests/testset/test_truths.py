@@ -275,6 +275,8 @@ def test_a_count_keeps_untidy_data_and_says_so():
 
 
 def test_a_filter_that_would_pick_the_wrong_rows_is_refused():
+    with pytest.raises(BenchError, match=r"For 2\.5%, write 2\.5\.$"):
+        compute("rate,amount\n2.3%,1\n60%,2\n", where={"rate": {"above": 0.025}})
     with pytest.raises(BenchError, match="For 50%, write 50"):
         compute("rate,amount\n12%,1\n60%,2\n", where={"rate": {"min": 0.5}})
     with pytest.raises(BenchError, match="merged cells"):

@@ -13,6 +13,11 @@ from .board_page import BoardPage
 from .ranking import Placing
 
 _TONES = {"beats": "pass", "worse": "fail", "baseline": "muted"}
+_PLOT_TONES = {**_TONES, "unknown": "pass_with_note"}  # a dot with no tone is blue, which means a tie
+_LEGEND = (
+    "The dot is the median. Grey is the baseline. Green beats it, red is below it, blue is tied, "
+    "and amber has too little evidence to compare."
+)
 
 
 def page(shown: BoardPage, iteration: Iteration) -> str:
@@ -97,11 +102,11 @@ def _plot(shown: BoardPage) -> Iterator[Part]:
     if rows:
         yield Heading("Median and spread")
         yield plot.dot_plot("Each entrant's composite", rows, {step / 4: str(25 * step) for step in range(5)})
-        yield tag("p", "The dot is the median. Green beats the baseline, red is below it, blue is tied.", class_="soft")
+        yield tag("p", _LEGEND, class_="soft")
 
 
 def _plotted(row: Placing, composite: float, is_one_case: bool) -> plot.Row:
     """An entrant's row of the plot. Single runs are marked only for one case: with several, the bar is a mean."""
     samples = tuple(run.composite for run in row.runs if run.composite is not None and is_one_case)
-    tone = _TONES.get(row.standing, "")
+    tone = _PLOT_TONES.get(row.standing, "")
     return plot.Row(row.title, composite, board_text.points(composite), row.lowest, row.highest, tone, samples)

@@ -176,7 +176,7 @@ def markdown(page: BriefPage) -> str:
     for fix in sorted(fixes, key=lambda fix: CLASSES.index(fix.kind)):
         parts += _fix(fix, page)
     if noted := [record for record in page.records if record.noted]:
-        parts += ["## Notes", "These items passed, with a flaw that a grader thought worth examples."]
+        parts += ["## Notes", "These items passed, with a flaw that a grader thought worth mentioning."]
         parts += [_record(record, record.noted) for record in noted]
     return "\n\n".join(parts) + "\n"
 

@@ -127,13 +127,9 @@ def costs(result: Rebench) -> Table:
     rows = []
     for label in dict.fromkeys([*old, *new]):
         was, now = old.get(label), new.get(label)
-        find_wording = 1 if label.startswith("Seconds") else 0
-        cells = ["unknown" if figure is None else f"{figure:,.{find_wording}f}" for figure in (was, now)]
-        change = (
-            ""
-            if was is None or now is None
-            else f"{round(now, find_wording) - round(was, find_wording):+,.{find_wording}f}"
-        )
+        decimals = 1 if label.startswith("Seconds") else 0
+        cells = ["unknown" if figure is None else f"{figure:,.{decimals}f}" for figure in (was, now)]
+        change = "" if was is None or now is None else f"{round(now, decimals) - round(was, decimals):+,.{decimals}f}"
         rows.append([label, *cells, change])
     return Table(["Measure", "Before", "After", "Change"], rows)
 

@@ -66,9 +66,8 @@ def _comparison(sheet: CsvTable, name: str, word: str, operand: object, decimal:
         notes += numbers.caveats(sheet.rows)
         if 0 < bound < 1 and any(row.cells[index].endswith("%") for row in sheet.rows):
             if all(value >= 1 for value in map(numbers.lenient, sheet.rows) if value):
-                raise BenchError(
-                    f"{name!r} is in percent, and no cell is under 1%. For {bound:.0%}, write {bound * 100:.0f}."
-                )
+                meant = f"{(bound * 100).normalize():f}"
+                raise BenchError(f"{name!r} is in percent, and no cell is under 1%. For {meant}%, write {meant}.")
             notes.append(f"{name!r} is in percent, so the bound {bound} was taken as {bound}%.")
         return lambda row: (value := numbers.value(row)) is not None and _BOUNDS[word](value, bound)
     if word in _BOUNDS and isinstance(operand, str) and _ISO_DATE.fullmatch(operand):
