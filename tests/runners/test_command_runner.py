@@ -11,14 +11,14 @@ import pytest
 from skill_bench.errors import BenchError
 from skill_bench.processes import child
 from skill_bench.processes.execute import execute
-from skill_bench.runners import command
+from skill_bench.runners import agent_command
 from skill_bench.runners.protocol import File, Task
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="uses links and signals")
 
 
 def python(code):
-    return command.Command((sys.executable, "-X", "utf8", "-c", f"import os, subprocess, sys, time\n{code}"))
+    return agent_command.Command((sys.executable, "-X", "utf8", "-c", f"import os, subprocess, sys, time\n{code}"))
 
 
 def test_a_task_carries_its_files_in_and_a_result_carries_them_out():
@@ -128,7 +128,7 @@ def test_a_grader_finds_the_pictures_in_its_folder():
 
 
 def test_a_missing_program_halts():
-    assert command.parse("no-such-agent --go", "--agent-command")(Task("Go")).status == "halt"
+    assert agent_command.parse("no-such-agent --go", "--agent-command")(Task("Go")).status == "halt"
 
 
 def test_words_that_name_files_here_survive_the_change_of_folder(tmp_path, monkeypatch):
@@ -138,13 +138,13 @@ def test_words_that_name_files_here_survive_the_change_of_folder(tmp_path, monke
     (tmp_path / "in.csv").touch()
     (tmp_path / "a.toml").touch()
     line = f'"{sys.executable}" "my agent.py" exec ./exec . $HOME --config=a.toml in.csv'
-    result = command.parse(line, "--agent-command")(Task("Go", {"in.csv": File(b"")}))
+    result = agent_command.parse(line, "--agent-command")(Task("Go", {"in.csv": File(b"")}))
     config = f"--config={tmp_path / 'a.toml'}"
     assert result.text.split("|") == ["exec", str(tmp_path / "exec"), ".", "$HOME", config, "in.csv"]
-    assert command.parse("bin/agent", "--agent-command").argv == (str(tmp_path / "bin/agent"),)
+    assert agent_command.parse("bin/agent", "--agent-command").argv == (str(tmp_path / "bin/agent"),)
 
 
 @pytest.mark.parametrize("line", ["", "  ", 'agent "unclosed'])
 def test_a_malformed_command_is_refused(line):
     with pytest.raises(BenchError, match="--agent-command"):
-        command.parse(line, "--agent-command")
+        agent_command.parse(line, "--agent-command")

@@ -13,7 +13,7 @@ from benchkit import RIGHT, approve, ask, cases, cli, make_skill, write
 from scripted_api import in_order, say, use
 from skill_bench.engine import arm_notes, arms, run_setup, subagent_access
 from skill_bench.lint.review import prepare
-from skill_bench.runners import batch, claude, command
+from skill_bench.runners import agent_command, batch, claude
 from skill_bench.skills import snapshot
 from skill_bench.workspace.installs import LARGE_BYTES
 from skill_bench.workspace.iteration import Iteration
@@ -160,7 +160,7 @@ def test_links_hold_for_sub_agents_commands_and_batches(tmp_path):
     assert ("weights/SKILL.md" in baseline_task, "parcel-notes" in baseline_task) == (True, False)
     with_skill, without = tasks_of(skill)
     code = "import os; print(open(os.environ['SKILL_BENCH_SKILL'] + '/../../deep/more.md').read(), end='')"
-    result = command.Command((sys.executable, "-c", code))(with_skill)
+    result = agent_command.Command((sys.executable, "-c", code))(with_skill)
     assert (result.text, result.files, result.flags) == ("MORE-STYLE", {}, ())
     for task in (with_skill, without):
         sent = batch.request("a", task, 10).encoded

@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 
 from skill_bench import commands
-from skill_bench.runners import command
+from skill_bench.runners import agent_command
 from skill_bench.views import text
 from skill_bench.workspace import files
 
@@ -29,9 +29,9 @@ def test_a_path_in_a_next_step_survives_every_windows_shell(monkeypatch):
 
 
 def test_an_agents_command_keeps_its_backslashes_and_takes_either_quote(monkeypatch):
-    monkeypatch.setattr(command, "os", SimpleNamespace(name="nt", path=os.path))
+    monkeypatch.setattr(agent_command, "os", SimpleNamespace(name="nt", path=os.path))
     line = r"""agent C:\in\#1 'C:\my files\' --name="a b" """
-    assert command.parse(line, "--agent-command") == command.Command(
+    assert agent_command.parse(line, "--agent-command") == agent_command.Command(
         ("agent", r"C:\in\#1", "C:\\my files\\", "--name=a b")
     )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Optional
 
 from ..engine import approval as approve
-from ..engine.arms import Install, files_of
+from ..engine.arms import files_of
 from ..errors import BenchError
 from ..lint.cost import Plan
 from ..lint.review import Review
@@ -18,6 +18,7 @@ from ..runners import installers
 from ..skills.frontmatter import SKILL_FILE
 from ..skills.snapshot import find_skills
 from ..testset.roster import FOLDER, NONE, Entrant, Roster
+from ..workspace.installs import Install
 from ..workspace.iteration import Iteration
 from ..workspace.layout import iterations
 

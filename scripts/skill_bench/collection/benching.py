@@ -16,8 +16,9 @@ from ..report.record import Report
 from ..runners.pool import Pool
 from ..scoring.statistics import Lift
 from ..workspace import codec
-from ..workspace.iteration import Iteration, Manifest
+from ..workspace.iteration import Iteration
 from ..workspace.layout import iterations
+from ..workspace.manifest import Manifest
 from .planning import Approved, Planned
 
 

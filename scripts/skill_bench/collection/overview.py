@@ -213,7 +213,7 @@ def _details(row: SkillResult) -> list[str]:
     elif row.assessment:
         bugs = [bug for bug in row.assessment.bugs if bug.is_open]
         lines += [
-            f"{bug.id} {one_line(bug.title, 120)} ({bug.severity}, {bug.status}, {bug_text.place(bug)})"
+            f"{bug.id} {one_line(bug.title, 120)} ({bug.severity}, {bug.status}, {bug_text.location(bug)})"
             for bug in bugs[:_BUGS_LISTED]
         ]
         lines += [f"and {len(bugs) - _BUGS_LISTED:,} more in its report"] * (len(bugs) > _BUGS_LISTED)

@@ -15,7 +15,7 @@ from ..errors import BenchError
 from ..lint.review import Review, review
 from ..lint.route import agent_settings
 from ..model import Problem
-from ..runners import claude, command
+from ..runners import agent_command, claude
 from ..runners.pool import Pool
 from ..runners.progress import ProgressLine
 from ..views.text import printable
@@ -29,7 +29,7 @@ _ABOUT_SUB_AGENTS = ("needs-run", "refused-name")  # warnings that do not apply 
 def settings_of(args: Namespace) -> approval.Settings:
     """What `run` approves. Behind the same command there may now be another agent, so its answers are not reused."""
     is_claude = args.agent_command is None
-    runner = claude.NAME if is_claude else command.NAME
+    runner = claude.NAME if is_claude else agent_command.NAME
     settings = approval.Settings(args.workspace, runs_of(args), runner, args.model, reuse=is_claude)
     return replace(settings, quick=args.quick, cases=args.case, against=args.against, ablate=args.ablate)
 
@@ -39,7 +39,7 @@ def reviewed(test_set: Path, skill: Optional[Path], settings: approval.Settings,
     found = review(test_set, skill, run_code=run_code, runs=settings.runs, mode=settings.mode)
     found = approval.narrowed(found, settings.cases)
     problems = [each for each in found.problems if each.is_error or each.code not in _ABOUT_SUB_AGENTS]
-    for case in found.suite.cases if settings.runner == command.NAME else ():
+    for case in found.suite.cases if settings.runner == agent_command.NAME else ():
         if ignored := agent_settings(case):
             problems.append(Problem("not-honoured", f"a command cannot honour {', '.join(ignored)}.", case.id))
     return replace(found, problems=tuple(problems))

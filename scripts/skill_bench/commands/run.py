@@ -15,7 +15,7 @@ from ..lint import validation
 from ..lint.cost import Plan
 from ..lint.review import Review
 from ..report.report_text import flag_lines
-from ..runners import claude, command
+from ..runners import agent_command, claude
 from ..testset.roster import Roster, read_roster
 from ..views.text import plural
 from ..workspace import files
@@ -90,9 +90,9 @@ def _options(args: argparse.Namespace) -> unattended.Options:
     if agent is not None and (args.budget or args.max_turns):
         raise BenchError("A command reports no cost or turns, so --budget and --max-turns cannot hold. Use --timeout.")
     return unattended.Options(
-        agent=None if agent is None else command.parse(agent, "--agent-command"),
-        grader=None if grader is None else command.parse(grader, "--grader-command"),
-        inspector=None if inspector is None else command.parse(inspector, "--inspector-command"),
+        agent=None if agent is None else agent_command.parse(agent, "--agent-command"),
+        grader=None if grader is None else agent_command.parse(grader, "--grader-command"),
+        inspector=None if inspector is None else agent_command.parse(inspector, "--inspector-command"),
         model=args.model,
         grader_models=args.grader_model or (None,),
         jobs=args.jobs,
@@ -109,7 +109,7 @@ def _approved_earlier(args: argparse.Namespace) -> Iteration:
         raise BenchError(
             f"{args.target} is approved already. Drop the options that say what to bench, or name the skill."
         )
-    for line in flag_lines(tasks.route_notes(iteration, command.NAME if args.agent_command else claude.NAME)):
+    for line in flag_lines(tasks.route_notes(iteration, agent_command.NAME if args.agent_command else claude.NAME)):
         consent.tell(line)
     return iteration
 

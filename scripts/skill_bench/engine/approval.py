@@ -16,12 +16,13 @@ from ..processes.temporary import temporary_folder
 from ..scoring.effects import most_further_runs
 from ..skills.installed import installed_copies
 from ..workspace import files, freezing, starting_state
-from ..workspace.installs import disk_bytes
-from ..workspace.iteration import Iteration, Manifest, now
+from ..workspace.installs import Install, disk_bytes
+from ..workspace.iteration import Iteration, now
 from ..workspace.layout import UNATTENDED, Run, iterations
+from ..workspace.manifest import Manifest
 from . import ablation, reuse, schedule
 from .arm_notes import notes
-from .arms import Install, other_version, skill_arms
+from .arms import other_version, skill_arms
 from .subagent_access import rules_in_reach
 
 UNDELIVERED = ".undelivered"  # marks an iteration whose report `run` has yet to print

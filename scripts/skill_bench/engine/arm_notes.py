@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Optional
 
 from ..model import Flag
-from ..runners import batch, claude, command
+from ..runners import agent_command, batch, claude
 from ..skills.features import features_of, tool_name
 from ..skills.frontmatter import SKILL_FILE, header_of, read_page
 from ..skills.snapshot import PACKAGES
@@ -82,7 +82,7 @@ def _substitutes(install: Install, runner: Optional[str]) -> Iterator[str]:
         unmet += [f"it has no {_listed(lacking)}"] * bool(lacking) + ["its !`commands` are not run"] * commands
         unmet += ["$ARGUMENTS becomes the prompt, and its folders' pages are pasted in"] * variables
         unmet += ["of the shared files, only the pages that it names are pasted in"] * bool(install.shared)
-    elif runner == command.NAME:
+    elif runner == agent_command.NAME:
         unmet += ["its tools and bans are up to the command"] * bool(lacking or banned)
         unmet += ["its variables and !`commands` stay as written"] * (commands or variables)
     else:

@@ -11,7 +11,7 @@ from ..model import WITH_SKILL, WITHOUT_SKILL, Arm
 from ..skills.frontmatter import SKILL_FILE, read_skill
 from ..skills.snapshot import OUTSIDE_LINK, is_within, snapshot
 from ..skills.surroundings import Surroundings, survey
-from ..workspace.installs import Install as Install
+from ..workspace.installs import Install
 
 
 def skill_arms(reviewed: Review, *, smoke: bool = False) -> list[Install]:

@@ -184,7 +184,7 @@ def _carry_grades(iteration: Iteration, source: Iteration, packets: Sequence[Pac
 
 
 def _test(case: Case, item_id: str) -> object:
-    """What a verdict depends on, which an item's weight and group are not."""
+    """All that a verdict on an item depends on. Its weight and group are no part of that."""
     items = [(item.type, current_text(item), item.spec, item.truth) for item in case.items if item.id == item_id]
     return case.ground_truth, items, [path.read_bytes() for path in case.modules.values()]
 

@@ -10,7 +10,7 @@ from ..bugs.inspection_state import InspectionJob
 from ..formats.documents import decode
 from ..formats.secrets import Masker
 from ..model import Flag, Trace
-from ..runners import command
+from ..runners import agent_command
 from ..runners.protocol import Result
 from ..workspace import codec, files
 from ..workspace.iteration import Iteration
@@ -144,4 +144,4 @@ def _beside_the_answer(name: str) -> str:
 
 def _keep_log(path: Path, result: Result) -> None:
     if result.log:
-        files.write(path.with_suffix(".log") if result.trace.runner == command.NAME else path, result.log)
+        files.write(path.with_suffix(".log") if result.trace.runner == agent_command.NAME else path, result.log)

@@ -9,7 +9,7 @@ from ..errors import BenchError
 from ..lint.route import agent_settings
 from ..model import Flag
 from ..processes.temporary import clear_abandoned, temporary_folder
-from ..runners import claude, command, scratch
+from ..runners import agent_command, claude, scratch
 from ..runners.pool import Pool, Progress, open_executor
 from ..runners.protocol import DEFAULT_TIMEOUT, Files, Result, Runner, Task
 from ..runners.site import serving
@@ -24,9 +24,9 @@ from .submit import submit
 
 @dataclass(frozen=True)
 class Options:
-    agent: Optional[command.Command] = None  # None is Claude Code
-    grader: Optional[command.Command] = None
-    inspector: Optional[command.Command] = None
+    agent: Optional[agent_command.Command] = None  # None is Claude Code
+    grader: Optional[agent_command.Command] = None
+    inspector: Optional[agent_command.Command] = None
     model: Optional[str] = None
     grader_models: Sequence[Optional[str]] = (None,)
     jobs: int = 4
@@ -178,5 +178,5 @@ def _refuse_a_forgotten_command(iteration: Iteration, options: Options) -> None:
     records = (iteration.record(run.result_dir) for run in iteration.plan() if iteration.is_recorded(run))
     runners = (each.trace.runner for each in records if not each.reused_from)
     so_far = next(filter(None, runners), iteration.manifest.runner)
-    if options.agent is None and so_far == command.NAME:
+    if options.agent is None and so_far == agent_command.NAME:
         raise BenchError(f"{iteration.path} is a bench of another agent. Give its --agent-command again.")

@@ -15,8 +15,9 @@ from ..scoring.contrast import mismatch
 from ..scoring.flags import run_flags
 from ..views.text import plural
 from ..workspace import codec
-from ..workspace.iteration import Iteration, Manifest
+from ..workspace.iteration import Iteration
 from ..workspace.layout import iterations
+from ..workspace.manifest import Manifest
 from .comparison import Comparison
 
 RECORD = "rebench.json"

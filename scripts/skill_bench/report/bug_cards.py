@@ -65,7 +65,7 @@ class BugCards:
 
     def _card(self, bug: Bug) -> Html:
         tone = "fail" if bug.blocks else "pass_with_note" if bug.is_open else "muted"
-        facts = f"{bug_text.place(bug)} \u00b7 {bug.status}: {_MEANINGS[bug.status]} \u00b7 {bug.id}"
+        facts = f"{bug_text.location(bug)} \u00b7 {bug.status}: {_MEANINGS[bug.status]} \u00b7 {bug.id}"
         quotes = [self._evidence(bug, each) for each in bug.evidence[:MAX_LISTED]]
         rest = [*quotes[_OPEN_QUOTES:], *map(remark, sentences.more(bug.evidence))]
         parts: list[Part] = [

@@ -14,7 +14,7 @@ SUSPECTED, CLOSED = "Suspected bugs, not proven", "Cleared and dismissed"
 _SHOWN_BY = {"failure": "failed", "probe": "failed", "masked": "worked round it", "followed": "followed it"}
 
 
-def place(bug: Bug) -> str:
+def location(bug: Bug) -> str:
     """Where a bug is in the skill, such as "SKILL.md:12"."""
     if bug.file is None:
         return "cause not located"
@@ -81,7 +81,7 @@ def by_standing(bugs: Sequence[Bug]) -> tuple[list[Bug], list[Bug], list[Bug]]:
 
 
 def _label(bug: Bug) -> str:
-    return f"{bug.id} ({bug.severity}, {bug.status}, {place(bug)}): {one_line(bug.title, 120)}"
+    return f"{bug.id} ({bug.severity}, {bug.status}, {location(bug)}): {one_line(bug.title, 120)}"
 
 
 def source(evidence: Evidence) -> str:
@@ -105,9 +105,9 @@ def _card(report: Report, bug: Bug, target: Target) -> Card:
         folder = None if evidence.iteration else report.skill_runs.get((evidence.case, evidence.run))
         return Link(source(evidence), target(folder, evidence.item)) if folder else source(evidence)
 
-    quotes = [Quote(place(bug), one_line(wording(bug), 600))] if bug.file else []
+    quotes = [Quote(location(bug), one_line(wording(bug), 600))] if bug.file else []
     quotes += [Quote(linked(each), one_line(each.quote, 500)) for each in bug.evidence[:MAX_QUOTES]]
-    facts = f"{bug.severity.capitalize()}, {bug.status}, {place(bug)}, id {bug.id}."
+    facts = f"{bug.severity.capitalize()}, {bug.status}, {location(bug)}, id {bug.id}."
     said = [f"{one_line(text, 500).rstrip('.')}." for text in (bug.harm, bug.note) if text]
     tone = "fail" if bug.blocks else "pass_with_note" if bug.is_open else ""
     return Card(one_line(bug.title, 300), " ".join([facts, *said, _extent(report, bug)]).rstrip(), quotes, tone)

@@ -26,7 +26,7 @@ def _bugs_and_probes(report: Report) -> Iterator[Test]:
     for bug in report.assessment.bugs:
         if bug.file:
             state: State = "failure" if bug.blocks else "passed" if bug.status == "cleared" else "skipped"
-            message = f"{bug.severity}, {bug.status}, {bug_text.place(bug)}"
+            message = f"{bug.severity}, {bug.status}, {bug_text.location(bug)}"
             yield Test("bugs", f"{bug.id} {one_line(bug.title)}", state, message, bug_text.detail(bug))
     for probe in report.assessment.probes:
         yield Test("probes", probe.id, _PROBE_STATES[probe.verdict], one_line(probe.reason), probe.reason)

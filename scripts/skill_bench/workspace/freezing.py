@@ -14,8 +14,9 @@ from ..model import Arm, Case, Input, Suite
 from ..skills.surroundings import Surroundings
 from . import codec, files
 from .installs import LARGE_BYTES, Install, hash_of, shared_folder, surroundings_file
-from .iteration import Iteration, Manifest, digest_of, sha
+from .iteration import Iteration, digest_of, sha
 from .layout import BENCH, FORMAT, STAMP, check_format, isolate_from_git, iterations, new_id
+from .manifest import Manifest
 
 
 def default_workspace(name: str) -> Path:

@@ -6,49 +6,20 @@ import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Callable, Optional, TypeVar, Union
 
 from ..errors import BenchError
 from ..formats.documents import decode
-from ..model import WITH_SKILL, Answer, Arm, Case, CaseId, Flag, Input, Item, Outcome, Section, Suite, ToolCall, Trace
+from ..model import WITH_SKILL, Answer, Arm, Case, CaseId, Input, Item, Outcome, Suite, ToolCall, Trace
 from . import codec, files
-from .layout import ANSWER, FORMAT, STAMP, UNATTENDED, Overrule, Packet, Run, RunRecord, check_format, iterations
+from .layout import ANSWER, STAMP, UNATTENDED, Overrule, Packet, Run, RunRecord, check_format, iterations
+from .manifest import Manifest
 
 T = TypeVar("T")
 _TAKE_IN_AGAIN = "Remove it, and `check` will take the run in again"
-
-
-@dataclass(frozen=True)
-class Manifest:
-    """What was approved. `frozen` maps each frozen file to its hash; `tasks` each case to a hash of what a run gets."""
-
-    created: str
-    name: str
-    set_path: str
-    arms: tuple[Arm, ...]
-    runs: int
-    seed: int
-    runner: Optional[str] = None
-    model: Optional[str] = None
-    smoke: bool = False
-    quick: bool = False  # one run of each case with the skill, and no baseline
-    partial: bool = False  # only the cases that --case named
-    imported: str = ""  # the tool whose answers it holds, if they were made elsewhere
-    sections: tuple[Section, ...] = ()  # what --ablate leaves out in turn. Each has an arm among `arms`
-    site_port: Optional[int] = None
-    warnings: tuple[Flag, ...] = ()
-    frozen: Mapping[str, str] = field(default_factory=dict)
-    tasks: Mapping[str, str] = field(default_factory=dict)
-    format: int = FORMAT
-
-    @property
-    def bench_arms(self) -> list[Arm]:
-        """Its arms, less those that lack one section."""
-        ablated = {section.arm for section in self.sections}
-        return [arm for arm in self.arms if arm.name not in ablated]
 
 
 def now() -> str:
