@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Optional
 
 from ..errors import BenchError
 from ..formats.documents import decode
 from ..model import Trace
+from ..processes.parallel import head_start
 from ..runners import transcript
 from ..runners.lacked import lacked
 from ..runners.own_calls import own_calls
@@ -63,12 +65,19 @@ def take_in(iteration: Iteration, returned: Mapping[str, Returned]) -> Intake:
         ended = [run for run in iteration.open_runs() if run.id in returned or iteration.has_answer(run)]
         if ended:
             watch.update(iteration)  # first, or a kill after the last run is recorded would lose what it finds
+        head_start(partial(_submit_sound, iteration, returned), ended)
         for run in ended:
-            receipt = submit(iteration, run, _result(iteration, run, returned.get(run.id, _NOTHING_KNOWN)))
-            intake.recorded += not receipt.problem
-            _note_fault(intake, receipt)
+            if not iteration.is_recorded(run):
+                result = _result(iteration, run, returned.get(run.id, _NOTHING_KNOWN))
+                _note_fault(intake, submit(iteration, run, result))
+        intake.recorded += sum(map(iteration.is_recorded, ended))
         intake.requeued = reuse.drop_mismatched(iteration)
     return intake
+
+
+def _submit_sound(iteration: Iteration, returned: Mapping[str, Returned], runs: Sequence[Run]) -> None:
+    for run in runs:
+        submit(iteration, run, _result(iteration, run, returned.get(run.id, _NOTHING_KNOWN)), sound_only=True)
 
 
 def _note_fault(intake: Intake, receipt: Receipt) -> None:

@@ -33,8 +33,12 @@ class Receipt(NamedTuple):
     problem: str = ""  # why the result was not accepted
 
 
-def submit(iteration: Iteration, job: Job, result: Result, *, amend: bool = False) -> Receipt:
-    """Takes in one job's result. A run that is recorded already keeps its record, unless this is to `amend` it."""
+def submit(iteration: Iteration, job: Job, result: Result, *, amend: bool = False, sound_only: bool = False) -> Receipt:
+    """Takes in one job's result. A run that is recorded already keeps its record, unless this is to `amend` it.
+
+    With `sound_only`, a run's fault is left pending and not counted: counting rewrites the plan, which only one
+    process may do.
+    """
     result = _masked(result, masker(iteration))
     with iteration.locked():
         if isinstance(job, Packet):
@@ -43,7 +47,7 @@ def submit(iteration: Iteration, job: Job, result: Result, *, amend: bool = Fals
             return _submit_findings(iteration, job, result)
         if iteration.is_recorded(job) and not amend:
             return Receipt(job)
-        return _submit_answer(iteration, job, result)
+        return _submit_answer(iteration, job, result, sound_only)
 
 
 def submit_written(iteration: Iteration) -> None:
@@ -52,7 +56,7 @@ def submit_written(iteration: Iteration) -> None:
     inspection.take_in(iteration)
 
 
-def _submit_answer(iteration: Iteration, run: Run, result: Result) -> Receipt:
+def _submit_answer(iteration: Iteration, run: Run, result: Result, sound_only: bool) -> Receipt:
     produced = {_beside_the_answer(name): content for name, content in result.files.items()}
     text = result.text if result.text.strip() else decode(produced.pop(OWN_ANSWER, b""))
     found = spoilage.examine(iteration, run, replace(result, text=text))
@@ -70,6 +74,8 @@ def _submit_answer(iteration: Iteration, run: Run, result: Result) -> Receipt:
             sync=not iteration.has_answer(run),
         )
         return Receipt(run)
+    if sound_only:
+        return Receipt(run, True)
     _keep_failed_try(iteration, run, result, {**produced, ANSWER: files.encoded(text)})
     return _count_fault(iteration, run, result, found.fatal)
 

@@ -128,11 +128,11 @@ def t_critical(freedom: int, confidence: float = CONFIDENCE) -> float:
 
 def _t_mass(angle: float, freedom: int) -> float:
     """The mass of t within sqrt(freedom) * tan(angle) of zero. For whole degrees of freedom the series is finite."""
-    odd = freedom % 2
+    odd, cos_squared = freedom % 2, math.cos(angle) ** 2
     term, series = (math.cos(angle) if odd else 1.0), 0.0
     for power in range(odd, freedom - 1, 2):
         series += term
-        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+        term *= cos_squared * (power + 1) / (power + 2)
     return (angle + math.sin(angle) * series) * 2 / math.pi if odd else math.sin(angle) * series
 
 
