@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 
 @pytest.fixture(autouse=True)
 def three_cores(monkeypatch):
-    monkeypatch.setattr(parallel, "ITEMS_PER_CORE", 2)
+    monkeypatch.setattr(parallel, "RUNS_PER_CORE", 2)
     monkeypatch.setattr(os, "cpu_count", lambda: 3)
     monkeypatch.setattr(threading, "active_count", lambda: 1)  # other tests leave idle threads behind
 
@@ -28,6 +28,7 @@ def test_every_fault_is_counted_once_and_every_answer_recorded(tmp_path):
     answer_all(iteration)
     assert ask("check", iteration)["taken_in"] == 6
     assert [arm["score"] for arm in ask("report", iteration)["arms"].values()] == [1, 0.5]
+    assert len(list(iteration.glob("eval-*/*/*/grading.json"))) == 18 and (iteration / "report.xml").exists()
 
 
 def test_the_share_of_a_process_that_dies_is_still_done(tmp_path, monkeypatch):

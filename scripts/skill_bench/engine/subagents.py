@@ -10,7 +10,7 @@ from typing import Optional
 from ..errors import BenchError
 from ..formats.documents import decode
 from ..model import Trace
-from ..processes.parallel import head_start
+from ..processes.parallel import cores_for, side_by_side
 from ..runners import transcript
 from ..runners.lacked import lacked
 from ..runners.own_calls import own_calls
@@ -65,7 +65,8 @@ def take_in(iteration: Iteration, returned: Mapping[str, Returned]) -> Intake:
         ended = [run for run in iteration.open_runs() if run.id in returned or iteration.has_answer(run)]
         if ended:
             watch.update(iteration)  # first, or a kill after the last run is recorded would lose what it finds
-        head_start(partial(_submit_sound, iteration, returned), ended)
+        if (cores := cores_for(len(ended))) > 1:
+            side_by_side([partial(_submit_sound, iteration, returned, ended[n::cores]) for n in range(cores)], cores)
         for run in ended:
             if not iteration.is_recorded(run):
                 result = _result(iteration, run, returned.get(run.id, _NOTHING_KNOWN))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, Optional
 
 from ..bugs.assessment import assess
@@ -14,6 +15,7 @@ from ..engine.packing import blinding
 from ..engine.state import state
 from ..errors import BenchError
 from ..model import BY_USER, WITH_SKILL, Arm, Item, RunResult
+from ..processes.parallel import cores_for, side_by_side
 from ..scoring.contrast import OneSided
 from ..scoring.scores import settle
 from ..scoring.summary import summarise
@@ -155,6 +157,13 @@ def _packets(iteration: Iteration) -> Packets:
 def write(iteration: Iteration, report: Report) -> None:
     """Writes every view. report.json comes last, since it marks an iteration as reported."""
     _refuse_if_overrules_vanished(iteration)
+    parts = [partial(write_pages, iteration, report), partial(_write_plain_views, iteration, report)]
+    side_by_side(parts, min(cores_for(len(report.results)), len(parts)))
+    files.write(iteration.view("report.json"), json.dumps(data(iteration, report)))
+
+
+def _write_plain_views(iteration: Iteration, report: Report) -> None:
+    """Writes skill-creator's files, the Markdown and the JUnit."""
     skill_creator.write_metadata(iteration)
     is_repeat = iteration.view("report.json").exists()
     for name, content in skill_creator.documents(report):
@@ -163,8 +172,6 @@ def write(iteration: Iteration, report: Report) -> None:
             files.write(path, encoded)
     files.write(iteration.view("report.md"), report_text.markdown(report))
     files.write(iteration.view("report.xml"), report_junit.of_report(report))
-    write_pages(iteration, report)
-    files.write(iteration.view("report.json"), json.dumps(data(iteration, report)))
 
 
 def _holds(path: str, content: bytes) -> bool:
