@@ -8,7 +8,7 @@ from skill_bench import checks
 from skill_bench.checks import number
 from skill_bench.model import Answer, Case, Item, Truth
 
-HARD = [row for path in sorted(Path(__file__).parent.glob("hard_numbers_*.jsonl")) for row in rows(path)]
+HARD = [row for path in sorted(Path(__file__).parent.glob("*_numbers*.jsonl")) for row in rows(path)]
 PROMPT, PROBE = Case(1, "Go."), Case(1, "", command=("python3", "sum.py"))
 
 
