@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchkit import approve, ask, cases, cli, make_skill, write
+from benchkit import answer_all, approve, ask, cases, cli, make_skill, write
 from board_kit import FAULTS, enter, make_key, make_roster, play, write_skill
+from scripted_agent import wait_for
 from skill_bench.lint.review import review
 
 BENCH = Path(__file__).resolve().parents[2] / "scripts/bench.py"
@@ -151,10 +152,33 @@ def test_serve_hosts_the_frozen_site_and_tells_pending_tasks_of_a_new_port(tmp_p
         assert (again["url"], again["rewritten"], get(f"{today['url']}/about")) == (site["url"], 0, "Edited.")
 
 
+def test_a_detached_server_outlives_its_command_and_ends_with_the_last_run(tmp_path, roster):
+    iteration = enter(site_key(tmp_path), roster)["iteration"]
+    done = subprocess.run(
+        [sys.executable, BENCH, "serve", iteration, "--detach", "--port", "0", "--json"],
+        capture_output=True,
+        check=True,
+    )
+    page = f"{json.loads(done.stdout)['url']}/about"
+
+    def is_gone():
+        try:
+            return not get(page)
+        except OSError:
+            return True
+
+    try:
+        assert get(page) == "As approved."
+        assert "port" in cli("serve", iteration, "--detach", expect=2).err.lower()
+    finally:
+        answer_all(iteration)
+    wait_for(is_gone)
+
+
 def test_serve_needs_a_site(tmp_path, roster):
     key = make_key(tmp_path)
     approval = enter(key, roster)
-    assert "running in the background" not in approval["next"]
+    assert "--detach" not in approval["next"]
     for target in (key, approval["iteration"]):
         assert "no site" in cli("serve", target, expect=2).err
 

@@ -134,7 +134,7 @@ def test_a_run_that_rewrites_its_skill_is_rerun_once_and_then_missing(skill):
         cli("check", iteration, expect=code)
     report = ask("report", iteration, expect=1)
     assert (report["arms"]["with_skill"]["failed_runs"], report["lift"]) == (3, None)
-    assert [flag["code"] for flag in report["flags"]].count("changed-skill") == 6
+    assert [flag["code"] for flag in report["flags"]].count("changed-skill") == 3  # once for each run
 
 
 @pytest.mark.parametrize(("hangs", "scores"), [("skill", [0, 0.5]), ("not skill", [1, None]), ("True", [None, None])])

@@ -63,7 +63,7 @@ class State(NamedTuple):
         if self.step not in _AGENTS:
             return command(self.step, path)
         is_served = self.step == "run" and iteration.site_dir.is_dir()
-        serve = f"keep {command('serve', path)} running in the background; " * is_served
+        serve = f"unless the site is being served, {command('serve', path, '--detach')}; " * is_served
         if iteration.manifest.smoke:
             return f"{serve}do what each line says yourself; then {self.afterwards}"
         return f"{serve}start one fresh {_AGENTS[self.step]} on each line; when they have returned, {self.afterwards}"

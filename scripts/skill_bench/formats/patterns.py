@@ -116,6 +116,8 @@ def _compiled(pattern: str, flags: int) -> re.Pattern[str]:
 
 def _spans_here(compiled: re.Pattern[str], text: str, limit: Optional[int], seconds: float) -> list[Span]:
     """Searches in this process, under a timer."""
+    if sys.platform == "win32":
+        raise NotImplementedError("Windows has no such timer")
     signal.signal(signal.SIGVTALRM, _time_is_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
