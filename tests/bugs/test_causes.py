@@ -97,8 +97,8 @@ def test_a_reworded_bug_is_not_fixed(tmp_path, first):
 
 
 @pytest.mark.parametrize("body", ["Leave out returns.", f"{FAULTY} Then take the returns off again."])
-def test_an_entry_that_says_a_fixed_bug_does_not_stand_leaves_it_fixed(tmp_path, first, body):
+def test_an_entry_that_doubts_a_fixed_bug_leaves_it_fixed(tmp_path, first, body):
     fixed = answered(faulty_skill(tmp_path, body=body), RIGHT)
-    entry = {"id": first[1], "stands": False, "defence": "Returns are left out now"}
+    entry = {"id": first[1], "confidence": 0, "defence": "Returns are left out now"}
     inspect(fixed, [entry], earlier=[{"bug": first[1], "fixed": True, "reason": "Returns are left out"}])
     assert assessed(fixed).earlier[0].fixed and not any(bug.is_open for bug in assessed(fixed).bugs)

@@ -21,7 +21,7 @@ from bug_kit import (
     summary,
 )
 
-from benchkit import COUNT, RIGHT, WRONG, approve, ask, bench, cases, cli, make_skill, write
+from benchkit import RIGHT, WRONG, approve, ask, cases, cli, make_skill, write
 from skill_bench.bugs import material
 
 
@@ -158,26 +158,19 @@ def test_a_large_skill_is_split_and_what_is_left_over_is_named(tmp_path, monkeyp
     assert summary(iteration) == ("review", []) and "references/depots.md" in assessed(iteration).notes[0]
 
 
-@pytest.mark.parametrize(("stands", "wanted"), [(True, ("not_ready", "reproduced")), (False, ("review", "suspected"))])
-def test_a_failing_probe_proves_no_bug_whose_defence_holds(tmp_path, stands, wanted):
-    probe = {"id": "p", "command": [sys.executable, "-c", "print('Parcels shipped: 9')"], "checks": [COUNT]}
-    iteration = answered(faulty_skill(tmp_path, probes=[probe], suspects=[{**BUG, "probe": "p"}]))
-    (listed,) = assessed(iteration).bugs
-    inspect(iteration, [{"id": listed.id, "defence": "It says so", "stands": stands}])
-    found = assessed(iteration)
-    (bug,) = found.bugs
-    assert (found.readiness, bug.status) == wanted
-    assert ("It says so" in bug.note, bug.evidence[0].probe) == (not stands, "p")
+def test_every_failure_is_shown_however_long_the_list(tmp_path):
+    noisy = [sys.executable, "-c", "import sys; print('a ' * 2000); print('b ' * 2000, file=sys.stderr)"]
+    probes = [{**PROBE, "id": f"noisy-{number}", "command": noisy} for number in range(30)]
+    (text,) = shown(answered(faulty_skill(tmp_path, probes=[*probes, PROBE])))
+    assert all(f"Probe {probe['id']}: fail." in text for probe in probes) and len(text) < 130_000
+    assert "Probe boxes: pass. \nExpects" in text and "stdout:\n412" in text
 
 
-def test_no_defence_excuses_a_failed_item(tmp_path):
-    iteration = bench(faulty_skill(tmp_path), lambda run: WRONG)
-    inspect(iteration, [{**BUG, "failures": [{"case": 1, "item": "count"}], "defence": "On purpose", "stands": False}])
-    assert ("observed", "SKILL.md") in summary(iteration)[1]
-
-
-def test_a_doubt_needs_its_reason(iteration):
-    inspect(iteration, [{**MASKED, "stands": False}], expect=3)
+def test_a_probes_setup_is_shown_and_a_withheld_input_is_named(tmp_path):
+    inputs = [{"path": ".env", "content": "API_KEY=k3y-8f2a91c0d7e4"}]
+    probe = {**PROBE, "files": inputs, "setup": [[sys.executable, "-c", "open('stock.txt', 'w')"]]}
+    (text,) = shown(answered(faulty_skill(tmp_path, probes=[probe])))
+    assert "not shown:\n.env" in text and "stock.txt" in text and "k3y-8f2a" not in text
 
 
 def test_a_conversation_that_never_took_place_leaves_the_skill_unproven(tmp_path):

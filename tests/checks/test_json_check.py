@@ -74,6 +74,13 @@ def test_schema_keywords(schema, good, bad):
     assert verdict("json", json.dumps(bad), schema=schema) == "fail"
 
 
+@pytest.mark.parametrize("keyword", ["anyOf", "oneOf"])
+def test_evidence_says_why_each_alternative_fails(keyword):
+    schema = {keyword: [{"required": ["error"]}, {"properties": {"shares": {"maximum": 125}}}]}
+    evidence = finding("json", '{"shares": 500}', schema=schema).evidence
+    assert '$ has no "error"; $.shares is 500, against maximum: 125' in evidence
+
+
 def test_evidence_names_the_place():
     schema = {"properties": {"rows": {"items": {"type": "number"}}}}
     assert '$.rows[1] is "2", against type: "number"' in finding("json", '{"rows": [1, "2"]}', schema=schema).evidence

@@ -87,6 +87,8 @@ def _bug_entry(bug: Bug, records: Mapping[ItemKey, ItemRecord], files: SkillFile
     failed = [records[name] for each in bug.failures if (name := key(each.case, each.item)) in records]
     if bug.proven:
         suggested = {"class": SKILL_DEFECT, "reason": f"The bug is {bug.status}."}
+    elif bug.is_disputed:
+        suggested = {"class": "", "reason": f"It may be no fault, so ask the user. Its defence: {bug.defence}"}
     else:
         suggested = {"class": "", "reason": "It is only suspected. Check it yourself, or aim a probe or a case at it."}
     about = {"title": bug.title, "severity": bug.severity, "status": bug.status, "line": bug.line, "harm": bug.harm}

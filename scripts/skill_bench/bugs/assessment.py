@@ -13,7 +13,7 @@ from ..workspace.results import collect
 from . import history, inspection_state, probe_state
 from .causes import Causes
 from .inspection_state import Inspection
-from .records import SEVERITIES, Assessment, Bug, ProbeResult, Readiness
+from .records import SEVERITIES, Assessment, Bug, ProbeResult, Readiness, by_standing
 
 
 def assess(iteration: Iteration, results: Sequence[RunResult]) -> Assessment:
@@ -73,23 +73,39 @@ def dismiss(iteration: Iteration, bug_id: str, reason: Optional[str]) -> Bug:
         return next(each for each in assess(iteration, results).bugs if each.id == bug.id)
 
 
-def _rank(bug: Bug) -> tuple[int, int, bool, int]:
+def _rank(bug: Bug) -> tuple[int, int, int, bool, int]:
+    """Orders bugs by standing, then by severity. Of the disputed ones, the likeliest come first."""
     group = 0 if bug.proven else 1 + ("suspected", "cleared", "dismissed").index(bug.status)
-    return group, SEVERITIES.index(bug.severity), bug.file is None, -len(bug.failures)
+    doubt = bug.is_disputed * (100 - (bug.confidence or 0))
+    return group, doubt, SEVERITIES.index(bug.severity), bug.file is None, -len(bug.failures)
 
 
 def _readiness(bugs: Sequence[Bug], gaps: Sequence[str]) -> tuple[Readiness, str]:
-    proven = [bug for bug in bugs if bug.proven]
-    suspected = [bug for bug in bugs if bug.status == "suspected"]
+    """The readiness, and its reason.
+
+    A bug that the inspector disputes or lowers to minor no longer blocks, but "ready" waits for the user's word on it.
+    """
+    proven, suspected, disputed, closed = by_standing(bugs)
     if any(bug.blocks for bug in bugs):
         critical = sum(bug.severity == "critical" for bug in proven)
         reason = plural(len(proven), "bug") + f", {critical} critical" * bool(critical)
-        return "not_ready", reason + f"; {len(suspected)} more suspected" * bool(suspected)
-    if grave := sum(bug.severity != "minor" for bug in suspected):
-        gaps = [f"{plural(grave, 'suspected bug')} to prove, fix or dismiss", *gaps]
-    if gaps:
-        return "review", "; ".join(gaps)
-    minor, dismissed = len(proven) + len(suspected), sum(bug.status == "dismissed" for bug in bugs)
+        others = [
+            f"{len(some)} more {kind}" for kind, some in (("suspected", suspected), ("disputed", disputed)) if some
+        ]
+        return "not_ready", reason + f"; {', '.join(others)}" * bool(others)
+    waiting = (
+        (proven, "bug", "that only the inspection rates minor, to fix or dismiss"),
+        (suspected, "suspected bug", "to prove, fix or dismiss"),
+        (disputed, "disputed bug", "to fix or dismiss"),
+    )
+    undecided = [
+        f"{plural(grave, kind)} {step}"
+        for some, kind, step in waiting
+        if (grave := sum((bug.lowered_from or bug.severity) != "minor" for bug in some))
+    ]
+    if undecided or gaps:
+        return "review", "; ".join([*undecided, *gaps])
+    minor, dismissed = len(bugs) - len(closed), sum(bug.status == "dismissed" for bug in closed)
     left = f"only {plural(minor, 'minor bug')} left" if minor else "no open bugs"
     return "ready", left + f", {dismissed} dismissed" * bool(dismissed)
 

@@ -50,7 +50,7 @@ class Causes:
         self.probes = {probe.id: self._as_inspected(probe) for probe in probes}
         self.earlier = self._earlier()
         self.suspect_ids = self._suspect_ids()
-        self.located = [self._doubted(self._settled(bug)) for bug in self._with_aimed_cases(self._described())]
+        self.located = [self._rated(self._settled(bug)) for bug in self._with_aimed_cases(self._described())]
         self.unexplained = [*self._unexplained_failures(), *self._unexplained_probes()]
 
     def is_listed(self, bug: Bug) -> bool:
@@ -82,7 +82,7 @@ class Causes:
         """Whether each earlier bug is fixed, by its id.
 
         A bug is not fixed if any inspector says so or reports it again, or if the skill has not changed. An entry
-        that says that the bug does not stand, and blames nothing on it, is no report.
+        that doubts the bug, and blames nothing on it, is no report.
         """
         reported = {each.id for each in self.inspection.findings if not each.doubt or each.failures or each.probes}
         answers = {}
@@ -122,7 +122,11 @@ class Causes:
         carried = [
             replace(
                 seen.bug,
-                severity="minor" if seen.bug.id in self.suspect_ids else seen.bug.severity,  # the set's word stands
+                # The set's severity stands, and a new inspection rates the bug afresh.
+                severity="minor" if seen.bug.id in self.suspect_ids else seen.bug.lowered_from or seen.bug.severity,
+                lowered_from=None,
+                confidence=None,
+                defence="",
                 evidence=tuple(
                     replace(each, iteration=each.iteration or seen.iteration)
                     for each in seen.bug.evidence
@@ -190,16 +194,23 @@ class Causes:
             )
         return replace(settled, status="suspected", evidence=bug.evidence, note=self._why_unproven(bug))
 
-    def _doubted(self, bug: Bug) -> Bug:
-        """Makes a bug a suspect again if each inspector who spoke of it doubts that it is a fault.
+    def _rated(self, bug: Bug) -> Bug:
+        """The bug with the inspectors' confidence and severity. It is only suspected if each of them doubts it.
 
         A failing probe shows what the skill does, and cannot show that its author meant anything else. A failed
-        item can, since the author approved it as what a good answer does, so there the doubt is only noted.
+        item can, since the author approved it as what a good answer does: that bug keeps its status and severity.
         """
-        objections = [finding.doubt for finding in self.inspection.findings if finding.id == bug.id]
-        if not (bug.is_open and objections and all(objections)):
+        findings = [finding for finding in self.inspection.findings if finding.id == bug.id]
+        if not (bug.is_open and findings):
             return bug
-        return replace(bug, status="observed" if bug.failures else "suspected", note=f"{_DOUBT}{objections[0]}")
+        if rated := [(each.confidence, each.severity) for each in findings if each.confidence is not None]:
+            confidences, severities = zip(*rated)
+            bug, severity = replace(bug, confidence=max(confidences)), min(severities, key=SEVERITIES.index)
+            if severity != bug.severity and not bug.failures:
+                bug = replace(bug, severity=severity, lowered_from=bug.severity)
+        if all(finding.doubt for finding in findings):
+            return replace(bug, status="observed" if bug.failures else "suspected", defence=findings[0].doubt, note="")
+        return bug
 
     def _stands(self, bug: Bug) -> bool:
         """Whether an earlier run's remark still proves it: the skill is the same, or the bug is found to be unfixed."""

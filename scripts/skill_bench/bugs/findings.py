@@ -17,7 +17,7 @@ from .causes import Causes, as_bug
 from .identity import new_id, recognise
 from .inspection_state import FailedItem, FixVerdict, ReportedBug, RunQuote, Unrelated
 from .material import ShownRun
-from .records import SEVERITIES
+from .records import MIN_CONFIDENCE, SEVERITIES
 
 MAX_BYTES = 1_000_000
 MAX_ENTRIES = 200  # in any one list
@@ -89,14 +89,14 @@ class Verified:
         """Verifies one reported bug, or refuses it.
 
         A listed bug needs only its id. An id that is neither listed nor "new" counts as none. An entry that only
-        says of a bug whose wording is gone that it does not stand reports nothing, and gives None.
+        doubts a bug whose wording is gone reports nothing, and gives None.
         """
-        given = _text(row, "id")
+        given, (doubt, confidence) = _text(row, "id"), _cross_examined(row)
         known = self._known.get(given)
         if known is None and given.startswith("B-") and not _text(row, "wording"):
             raise FindingRefused(f"no listed bug has the id {given}")
         is_gone = known is not None and given in self._causes.seen and not self._subject.line(known.file, known.wording)
-        if is_gone and _doubt(row) and not any(map(row.get, ("failures", "probes", "probe"))):
+        if is_gone and doubt and not any(map(row.get, ("failures", "probes", "probe"))):
             return None
         title = " ".join(_text(row, "title").split()) or (known.title if known else "")
         severity = _text(row, "severity").lower() or (known.severity if known else "")
@@ -121,7 +121,8 @@ class Verified:
             tuple(self._each(row, "evidence", self._quote, where)),
             tuple(self._each(row, "failures", self._failure, where)),
             tuple(self._each(probes, "probes", self._probe, where)),
-            _doubt(row),
+            doubt,
+            confidence,
         )
 
     def _location(self, file: str, wording: str) -> tuple[str, str]:
@@ -208,12 +209,17 @@ class Verified:
         return all(bug.id != bug_id for bug in self._causes.located)
 
 
-def _doubt(row: _Entry) -> str:
-    """The author's defence against a bug, if the inspector finds that it holds."""
-    stands = row.get("stands", True)
-    if not isinstance(stands, bool) or not (stands or _text(row, "defence")):
-        raise FindingRefused('"stands" must be true, or false with a "defence"')
-    return "" if stands else _text(row, "defence")
+def _cross_examined(row: _Entry) -> tuple[str, Optional[int]]:
+    """The author's defence, if it leaves the inspector in doubt, and the inspector's confidence, if one is given."""
+    defence, given = _text(row, "defence"), _text(row, "confidence")
+    if not (defence or given):
+        return "", None
+    if not (whole := re.fullmatch(r"(100|[0-9]{1,2}) ?%?", given)):
+        raise FindingRefused('its "confidence" must be a whole number from 0 to 100')
+    confidence = int(whole[1])
+    if confidence < MIN_CONFIDENCE and not defence:
+        raise FindingRefused('it needs a "defence", which says why it may be no bug')
+    return defence if confidence < MIN_CONFIDENCE else "", confidence
 
 
 def _rows(holder: _Entry, key: str) -> list[_Entry]:

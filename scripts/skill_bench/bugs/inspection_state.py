@@ -38,7 +38,8 @@ class ReportedBug(NamedTuple):
     quotes: tuple[RunQuote, ...] = ()
     failures: tuple[FailedItem, ...] = ()
     probes: tuple[str, ...] = ()
-    doubt: str = ""  # why it may be no fault at all, though what it describes does happen
+    doubt: str = ""  # the author's defence, if the confidence is too low for a proof
+    confidence: Optional[int] = None  # from 0 to 100, that the author would agree that it is a bug
 
 
 class FixVerdict(NamedTuple):

@@ -22,7 +22,7 @@ SYSTEM_PROMPT = (
 )
 END = "End of inspection: "
 _LONG_LINE = re.compile(r"([^\n]{1200,1800}) (?=[^\n]{100})")  # a file viewer may cut a line at 2,000 characters
-_LIST_CHARACTERS = 60_000
+_LIST_CHARACTERS, _MIN_ENTRY = 100_000, 400
 
 _TASK = """\
 # Inspect a skill for bugs
@@ -54,20 +54,27 @@ check its claim.
 3. **Account for each failed item and probe.** Give it to the bug that caused it, and only if that wording did cause\
  it.
 4. **Cross-examine every bug, listed or your own.** The listed ones were written by someone who was hunting for \
-bugs, and often a third of them are not faults. A failing probe or a run's remark shows only what the skill does. So \
-write its author's best `defence`, then say whether the bug `stands`. It does not stand if:
-   - the skill chose this on purpose, says so, and the choice is one that a competent person could make;
-   - it asks for a feature, warning, validation, caveat or wider coverage that the skill never promises;
-   - it needs an input that is corrupt, contrived or outside what the skill says that it takes;
+bugs, and about a third of them are not faults. A failing probe or a run's remark shows only what the skill does. \
+Whether that is wrong is a separate question, and the burden is on the accuser. So write the author's best \
+`defence`, in the author's voice and with no rebuttal. Look in the skill for words that support it. Good defences are:
+   - the skill chose this, in its pages or in a comment, and a competent person could make that choice;
+   - it is a feature, warning, validation, exception or wider coverage that the skill never promises;
+   - it is an example, a heuristic or a rule of thumb, which is right for what it is shown with;
+   - it needs an input that is corrupt, contrived or unlike those that the skill describes;
    - a probe runs as a blind script what an agent would do step by step, seeing each error;
    - it is a file, tool or command that may well come with the skill's repository or plugin, outside its folder;
    - the harm is only supposed, or it is a matter of taste.
 
-   It stands if the skill breaks its own word, states what is false, crashes or gives a wrong result on an input that \
-it claims to take, has the model invent, mislead or destroy, or makes a run that obeys it fail an item, \
-since the items are what its author wants. For these, that the author wrote it on purpose is no \
-defence. Give every listed bug an entry, with the evidence that you find, but for an earlier one that is now \
-fixed: that goes only under `earlier`. Leave out a new one that does not stand.
+   Nothing defends a crash or a wrong result on an input that the skill claims to take, a false statement, two orders \
+that cannot both be obeyed, or an order to invent, mislead or destroy, even if it was written on purpose.
+
+   Then give the `confidence`, from 0 to 100, that a fair maintainer who knows the skill's field, shown the bug and \
+the defence, would say "that is a bug" and not "that is by design" or "that is a feature request". Size does not \
+matter here: a small but plain mistake is near 100. If you have to stretch a general phrase of the skill to make it \
+a broken promise, or fair people could differ, it is 60 at most.
+
+   Give every listed bug an entry, with the evidence that you find, but for an earlier one that is now fixed: that \
+goes only under `earlier`. Leave out a new one whose confidence is under 50, unless it made an item fail.
 
 Report one entry for each cause, however many runs it harmed. Two causes on one line are two entries. Report only \
 what you can show to be wrong: style, taste, missing features and risks that need a far-fetched input are not bugs. \
@@ -80,7 +87,7 @@ Write one JSON object to `findings.json` beside this file (or print it, if you c
 ```json
 {{"bugs": [{{"id": "new", "title": "What goes wrong, in one line", "severity": "major",
    "file": "SKILL.md", "wording": "the exact words at fault", "harm": "What the user gets, with an example",
-   "defence": "The author's best reply, in one sentence", "stands": true,
+   "defence": "The author's best reply, in one sentence", "confidence": 90,
    "evidence": [{{"case": 1, "run": 1, "quote": "the run's own words", "shows": "works_round_it"}}],
    "failures": [{{"case": 2, "item": "total"}}], "probes": ["a-failed-probe"]}}],
  "unrelated": [{{"probe": "ID", "reason": "why"}}, {{"case": 3, "item": "ID", "reason": "why"}}],
@@ -88,10 +95,11 @@ Write one JSON object to `findings.json` beside this file (or print it, if you c
 ```
 
 - `id`: the id of the listed bug that has the same cause, even if you would word or place it otherwise. It then \
-needs only your `defence`, `stands`, `evidence`, `failures` and `probes`. For any other cause, "new".
-- `severity`: `critical` if ordinary use can cost money, health, data or legal standing, and the user would not \
-notice. `major` if a realistic request gets a wrong, invented or missing result, or a documented step fails. `minor`\
- if the result is still right, or the input is rare.
+needs only your `severity`, `defence`, `confidence`, `evidence`, `failures` and `probes`. For any other cause, "new".
+- `severity`: your own rating, since listed ones are often too high. `critical` if the skill's everyday use costs \
+money, health, data or legal standing, and the user would not notice. `major` if a common request gets a wrong, \
+invented or missing result, or a documented step fails. `minor` if the main result is still right, the fault is loud \
+and easily got round, or the input is uncommon.
 - `wording`: one unbroken passage of `file`, copied exactly, and long enough to occur only once. Code looks for it. \
 For something missing, quote the line where it belongs.
 - `evidence`: up to three quotes, each copied exactly from one run. Code looks for them. Ask of each: would a \
@@ -103,10 +111,11 @@ stranger who read only this quote learn of this very bug? `shows` says how:
   A run that simply gives a right answer, and never mentions or touches the faulty part, is no evidence. Nor is a \
 remark on another bug, or on the user's data. Give no quote then: a bug without evidence is still reported, as \
 suspected.
-- `failures`, `probes`: the failed items and probes that this bug caused. Name a probe that is `undecided` after a \
-crash or a timeout only if the skill is at fault, as when its own documented command cannot work or never ends.
-- `unrelated`: each failed probe or item that shows no bug in the skill, or not the one that it is aimed at. The \
-probe may call the script wrongly, feed it what the skill rules out, or expect what the skill never promises; the \
+- `failures`, `probes`: the failed items and probes that this bug caused, however low your confidence. Name a probe \
+that is `undecided` after a crash or a timeout only if the skill is at fault, as when its own documented command \
+cannot work or never ends.
+- `unrelated`: each failed probe or item that belongs to none of your entries. The \
+probe may call the script wrongly, fail for another reason than its bug, or expect what was never promised; the \
 item may be unfair; the model may have slipped by itself. Unless you list it here or give it to another bug, it \
 counts as proof of the bug that it is aimed at.
 - `earlier`: one answer for each bug that is listed as earlier. It is fixed only if the skill as it now stands can \
@@ -168,12 +177,13 @@ def _listed(causes: Causes, bug: Bug) -> str:
 
 
 def _failure_blocks(causes: Causes) -> Iterator[Block]:
-    lines = []
+    entries = []
     for failure, outcomes in causes.failed.items():
         item = next(item for item in causes.iteration.case(failure.case).items if item.id == failure.item)
-        lines.append(f"Case {failure.case}, item {item.id}: {one_line(checks.describe(item), 400)}")
+        lines = [f"Case {failure.case}, item {item.id}: {one_line(checks.describe(item), 400)}"]
         lines += [f"  failed in run {each.run}: {one_line(f'{each.evidence} {each.reason}', 400)}" for each in outcomes]
-    yield Block("", "Failed items", abridged(mask("\n".join(lines)), _LIST_CHARACTERS) or "None.")
+        entries.append("\n".join(lines))
+    yield Block("", "Failed items", "\n".join(_fitted(entries)) or "None.")
 
 
 def _probe_blocks(causes: Causes) -> Iterator[Block]:
@@ -185,13 +195,28 @@ def _probe_blocks(causes: Causes) -> Iterator[Block]:
     for case in sorted(causes.iteration.suite.probes, key=lambda case: causes.probes[str(case.id)].verdict == "pass"):
         probe = causes.probes[str(case.id)]
         limit = 600 if probe.verdict == "pass" else 3_000
-        lines = [f"Probe {probe.id}: {probe.verdict}. {probe.reason}", f"Command: {json.dumps(case.command)}"]
-        lines += [f"Variables: {json.dumps(dict(case.env))}"] * bool(case.env)
+        lines = [f"Probe {probe.id}: {probe.verdict}. {probe.reason}"]
         lines += [f"Expects: {one_line(checks.describe(item), 400)}" for item in case.items]
+        lines += [f"Command: {json.dumps(case.command)}"]
+        lines += [f"Variables: {json.dumps(dict(case.env))}"] * bool(case.env)
         lines += [f"{each.heading}:\n{abridged(each.text, limit)}" for each in case_blocks(case, f"Probe {probe.id}")]
         streams = {"stdin": case.stdin, "stdout": probe.stdout, "stderr": probe.stderr}
         lines += [f"{name}:\n{abridged(text.strip(), limit)}" for name, text in streams.items() if text.strip()]
         entries.append("\n".join(lines))
     if entries:
         heading = "Probes: commands that code ran, with {SKILL} for the skill's folder"
-        yield Block("", heading, abridged(mask("\n\n".join(entries)), _LIST_CHARACTERS))
+        yield Block("", heading, "\n\n".join(_fitted(entries)))
+
+
+def _fitted(entries: Sequence[str]) -> list[str]:
+    """Shortens the longest entries of a list until it fits, and drops none.
+
+    A failure counts as proof unless the inspector objects, so the inspector must see each one.
+    """
+    masked, room, limit = list(map(mask, entries)), _LIST_CHARACTERS, 0
+    for done, size in enumerate(sorted(map(len, masked))):
+        limit = room // (len(masked) - done)
+        if size > limit:
+            break
+        room -= size
+    return [abridged(entry, max(limit, _MIN_ENTRY)) for entry in masked]

@@ -15,6 +15,7 @@ PART_CHARACTERS = 300_000  # about 85,000 tokens
 MAX_PARTS = 20
 _PIECE = 50_000  # a longer file of the skill, or answer, is shown in pieces
 _FILE, _FILES, _INPUT, _CALL, _CALLS = 12_000, 36_000, 3_000, 1_200, 24_000
+_INPUTS = 8  # of a case's inputs, the rest are only named
 _CODE = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".go", ".rs", ".r", ".sql")
 
 
@@ -64,9 +65,16 @@ def case_blocks(case: Case, name: str) -> Iterator[Block]:
         yield Block(name, f"{name}: the request", mask(abridged("\n\n".join([case.prompt, *case.replies]), _FILE)))
     if case.ground_truth:
         yield Block(name, f"{name}: what is true", mask(abridged(case.ground_truth, _INPUT)))
-    for each in case.inputs[:8]:
-        if text := _text_of(each.name, each.read()):
+    left_out = []
+    for number, each in enumerate(case.inputs):
+        if number < _INPUTS and (text := _text_of(each.name, each.read())):
             yield Block(name, f"{name}: input {each.name}", abridged(text, _INPUT))
+        else:
+            left_out.append(each.name)
+    if left_out:
+        yield Block(name, f"{name}: inputs that are empty or not shown", abridged("\n".join(left_out), _INPUT))
+    if case.setup:
+        yield Block(name, f"{name}: setup", abridged(mask("\n".join(map(json.dumps, case.setup))), _INPUT))
 
 
 def share_out(skill: Sequence[Block], runs: Sequence[Block]) -> tuple[list[list[Block]], list[str]]:

@@ -1,5 +1,6 @@
 """The records that other packages read: a bug, its evidence, a probe's result, and the assessment of a bench."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Optional
 
@@ -10,6 +11,7 @@ Readiness = Literal["not_ready", "review", "ready"]
 
 PROVEN = ("observed", "reproduced", "masked")
 SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
+MIN_CONFIDENCE = 70  # under it, a bug is disputed. references/figures.md gives the trade at other values
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,18 @@ class Bug:
     failures: tuple[Failure, ...] = ()
     probes: tuple[str, ...] = ()  # the ids of the probes that are aimed at it
     note: str = ""  # why it is unproven or cleared, or the user's reason for dismissing it
+    confidence: Optional[int] = None  # the inspector's, from 0 to 100, that the author would agree that it is a bug
+    defence: str = ""  # why it may be no fault, if the inspector is not confident that it is one
+    lowered_from: Optional[Severity] = None  # its severity before an inspector lowered it
 
     @property
     def proven(self) -> bool:
         return self.status in PROVEN
+
+    @property
+    def is_disputed(self) -> bool:
+        """Whether it counts as unproven because it may be no fault, whatever evidence it has."""
+        return self.status == "suspected" and bool(self.defence)
 
     @property
     def is_open(self) -> bool:
@@ -66,6 +76,16 @@ class Bug:
     @property
     def blocks(self) -> bool:
         return self.proven and self.severity != "minor"
+
+
+def by_standing(bugs: Sequence[Bug]) -> tuple[list[Bug], list[Bug], list[Bug], list[Bug]]:
+    """The proven bugs, the suspected, the disputed, and those that are cleared or dismissed."""
+    return (
+        [bug for bug in bugs if bug.proven],
+        [bug for bug in bugs if bug.status == "suspected" and not bug.is_disputed],
+        [bug for bug in bugs if bug.is_disputed],
+        [bug for bug in bugs if not bug.is_open],
+    )
 
 
 @dataclass(frozen=True)
@@ -98,7 +118,7 @@ class Earlier:
 
 @dataclass(frozen=True)
 class Assessment:
-    """Whether a skill is ready, and why. `bugs` come worst first: proven, suspected, cleared, then dismissed."""
+    """Whether a skill is ready, and why. `bugs` come worst first: proven, suspected, disputed, then closed."""
 
     readiness: Readiness
     reason: str

@@ -3,7 +3,7 @@
 import json
 import math
 import operator
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Optional
 from urllib.parse import unquote
@@ -165,11 +165,17 @@ class _Validator:
         for inner in schema.get("allOf", ()):
             yield from self.faults(value, inner, path)
         if "anyOf" in schema and not any(self.fits(value, inner) for inner in schema["anyOf"]):
-            yield f"{path} is {_shown(value)}, which fits none of anyOf"
+            yield self._fits_none(value, schema["anyOf"], path)
         if "oneOf" in schema and (fitting := sum(self.fits(value, inner) for inner in schema["oneOf"])) != 1:
-            yield f"{path} is {_shown(value)}, which fits {fitting} of oneOf"
+            several = f"{path} is {_shown(value)}, which fits {fitting} of oneOf"
+            yield several if fitting else self._fits_none(value, schema["oneOf"], path)
         if "not" in schema and self.fits(value, schema["not"]):
             yield f"{path} is {_shown(value)}, against not: {_shown(schema['not'])}"
+
+    def _fits_none(self, value: object, choices: Sequence[Any], path: str) -> str:
+        """Says why a value fits none of the choices, by the first fault that each of the first few finds."""
+        faults = (next(self.faults(value, inner, path)) for inner in choices[:3])
+        return f"{path} fits no alternative: {'; '.join(faults)}" + "; and so on" * (len(choices) > 3)
 
 
 def _broken_rules(value: Any, schema: Mapping[str, Any]) -> Iterator[str]:

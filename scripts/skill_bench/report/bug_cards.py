@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Optional
 
-from ..bugs.records import Bug, Evidence, ProbeResult
+from ..bugs.records import Bug, Evidence, ProbeResult, by_standing
 from ..bugs.subject import Subject
 from ..views import html, prose
 from ..views.blocks import Bullets, Link
@@ -38,15 +38,15 @@ class BugCards:
 
     def parts(self) -> Iterator[Part]:
         assessment = self._report.assessment
-        proven, suspected, closed = bug_text.by_standing(assessment.bugs)
+        proven, suspected, disputed, closed = by_standing(assessment.bugs)
         yield tag("h2", "Bugs", id="bugs")
         if not proven:
-            yield tag("p", "No run or probe shows a bug.")
+            yield tag("p", "No bug is proven.")
         if not assessment.inspected:
             yield remark(
                 "The skill has not been inspected, so causes are not located, and bugs that runs work round are missed."
             )
-        for title, bugs in (("", proven), (bug_text.SUSPECTED, suspected)):
+        for title, bugs in (("", proven), (bug_text.SUSPECTED, suspected), (bug_text.DISPUTED, disputed)):
             yield from [tag("h3", title)] * bool(title and bugs)
             yield from map(self._card, bugs[:_OPEN_CARDS])
             if rest := bugs[_OPEN_CARDS:]:
@@ -65,13 +65,14 @@ class BugCards:
 
     def _card(self, bug: Bug) -> Html:
         tone = "fail" if bug.blocks else "pass_with_note" if bug.is_open else "muted"
-        facts = f"{bug_text.location(bug)} \u00b7 {bug.status}: {_MEANINGS[bug.status]} \u00b7 {bug.id}"
+        meaning = "it may be no fault" if bug.is_disputed else _MEANINGS[bug.status]
+        facts = f"{bug_text.location(bug)} \u00b7 {bug.status}: {meaning} \u00b7 {bug.id}"
         quotes = [self._evidence(bug, each) for each in bug.evidence[:MAX_LISTED]]
         rest = [*quotes[_OPEN_QUOTES:], *map(remark, sentences.more(bug.evidence))]
         parts: list[Part] = [
             tag("h3", tag("span", bug.severity, class_="chip"), " ", bug.title),
             remark(facts),
-            *(tag("p", text) for text in (bug.harm, bug.note) if text),
+            *(tag("p", text) for text in bug_text.remarks(bug)),
             *([self._lines(bug)] if bug.file else []),
             *quotes[:_OPEN_QUOTES],
         ]

@@ -1,8 +1,6 @@
 """A report's bugs and probes, as terminal lines and as blocks for Markdown."""
 
-from collections.abc import Sequence
-
-from ..bugs.records import Bug, Evidence
+from ..bugs.records import Bug, Evidence, by_standing
 from ..formats.secrets import is_secret_file
 from ..views.blocks import Block, Bullets, Card, Cell, Link, Quote, Table, Target, section
 from ..views.text import listed, one_line, plural
@@ -10,7 +8,7 @@ from . import sentences
 from .record import Report
 from .sentences import IN_TERMINAL, MAX_LISTED, MAX_QUOTES
 
-SUSPECTED, CLOSED = "Suspected bugs, not proven", "Cleared and dismissed"
+SUSPECTED, DISPUTED, CLOSED = "Suspected bugs, not proven", "Disputed: these may be no fault", "Cleared and dismissed"
 _SHOWN_BY = {"failure": "failed", "probe": "failed", "masked": "worked round it", "followed": "followed it"}
 
 
@@ -26,9 +24,17 @@ def wording(bug: Bug) -> str:
     return "[withheld: a secret file]" if bug.file and is_secret_file(bug.file) else bug.wording
 
 
+def remarks(bug: Bug) -> list[str]:
+    """A bug's harm, then whatever qualifies it: its note, the author's defence, and a lowered severity."""
+    rating = "" if bug.confidence is None else f" (the inspector is {bug.confidence}% sure of the bug)"
+    defence = bug.defence and f"In the skill's defence{rating}: {bug.defence}"
+    lowered = bug.lowered_from and f"The inspector lowered its severity from {bug.lowered_from}."
+    return [text for text in (bug.harm, bug.note, defence, lowered) if text]
+
+
 def terminal(report: Report) -> list[str]:
-    """A few lines for each proven bug, one for each suspected bug, and a count of the rest."""
-    proven, suspected, closed = by_standing(report.assessment.bugs)
+    """A few lines for each proven bug, fewer for each suspected or disputed one, and a count of the rest."""
+    proven, suspected, disputed, closed = by_standing(report.assessment.bugs)
     lines = []
     for bug in proven[:IN_TERMINAL]:
         lines.append(f"BUG {_label(bug)}")
@@ -40,6 +46,11 @@ def terminal(report: Report) -> list[str]:
     if suspected:
         lines.append("Suspected, and not proven:")
         lines += [f"  {_label(bug)}" for bug in suspected[:IN_TERMINAL]] + sentences.more(suspected, IN_TERMINAL)
+    lines += [f"{DISPUTED}."] * bool(disputed)
+    for bug in disputed[:IN_TERMINAL]:
+        shown = "".join(f"{source(first)}. " for first in bug.evidence[:1])
+        lines += [f"  {_label(bug)}", f"    {shown}Defence: {one_line(bug.defence, 180)}"]
+    lines += sentences.more(disputed, IN_TERMINAL)
     counts = {status: sum(bug.status == status for bug in closed) for status in ("cleared", "dismissed")}
     lines += [f"{status.capitalize()}: {plural(count, 'bug')}." for status, count in counts.items() if count]
     if probes := report.assessment.probes:
@@ -50,9 +61,9 @@ def terminal(report: Report) -> list[str]:
 
 
 def blocks(report: Report, target: Target) -> list[Block]:
-    """One card for each bug, with the proven, the suspected and the closed apart; then the probes."""
+    """One card for each bug, under a heading for its standing; then the probes."""
     assessment = report.assessment
-    titles = ("Bugs", SUSPECTED, CLOSED)
+    titles = ("Bugs", SUSPECTED, DISPUTED, CLOSED)
     found: list[Block] = []
     for title, bugs in zip(titles, by_standing(assessment.bugs)):
         cards = [_card(report, bug, target) for bug in bugs[:MAX_LISTED]]
@@ -68,16 +79,7 @@ def blocks(report: Report, target: Target) -> list[Block]:
 def detail(bug: Bug) -> str:
     """All that is known of a bug, as plain lines."""
     quotes = [f"{source(each)}: {one_line(each.quote, 400)}" for each in bug.evidence[:MAX_QUOTES]]
-    return "\n".join(filter(None, [_label(bug), wording(bug), bug.harm, bug.note, *quotes]))
-
-
-def by_standing(bugs: Sequence[Bug]) -> tuple[list[Bug], list[Bug], list[Bug]]:
-    """The proven bugs, the suspected, and those that are cleared or dismissed."""
-    return (
-        [bug for bug in bugs if bug.proven],
-        [bug for bug in bugs if bug.is_open and not bug.proven],
-        [bug for bug in bugs if not bug.is_open],
-    )
+    return "\n".join(filter(None, [_label(bug), wording(bug), *remarks(bug), *quotes]))
 
 
 def _label(bug: Bug) -> str:
@@ -108,6 +110,6 @@ def _card(report: Report, bug: Bug, target: Target) -> Card:
     quotes = [Quote(location(bug), one_line(wording(bug), 600))] if bug.file else []
     quotes += [Quote(linked(each), one_line(each.quote, 500)) for each in bug.evidence[:MAX_QUOTES]]
     facts = f"{bug.severity.capitalize()}, {bug.status}, {location(bug)}, id {bug.id}."
-    said = [f"{one_line(text, 500).rstrip('.')}." for text in (bug.harm, bug.note) if text]
+    said = [f"{one_line(text, 500).rstrip('.')}." for text in remarks(bug)]
     tone = "fail" if bug.blocks else "pass_with_note" if bug.is_open else ""
     return Card(one_line(bug.title, 300), " ".join([facts, *said, _extent(report, bug)]).rstrip(), quotes, tone)

@@ -76,6 +76,9 @@ def bug_data(bug: Bug) -> dict[str, object]:
         "failures": [{"case": each.case, "item": each.item, "runs": each.runs} for each in bug.failures],
         "probes": bug.probes,
         "note": bug.note,
+        "confidence": bug.confidence,
+        "defence": bug.defence or None,
+        "lowered_from": bug.lowered_from,
     }
 
 
