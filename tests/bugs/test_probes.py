@@ -17,6 +17,24 @@ def probed(tmp_path, script, **fields):
 
 
 @pytest.mark.parametrize(
+    ("script", "proof"),
+    [
+        ("print(900)", 'sum: Nothing matches ^412$ It printed "900".'),
+        ("pass", "sum: Nothing matches ^412$"),
+        ("print('x' * 500, 900)", f'sum: Nothing matches ^412$ It printed "...{"x" * 156} 900".'),
+        (
+            "print('[', 9, ']', sep='\\n'); exit(1)",
+            'It exited with status 1. It printed "[ 9 ]". It should exit with 0.',
+        ),
+        ("print(9); exit('No depot')", 'It exited with status 1: "No depot". It should exit with 0.'),
+    ],
+    ids=["wrong", "silent", "long", "status", "error"],
+)
+def test_a_failed_probes_proof_shows_what_happened(tmp_path, script, proof):
+    assert assessed(probed(tmp_path, script)).bugs[0].evidence[0].quote == proof
+
+
+@pytest.mark.parametrize(
     ("script", "fields", "verdict", "status"),
     [
         ("print(412)", {}, "pass", "cleared"),

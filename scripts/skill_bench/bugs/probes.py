@@ -23,6 +23,7 @@ from .records import ProbeResult
 from .subject import secret_values
 
 KEPT_CHARACTERS = 8_000  # of each stream; the checks see all of it
+_QUOTED = 160  # characters of its output, in a failed probe's reason
 SKILL = "{SKILL}"
 _IN_DOUBT = "The fault may be the probe's or this machine's."
 
@@ -118,7 +119,8 @@ def _judge(probe: Case, result: ProbeResult, folder: Path) -> ProbeResult:
     )
     result = replace(result, outcomes=outcomes)
     if failed := [each for each in outcomes if each.verdict == "fail"]:
-        return replace(result, verdict="fail", reason=" ".join(f"{each.item}: {each.evidence}" for each in failed))
+        reason = " ".join(f"{each.item}: {each.evidence}" for each in failed)
+        return replace(result, verdict="fail", reason=reason + _printed(result, reason))
     if unsure := [each.item for each in outcomes if each.verdict not in PASSING]:
         reason = f"Code cannot decide {', '.join(unsure)} on this output. Use a regex, json or python check."
         return replace(result, verdict="undecided", reason=reason)
@@ -142,8 +144,17 @@ def _may_be_at_fault_itself(probe: Case, result: ProbeResult) -> bool:
 
 
 def _ending(result: ProbeResult) -> str:
-    lines = (result.stderr or result.stdout).strip().splitlines()
-    return f"It exited with status {result.exit_status}" + (f': "{one_line(lines[-1])}".' if lines else ".")
+    """How a command ended: its status, with the last line of its errors or else what it printed."""
+    status, errors = f"It exited with status {result.exit_status}", result.stderr.strip().splitlines()
+    return f'{status}: "{one_line(errors[-1])}".' if errors else f"{status}.{_printed(result)}"
+
+
+def _printed(result: ProbeResult, told: str = "") -> str:
+    """A sentence with the end of a probe's output, unless `told` has it. A missed pattern alone shows nothing."""
+    words = " ".join(result.stdout[-_QUOTED * 8 :].split())
+    if not words or f'"{words}"' in told:
+        return ""
+    return f' It printed "{"..." * (len(words) > _QUOTED)}{words[-_QUOTED:]}".'
 
 
 def _kept(result: ProbeResult) -> ProbeResult:
