@@ -142,3 +142,9 @@ def test_check_names_a_faulty_probe_before_any_run_and_it_can_be_mended(tmp_path
     second = approve(faulty_skill(tmp_path, 1, probes=[PROBE, {**typo, **mended}]))
     assert second != first
     assert [each["verdict"] for each in ask("check", second, expect=3)["probes"]] == ["pass", "undecided"]
+
+
+def test_the_user_approves_a_probe_with_its_true_value_in_sight(tmp_path):
+    check = {"type": "number", "label": "parcels", "truth": 4127}
+    skill = faulty_skill(tmp_path, probes=[{**PROBE, "checks": [check]}])
+    assert 'Gives the figure for "parcels" (true value 4,127)' in cli("validate", skill).out

@@ -141,8 +141,9 @@ def _probe(probe: Case) -> str:
     wanted = [f"exits with {probe.exit_status}" + (f" within {probe.timeout:g} s" if probe.timeout else "")]
     for item in probe.items:
         wanted.append(one_line(rule_behind(item) or item.text, 300) + " (critical)" * item.critical)
-        if item.truth and isinstance(item.spec.get("truth"), dict):
-            wanted[-1] += f" ({shown(item.truth.value)}: {one_line(item.truth.source, 300)})"
+        if item.truth:
+            source = f": {one_line(item.truth.source, 300)}" * isinstance(item.spec.get("truth"), dict)
+            wanted[-1] += f" (true value {shown(item.truth.value)}{source})"
     return f"  - {one_line(f'{probe.id} {probe.name}')}{inputs}: {'; '.join(wanted)}"
 
 
