@@ -87,6 +87,20 @@ def test_dismissing_a_disputed_bug_makes_the_skill_ready(tmp_path):
     assert assessed(iteration).headline == "Ready: no open bugs, 1 dismissed"
 
 
+def test_several_bugs_are_dismissed_at_once_or_not_at_all(tmp_path):
+    iteration, bug_id = reproduced(tmp_path)
+    inspect(iteration, [rated(bug_id, 20), {**ROUNDING, **rated("new", 50)}])
+    ids = [bug.id for bug in assessed(iteration).bugs]
+    both = [word for each in ids for word in ("--bug", each)]
+    cli("overrule", iteration, *both, "--bug", "B-typo", "--reason", "Meant", expect=2)
+    assert assessed(iteration).headline == "Review: 2 disputed bugs to fix or dismiss"
+    reply = ask("overrule", iteration, *both, "--reason", "Meant")
+    assert reply["bugs"] == [{"bug": each, "status": "dismissed"} for each in ids]
+    assert assessed(iteration).headline == "Ready: no open bugs, 2 dismissed"
+    cli("overrule", iteration, *both, *both, "--undo")
+    assert assessed(iteration).readiness == "review"
+
+
 def test_every_view_keeps_disputed_bugs_apart_with_their_defence(tmp_path):
     iteration, bug_id = reproduced(tmp_path, severity="critical")
     terse = {**BUG, **rated("new", 60), "title": "Too terse", "wording": "Be brief.", "severity": "minor"}

@@ -52,25 +52,35 @@ def gather(iteration: Iteration, results: Sequence[RunResult]) -> Causes:
     return causes
 
 
-def dismiss(iteration: Iteration, bug_id: str, reason: Optional[str]) -> Bug:
-    """Dismisses a bug throughout the workspace, or with None for a reason takes that back. Returns it as it now is."""
+def dismiss(iteration: Iteration, ids: Sequence[str], reason: Optional[str]) -> list[Bug]:
+    """Dismisses bugs throughout the workspace, all or none, and returns them as they now are.
+
+    With None for a reason, it takes their dismissals back.
+    """
     if reason is not None and not reason.strip():
         raise BenchError("A dismissal goes on the record with its reason. Give one with --reason.")
     with iteration.locked():
         results, dismissed = collect(iteration), history.dismissals(iteration)
         bugs = assess(iteration, results).bugs
-        bug = next((each for each in bugs if each.id.casefold() == bug_id.strip().casefold()), None)
-        if bug is None:
-            listed = "; ".join(f"{each.id} ({one_line(each.title, 40)})" for each in bugs[:20]) or "none"
-            raise BenchError(f"{iteration.path} has no bug {bug_id}. It has: {listed}.")
-        if reason is not None:
-            if bug.status == "cleared":
-                raise BenchError(f"{bug.id} is cleared, so there is nothing to dismiss.")
-            dismissed[bug.id] = history.Dismissal(reason, now(), bug.title)
-        elif dismissed.pop(bug.id, None) is None:
-            raise BenchError(f"{bug.id} is not dismissed, so there is nothing to undo.")
+        chosen = {bug.id: bug for bug in (_named(iteration, bugs, bug_id) for bug_id in ids)}
+        for bug in chosen.values():
+            if reason is not None:
+                if bug.status == "cleared":
+                    raise BenchError(f"{bug.id} is cleared, so there is nothing to dismiss.")
+                dismissed[bug.id] = history.Dismissal(reason, now(), bug.title)
+            elif dismissed.pop(bug.id, None) is None:
+                raise BenchError(f"{bug.id} is not dismissed, so there is nothing to undo.")
         history.save_dismissals(iteration, dismissed)
-        return next(each for each in assess(iteration, results).bugs if each.id == bug.id)
+        chosen.update({bug.id: bug for bug in assess(iteration, results).bugs if bug.id in chosen})
+        return list(chosen.values())
+
+
+def _named(iteration: Iteration, bugs: Sequence[Bug], bug_id: str) -> Bug:
+    for bug in bugs:
+        if bug.id.casefold() == bug_id.strip().casefold():
+            return bug
+    listed = "; ".join(f"{each.id} ({one_line(each.title, 40)})" for each in bugs[:20]) or "none"
+    raise BenchError(f"{iteration.path} has no bug {bug_id}. It has: {listed}.")
 
 
 def _rank(bug: Bug) -> tuple[int, int, int, bool, int]:

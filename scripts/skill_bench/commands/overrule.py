@@ -26,7 +26,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--verdict", help="pass, pass_with_note or fail; 0 to 10 for a question")
     parser.add_argument("--reason", help="the user's reason, which the report shows")
     parser.add_argument("--confirm", action="store_true", help="the run is one that `rebench` queued")
-    parser.add_argument("--bug", metavar="ID", help="dismiss this bug throughout the workspace, in place of a verdict")
+    parser.add_argument(
+        "--bug", action="append", metavar="ID", help="dismiss this bug throughout the workspace; may be repeated"
+    )
     parser.add_argument("--undo", action="store_true", help="with --bug: take the dismissal back")
 
 
@@ -52,7 +54,7 @@ def execute(args: Namespace) -> Reply:
 
 
 def _dismiss(iteration: Iteration, args: Namespace) -> Reply:
-    bug = dismiss(iteration, args.bug, None if args.undo else args.reason or "")
+    bugs = dismiss(iteration, args.bug, None if args.undo else args.reason or "")
     lasting = "" if args.undo else ", here and in later iterations. --undo takes that back"
     pages = _rebuild(iteration)
     for path in iterations(iteration.root):  # a dismissal holds throughout the workspace
@@ -61,9 +63,10 @@ def _dismiss(iteration: Iteration, args: Namespace) -> Reply:
                 pages += _rebuild(Iteration(path))
     pages = list(dict.fromkeys(pages))
     step = command("report", iteration.path)
-    text = f"{bug.id} ({bug.title}) is now {bug.status}{lasting}.{_rebuilt(pages)}\nNext: {step}"
-    reason = None if args.undo else args.reason
-    return Reply(text, {"bug": bug.id, "status": bug.status, "reason": reason, "rebuilt": pages})
+    said = ".\n".join(f"{bug.id} ({bug.title}) is now {bug.status}" for bug in bugs)
+    rows = [{"bug": bug.id, "status": bug.status} for bug in bugs]
+    data = {**rows[-1], "bugs": rows, "reason": None if args.undo else args.reason, "rebuilt": pages}
+    return Reply(f"{said}{lasting}.{_rebuilt(pages)}\nNext: {step}", data)
 
 
 def _rebuild(iteration: Iteration) -> list[str]:
