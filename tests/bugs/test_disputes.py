@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from bug_kit import BUG, MASKED, ROUNDING, answered, assessed, faulty_skill, inspect, summary
+from bug_kit import BUG, MASKED, PROBE, ROUNDING, answered, assessed, faulty_skill, inspect, summary
 
 from benchkit import COUNT, WRONG, ask, bench, cli, write
 
@@ -78,6 +78,91 @@ def test_inspecting_again_and_again_does_not_wear_a_bug_down(tmp_path):
         assert summary(iteration) == ("not_ready", [("masked", "SKILL.md")])
         inspect(iteration, [rated(bug_id, 95, severity="minor")], earlier=[{"bug": bug_id, "fixed": False}])
         assert assessed(iteration).readiness == "review"
+
+
+def test_a_severity_that_one_inspection_raised_holds_back_the_next(tmp_path):
+    iteration, bug_id = reproduced(tmp_path, severity="minor")
+    inspect(iteration, [rated(bug_id, 95, severity="critical")])
+    for _ in range(2):
+        iteration, _ = reproduced(tmp_path, severity="minor")
+        inspect(iteration, [rated(bug_id, 20, severity="minor")])
+        assert (assessed(iteration).readiness, assessed(iteration).bugs[0].lowered_from) == ("review", "critical")
+
+
+def test_the_user_can_lower_a_severity_in_the_set(tmp_path):
+    iteration, bug_id = reproduced(tmp_path)
+    inspect(iteration, [rated(bug_id, 95, severity="minor")])
+    iteration, _ = reproduced(tmp_path, severity="minor")
+    inspect(iteration, [rated(bug_id, 95, severity="minor")])
+    assert assessed(iteration).readiness == "ready"
+
+
+def test_filing_failures_under_a_new_minor_bug_makes_no_skill_ready(tmp_path):
+    minor = {**BUG, **rated("new", 55), "severity": "minor"}
+    probed = answered(faulty_skill(tmp_path / "probe", probes=[{**FAILING, "checks": [{**COUNT, "critical": True}]}]))
+    inspect(probed, [{**minor, "probes": ["p"]}])
+    assert (assessed(probed).readiness, assessed(probed).bugs[0].lowered_from) == ("review", "critical")
+    failed = answered(faulty_skill(tmp_path / "item"), WRONG)
+    inspect(failed, [{**minor, "failures": [{"case": case, "item": "count"} for case in (1, 2)]}])
+    assert summary(failed) == ("not_ready", [("observed", "SKILL.md")])
+
+
+@pytest.mark.parametrize("fixed", [None, True, False])
+def test_a_reworded_bug_that_still_shows_stays_open_though_disputed(tmp_path, fixed):
+    old = answered(faulty_skill(tmp_path))
+    inspect(old, [MASKED])
+    bug_id = assessed(old).bugs[0].id
+    new = answered(faulty_skill(tmp_path, body="Treat returns as shipped."))
+    entry = {**MASKED, **rated(bug_id, 65), "wording": "Treat returns as shipped"}
+    inspect(new, [entry], earlier=[{"bug": bug_id, "fixed": fixed}] * (fixed is not None))
+    found = assessed(new)
+    assert found.headline == "Review: 1 disputed bug to fix or dismiss"
+    assert not any(each.fixed for each in found.earlier)
+
+
+def test_a_retry_that_only_mends_a_quote_keeps_the_rating(tmp_path):
+    iteration = answered(faulty_skill(tmp_path, suspects=[BUG]))
+    bug_id = assessed(iteration).bugs[0].id
+    inspect(iteration, [rated(bug_id, 20, evidence=[{"case": 1, "run": 1, "quote": "Words never said"}])], expect=3)
+    inspect(iteration, [{"id": bug_id, "evidence": MASKED["evidence"]}])
+    (bug,) = assessed(iteration).bugs
+    assert (bug.status, bug.defence, bug.evidence[0].kind) == ("suspected", DEFENCE, "masked")
+
+
+def test_the_highest_of_several_ratings_counts(tmp_path):
+    iteration, bug_id = reproduced(tmp_path)
+    inspect(iteration, [rated(bug_id, 20, severity="critical"), rated(bug_id, 90, severity="minor")])
+    assert assessed(iteration).headline == "Not ready: 1 bug, 1 critical"
+
+
+def test_a_lowered_severity_is_not_hidden(tmp_path):
+    iteration, bug_id = reproduced(tmp_path, severity="critical")
+    inspect(iteration, [rated(bug_id, 95, severity="minor")])
+    assert "(minor, down from critical, reproduced" in cli("report", iteration, "--share", tmp_path / "share").out
+    assert "lowered the severity of 1 open bug" in (tmp_path / "share/index.html").read_text("utf-8")
+    cli("brief", iteration, expect=3)
+    assert json.loads((iteration / "brief.json").read_bytes())["fixes"][0]["about"]["lowered_from"] == "critical"
+
+
+def test_a_dispute_does_not_pass_a_bug_that_the_brief_set_out_to_fix(tmp_path):
+    top = {"probes": [PROBE], "suspects": [{**BUG, "probe": "boxes"}]}
+    old = answered(faulty_skill(tmp_path, script="print(9)", **top))
+    bug_id = assessed(old).bugs[0].id
+    cli("brief", old, expect=3)
+    (entry,) = json.loads((old / "brief.json").read_bytes())["fixes"]
+    fix = {"class": "skill_defect", "new": "Leave out returns", "guard": [{"case": 2, "item": "count", "risk": "Low"}]}
+    write(old / "brief.json", {"fixes": [{**entry, **fix}]})
+    cli("brief", old)
+    new = answered(faulty_skill(tmp_path, **top))
+    inspect(new, [rated(bug_id, 65, evidence=MASKED["evidence"])])
+    assert ask("rebench", old, new, expect=1)["lines"][0]["account"] == "it still shows in the new version"
+
+
+def test_rebench_warns_of_a_disputed_bug_that_the_edit_brought(tmp_path):
+    old = answered(faulty_skill(tmp_path, body=""))
+    new, bug_id = reproduced(tmp_path)
+    inspect(new, [rated(bug_id, 69)])
+    assert any(bug_id in each and DEFENCE in each for each in ask("rebench", old, new)["warnings"])
 
 
 def test_dismissing_a_disputed_bug_makes_the_skill_ready(tmp_path):

@@ -92,6 +92,7 @@ def _bug_entry(bug: Bug, records: Mapping[ItemKey, ItemRecord], files: SkillFile
     else:
         suggested = {"class": "", "reason": "It is only suspected. Check it yourself, or aim a probe or a case at it."}
     about = {"title": bug.title, "severity": bug.severity, "status": bug.status, "line": bug.line, "harm": bug.harm}
+    about |= {"lowered_from": bug.lowered_from} if bug.lowered_from else {}
     return {
         "suggested": suggested,
         "bugs": [bug.id],

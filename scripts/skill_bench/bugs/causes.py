@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Optional, TypeVar, cast
 
 from .. import checks
-from ..model import WITH_SKILL, CaseId, Outcome, RunResult, Severity
+from ..model import WITH_SKILL, CaseId, Item, Outcome, RunResult, Severity
 from ..views.text import one_line
 from ..workspace.iteration import Iteration
 from . import history
 from .identity import new_id, recognise
 from .inspection_state import FailedItem, Inspection, ReportedBug
-from .records import SEVERITIES, Bug, Earlier, Evidence, Failure, ProbeResult
+from .ratings import gravest, rated
+from .records import Bug, Earlier, Evidence, Failure, ProbeResult
 from .subject import Subject
 
 T = TypeVar("T")
@@ -84,7 +85,11 @@ class Causes:
         A bug is not fixed if any inspector says so or reports it again, or if the skill has not changed. An entry
         that doubts the bug, and blames nothing on it, is no report.
         """
-        reported = {each.id for each in self.inspection.findings if not each.doubt or each.failures or each.probes}
+        reported = {
+            each.id
+            for each in self.inspection.findings
+            if not each.doubt or each.failures or each.probes or any(quote.is_proof for quote in each.quotes)
+        }
         answers = {}
         for fix in sorted(self.inspection.fixes, key=lambda fix: not fix.fixed):
             seen = self.seen.get(fix.bug)
@@ -122,11 +127,11 @@ class Causes:
         carried = [
             replace(
                 seen.bug,
-                # The set's severity stands, and a new inspection rates the bug afresh.
-                severity="minor" if seen.bug.id in self.suspect_ids else seen.bug.lowered_from or seen.bug.severity,
+                severity=self._carried_severity(seen.bug),
                 lowered_from=None,
                 confidence=None,
                 defence="",
+                is_shown=False,
                 evidence=tuple(
                     replace(each, iteration=each.iteration or seen.iteration)
                     for each in seen.bug.evidence
@@ -143,6 +148,10 @@ class Causes:
             bug = replace(bug, line=self.subject.line(bug.file, bug.wording), note="")
             bugs[bug.id] = _merged(bugs[bug.id], bug) if bug.id in bugs else bug
         return list(bugs.values())
+
+    def _carried_severity(self, bug: Bug) -> Severity:
+        """An earlier bug's severity before any lowering. The set's word replaces it, unless an inspector raised it."""
+        return "minor" if bug.id in self.suspect_ids and not bug.is_raised else bug.lowered_from or bug.severity
 
     def _is_carried(self, bug: Bug) -> bool:
         """Whether an earlier bug is carried into this iteration.
@@ -195,22 +204,23 @@ class Causes:
         return replace(settled, status="suspected", evidence=bug.evidence, note=self._why_unproven(bug))
 
     def _rated(self, bug: Bug) -> Bug:
-        """The bug with the inspectors' confidence and severity. It is only suspected if each of them doubts it.
-
-        A failing probe shows what the skill does, and cannot show that its author meant anything else. A failed
-        item can, since the author approved it as what a good answer does: that bug keeps its status and severity.
-        """
+        """The bug with the inspectors' ratings, which are held against what the set says of it and of its failures."""
+        suite = self.iteration.suite
+        own = [each for each, bug_id in zip(suite.suspects, self.suspect_ids) if bug_id == bug.id]
+        aimed_cases = {case for each in own for case in each.cases}
+        aimed_probes = {probe for each in suite.suspects for probe in each.probes}
+        failing = {each.probe for each in bug.evidence if each.kind == "probe"} - aimed_probes
+        floors = [
+            *(_severity([self._item(each.case, each.item)]) for each in bug.failures if each.case not in aimed_cases),
+            *(_severity(probe.items) for probe in suite.probes if str(probe.id) in failing),
+        ]
         findings = [finding for finding in self.inspection.findings if finding.id == bug.id]
-        if not (bug.is_open and findings):
-            return bug
-        if rated := [(each.confidence, each.severity) for each in findings if each.confidence is not None]:
-            confidences, severities = zip(*rated)
-            bug, severity = replace(bug, confidence=max(confidences)), min(severities, key=SEVERITIES.index)
-            if severity != bug.severity and not bug.failures:
-                bug = replace(bug, severity=severity, lowered_from=bug.severity)
-        if all(finding.doubt for finding in findings):
-            return replace(bug, status="observed" if bug.failures else "suspected", defence=findings[0].doubt, note="")
-        return bug
+        bug = rated(bug, findings, gravest(("minor", *floors)))
+        is_raised = bool(own) and (bug.lowered_from or bug.severity) != gravest(each.severity for each in own)
+        return replace(bug, is_raised=is_raised)
+
+    def _item(self, case: CaseId, item_id: str) -> Item:
+        return next(item for item in self.iteration.case(case).items if item.id == item_id)
 
     def _stands(self, bug: Bug) -> bool:
         """Whether an earlier run's remark still proves it: the skill is the same, or the bug is found to be unfixed."""
@@ -245,11 +255,11 @@ class Causes:
         set_aside = {each.failure: each.reason for each in self.inspection.unrelated}
         groups = defaultdict(list)
         for failure in (each for each in self.failed if each not in explained):
-            item = next(item for item in self.iteration.case(failure.case).items if item.id == failure.item)
+            item = self._item(*failure)
             groups[new_id("item", item.id, item.type, item.text)].append((failure, item))
         for bug_id, members in groups.items():
             failures, evidence = self._shown(failure for failure, _ in members)
-            severity: Severity = "critical" if any(item.critical for _, item in members) else "major"
+            severity = _severity(item for _, item in members)
             wanted = {checks.describe(item) for _, item in members}
             title = f"Item {members[0][1].id} fails" + (f": {one_line(wanted.pop(), 120)}" if len(wanted) == 1 else "")
             doubt = next(filter(None, (set_aside.get(failure) for failure, _ in members)), "")
@@ -261,17 +271,21 @@ class Causes:
         for case in self.iteration.suite.probes:
             probe = self.probes[str(case.id)]
             if probe.verdict == "fail" and probe.id not in explained:
-                severity: Severity = "critical" if any(item.critical for item in case.items) else "major"
                 title = f"Probe {probe.id} fails" + (f": {case.name}" if case.name else "")
-                bug = Bug(new_id("probe", probe.id), title, severity, "reproduced")
+                bug = Bug(new_id("probe", probe.id), title, _severity(case.items), "reproduced")
                 yield replace(bug, evidence=(_probe_evidence(probe),), probes=(probe.id,))
+
+
+def _severity(items: Iterable[Item]) -> Severity:
+    """How grave a failure of these items is, while nothing is known of its cause."""
+    return "critical" if any(item.critical for item in items) else "major"
 
 
 def _merged(first: Bug, second: Bug) -> Bug:
     """Two accounts of one bug. The first's words stand while its wording does, and the graver severity."""
     return replace(
         first if first.line or not second.line else second,
-        severity=min(first.severity, second.severity, key=SEVERITIES.index),
+        severity=gravest((first.severity, second.severity)),
         harm=first.harm or second.harm,
         evidence=_union(first.evidence, second.evidence),
         failures=_union(first.failures, second.failures),

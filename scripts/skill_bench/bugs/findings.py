@@ -89,14 +89,15 @@ class Verified:
         """Verifies one reported bug, or refuses it.
 
         A listed bug needs only its id. An id that is neither listed nor "new" counts as none. An entry that only
-        doubts a bug whose wording is gone reports nothing, and gives None.
+        doubts a bug whose wording is gone, and gives no new wording, reports nothing, and gives None.
         """
         given, (doubt, confidence) = _text(row, "id"), _cross_examined(row)
         known = self._known.get(given)
         if known is None and given.startswith("B-") and not _text(row, "wording"):
             raise FindingRefused(f"no listed bug has the id {given}")
         is_gone = known is not None and given in self._causes.seen and not self._subject.line(known.file, known.wording)
-        if is_gone and doubt and not any(map(row.get, ("failures", "probes", "probe"))):
+        is_moved = is_gone and any(self._subject.line(name, _text(row, "wording")) for name in self._subject.texts)
+        if is_gone and doubt and not is_moved and not any(map(row.get, ("failures", "probes", "probe"))):
             return None
         title = " ".join(_text(row, "title").split()) or (known.title if known else "")
         severity = _text(row, "severity").lower() or (known.severity if known else "")

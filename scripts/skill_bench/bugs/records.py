@@ -59,6 +59,8 @@ class Bug:
     confidence: Optional[int] = None  # the inspector's, from 0 to 100, that the author would agree that it is a bug
     defence: str = ""  # why it may be no fault, if the inspector is not confident that it is one
     lowered_from: Optional[Severity] = None  # its severity before an inspector lowered it
+    is_raised: bool = False  # an inspector, now or earlier, rated it graver than the set does
+    is_shown: bool = False  # it would be proven, were it not disputed
 
     @property
     def proven(self) -> bool:

@@ -123,6 +123,8 @@ def _bug_line(
             return replace(result, effect=unmet.effect, account=where + unmet.account)
     if now and now.proven:
         return replace(result, account=f"it is still {now.status} in the new version")
+    if now and now.is_disputed and now.is_shown:  # by putting it in the brief, the user has ruled that it is a bug
+        return replace(result, account="it still shows in the new version")
     old_files, new_files = given.old_skill.files, given.new_skill.files
     reworded = not wording_stands(bug, new_files) or applied(result.fix, old_files, new_files) == "applied"
     # A probe that passed with the bug in place shows nothing by passing again.

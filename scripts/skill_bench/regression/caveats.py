@@ -13,7 +13,7 @@ from ..model import BY_USER, WITH_SKILL, CaseId, RunResult
 from ..report.record import Report
 from ..scoring.contrast import mismatch
 from ..scoring.flags import run_flags
-from ..views.text import plural
+from ..views.text import one_line, plural
 from ..workspace import codec
 from ..workspace.iteration import Iteration
 from ..workspace.layout import iterations
@@ -103,6 +103,16 @@ def of_runs(before: FinishedBench, after: FinishedBench, confirming: Sequence[Ru
     for code in dict.fromkeys(flag.code for flag in flags):
         first, *rest = (flag.message for flag in flags if flag.code == code)
         yield f"{first} (and {len(rest)} more like it)" if rest else first
+
+
+def of_bugs(comparison: Comparison) -> Iterator[str]:
+    """A warning for each bug that would block, were it not disputed."""
+    for change in comparison.bugs:
+        if change.standing == "in edited wording" and change.bug.is_shown:
+            yield (
+                f"{change.bug.id} shows in edited wording, and blocks nothing only because the inspector disputes it: "
+                f"{one_line(change.bug.defence).rstrip('.')}"
+            )
 
 
 def of_history(old: Iteration, new: Iteration, verified: Optional[VerifiedBrief]) -> Iterator[str]:

@@ -108,7 +108,8 @@ def _judge(before: FinishedBench, after: FinishedBench, confirm: bool, strict: b
     given = replace(given, confirm=confirm, strict=strict)
     comparison = compare(given)
     gaps = [*caveats.gaps(before, after, confirming, verified), *caveats.inherited_regressions(old, comparison)]
-    warnings = [*caveats.of_history(old, new, verified), *caveats.of_runs(before, after, confirming)]
+    warnings = [*caveats.of_bugs(comparison), *caveats.of_history(old, new, verified)]
+    warnings += caveats.of_runs(before, after, confirming)
     waits_for = ""
     if _brief_is_unverified(old, verified):
         gaps.append(f"The {briefing.SOURCE} in {old.path.name} has not been verified as it now stands")

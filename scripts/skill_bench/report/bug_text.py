@@ -83,7 +83,8 @@ def detail(bug: Bug) -> str:
 
 
 def _label(bug: Bug) -> str:
-    return f"{bug.id} ({bug.severity}, {bug.status}, {location(bug)}): {one_line(bug.title, 120)}"
+    lowered = f", down from {bug.lowered_from}" if bug.lowered_from else ""
+    return f"{bug.id} ({bug.severity}{lowered}, {bug.status}, {location(bug)}): {one_line(bug.title, 120)}"
 
 
 def source(evidence: Evidence) -> str:

@@ -94,6 +94,8 @@ def limits(report: Report, iteration: Iteration) -> Iterator[str]:
         yield f"The author dismissed {plural(dismissed, 'bug')}."
     if still_open := sum(bug.is_open for bug in report.assessment.bugs):
         yield f"Still open: {plural(still_open, 'bug')}."
+    if lowered := sum(bug.is_open and bool(bug.lowered_from) for bug in report.assessment.bugs):
+        yield f"The inspector lowered the severity of {plural(lowered, 'open bug')}."
     arms = {} if report.is_board else report.summary.arms  # a board has its own words for these
     yield from (f"Left out of {name}'s score: {sentences.gaps(arm)}." for name, arm in arms.items() if arm.has_gaps)
     if flags := Counter(flag.code for flag in report.flags):
