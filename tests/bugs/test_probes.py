@@ -5,7 +5,7 @@ import site
 import sys
 
 import pytest
-from bug_kit import BUG, PROBE, answered, assessed, faulty_skill, inspect, summary
+from bug_kit import BUG, PROBE, SAYS_412, answered, assessed, faulty_skill, inspect, summary
 
 from benchkit import approve, ask, cli, write
 
@@ -41,6 +41,9 @@ def test_a_failed_probes_proof_shows_what_happened(tmp_path, script, proof):
         ("print(900)", {}, "fail", "reproduced"),
         ("print(412); int('')", {}, "fail", "reproduced"),
         ("print(412)", {"exit": 2}, "fail", "reproduced"),
+        ("exit('412')", {"exit": 1}, "undecided", "suspected"),
+        ("exit('900')", {"exit": 1}, "fail", "reproduced"),
+        ("print(412); exit('No')", {"exit": 1, "checks": [{**SAYS_412, "absent": True}]}, "fail", "reproduced"),
         ("import sys; print(412); sys.exit('usage: no such depot')", {"exit": 1}, "pass", "cleared"),
         ("import time; time.sleep(60)", {"timeout": 0.3}, "undecided", "suspected"),
         ("", {"timeout": 0.3, "setup": [[sys.executable, "-c", "import time; time.sleep(60)"]]}, "error", "suspected"),

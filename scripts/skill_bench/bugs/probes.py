@@ -120,7 +120,15 @@ def _judge(probe: Case, result: ProbeResult, folder: Path) -> ProbeResult:
     result = replace(result, outcomes=outcomes)
     if failed := [each for each in outcomes if each.verdict == "fail"]:
         reason = " ".join(f"{each.item}: {each.evidence}" for each in failed)
-        return replace(result, verdict="fail", reason=reason + _printed(result, reason))
+        items = [item for item, outcome in zip(probe.items, outcomes) if outcome.verdict == "fail"]
+        both = replace(answer, text=f"{result.stdout}\n{result.stderr}")
+        if result.stderr.strip() and all(checks.judge(item, probe, both).verdict in PASSING for item in items):
+            reason = (
+                "What it expects is on stderr, and checks read stdout. If that will do, run it with sh -c and 2>&1."
+            )
+            return replace(result, verdict="undecided", reason=f"{reason} {_IN_DOUBT}", crashed=True)
+        is_unquoted = any(item.type in ("regex", "required") and not item.spec.get("absent") for item in items)
+        return replace(result, verdict="fail", reason=reason + _printed(result) * is_unquoted)
     if unsure := [each.item for each in outcomes if each.verdict not in PASSING]:
         reason = f"Code cannot decide {', '.join(unsure)} on this output. Use a regex, json or python check."
         return replace(result, verdict="undecided", reason=reason)
@@ -149,12 +157,10 @@ def _ending(result: ProbeResult) -> str:
     return f'{status}: "{one_line(errors[-1])}".' if errors else f"{status}.{_printed(result)}"
 
 
-def _printed(result: ProbeResult, told: str = "") -> str:
-    """A sentence with the end of a probe's output, unless `told` has it. A missed pattern alone shows nothing."""
+def _printed(result: ProbeResult) -> str:
+    """A sentence with the end of a probe's output, since a missed pattern or a status alone shows nothing."""
     words = " ".join(result.stdout[-_QUOTED * 8 :].split())
-    if not words or f'"{words}"' in told:
-        return ""
-    return f' It printed "{"..." * (len(words) > _QUOTED)}{words[-_QUOTED:]}".'
+    return words and f' It printed "{"..." * (len(words) > _QUOTED)}{words[-_QUOTED:]}".'
 
 
 def _kept(result: ProbeResult) -> ProbeResult:
