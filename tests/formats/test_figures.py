@@ -50,3 +50,11 @@ def test_spans_are_ordered_and_apart_in_any_text():
         text = "".join(rng.choices(pieces, k=15))
         edges = [edge for figure in figures(text) for edge in (figure.start, figure.end)]
         assert edges == sorted(edges), text
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/tmp/q8/0/runs/d39", "`~/work2/7/out.csv`", "(../logs1/12/a.txt)", "./v2/3/x", "C:\\Users\\ann\\2\\14.txt"],
+)
+def test_a_path_holds_no_figure(path):
+    assert [each.value for each in figures(f"Saved in {path}. It costs $5 /user/month for 3 / 4 seats.")] == [5, 3, 4]

@@ -1,4 +1,4 @@
-"""Finds the figures in a text, however they are written. Dates, times, versions and ids are not figures."""
+"""Finds the figures in a text, however they are written. Dates, times, versions, paths and ids are not figures."""
 
 import math
 import re
@@ -33,7 +33,7 @@ _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
 _CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|RMB|SEK|NOK|DKK|PLN|BRL|MXN|ZAR|SGD|HKD|KRW|AED|CZK"
 _SYMBOLS = "$€£¥₹₩₽₺₪₦₱฿"
 _NOT_FIGURES = rf"""
-    https?://[^\s)|>]+
+    https?://[^\s)|>]+ | (?<![^\s(`"'~.])/[A-Za-z_.][\w.-]*(?:/[\w.-]+)+ | [A-Z]:(?:\\[\w.~-]+)+
   | \d{{4}}-\d\d-\d\d(?:T[\d:.]+Z?)? | (?:19|20)\d\d-(?:0\d|1[0-2])(?!\d) | \d{{1,4}}/\d\d?/\d{{2,4}}
   | \d\d?:\d\d(?::\d\d)?(?:\s?[ap]m\b)? | \d\d?\s?[ap]m\b
   | (?![1-9]\d{{0,2}}(?:\.\d{{3}})+(?!\.?\d))\d+(?:\.\d+){{2,}}(?::\d+)?
@@ -60,7 +60,7 @@ _NUMERAL = rf"""
 """
 # A quick test of the first characters, which spares most words the whole pattern.
 _OPENING = (
-    rf"[-−+–.\#\[{_SYMBOLS}\d]|[A-Z][A-Zs{_SYMBOLS}]|{_MONTH}|http|negative|minus"
+    rf"[-−+–./\#\[{_SYMBOLS}\d]|[A-Z][A-Zs:{_SYMBOLS}]|{_MONTH}|http|negative|minus"
     r"|(?i:zer|one|tw|three|thir|four|forty|fi[vf]|six|sev|eig|nin|ten|ele|half|a\ [hmtbd])"
 )
 _FIGURE = re.compile(
