@@ -204,14 +204,17 @@ class Causes:
         return replace(settled, status="suspected", evidence=bug.evidence, note=self._why_unproven(bug))
 
     def _rated(self, bug: Bug) -> Bug:
-        """The bug with the inspectors' ratings, which are held against what the set says of it and of its failures."""
+        """The bug with the inspectors' ratings applied.
+
+        A failure that no suspect aims at sets a floor, so that filing it under a minor bug counts as a lowering.
+        """
         suite = self.iteration.suite
         own = [each for each, bug_id in zip(suite.suspects, self.suspect_ids) if bug_id == bug.id]
         aimed_cases = {case for each in own for case in each.cases}
         aimed_probes = {probe for each in suite.suspects for probe in each.probes}
         failing = {each.probe for each in bug.evidence if each.kind == "probe"} - aimed_probes
         floors = [
-            *(_severity([self._item(each.case, each.item)]) for each in bug.failures if each.case not in aimed_cases),
+            *(_severity([self.item(each.case, each.item)]) for each in bug.failures if each.case not in aimed_cases),
             *(_severity(probe.items) for probe in suite.probes if str(probe.id) in failing),
         ]
         findings = [finding for finding in self.inspection.findings if finding.id == bug.id]
@@ -219,7 +222,7 @@ class Causes:
         is_raised = bool(own) and (bug.lowered_from or bug.severity) != gravest(each.severity for each in own)
         return replace(bug, is_raised=is_raised)
 
-    def _item(self, case: CaseId, item_id: str) -> Item:
+    def item(self, case: CaseId, item_id: str) -> Item:
         return next(item for item in self.iteration.case(case).items if item.id == item_id)
 
     def _stands(self, bug: Bug) -> bool:
@@ -255,7 +258,7 @@ class Causes:
         set_aside = {each.failure: each.reason for each in self.inspection.unrelated}
         groups = defaultdict(list)
         for failure in (each for each in self.failed if each not in explained):
-            item = self._item(*failure)
+            item = self.item(*failure)
             groups[new_id("item", item.id, item.type, item.text)].append((failure, item))
         for bug_id, members in groups.items():
             failures, evidence = self._shown(failure for failure, _ in members)

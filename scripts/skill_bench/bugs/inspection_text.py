@@ -179,7 +179,7 @@ def _listed(causes: Causes, bug: Bug) -> str:
 def _failure_blocks(causes: Causes) -> Iterator[Block]:
     entries = []
     for failure, outcomes in causes.failed.items():
-        item = next(item for item in causes.iteration.case(failure.case).items if item.id == failure.item)
+        item = causes.item(*failure)
         lines = [f"Case {failure.case}, item {item.id}: {one_line(checks.describe(item), 400)}"]
         lines += [f"  failed in run {each.run}: {one_line(f'{each.evidence} {each.reason}', 400)}" for each in outcomes]
         entries.append("\n".join(lines))

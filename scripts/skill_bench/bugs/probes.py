@@ -118,21 +118,24 @@ def _judge(probe: Case, result: ProbeResult, folder: Path) -> ProbeResult:
         Outcome(probe.id, WITH_SKILL, 1, item, each.verdict, mask(each.evidence)) for item, each in findings
     )
     result = replace(result, outcomes=outcomes)
-    if failed := [each for each in outcomes if each.verdict == "fail"]:
-        reason = " ".join(f"{each.item}: {each.evidence}" for each in failed)
-        items = [item for item, outcome in zip(probe.items, outcomes) if outcome.verdict == "fail"]
-        both = replace(answer, text=f"{result.stdout}\n{result.stderr}")
-        if result.stderr.strip() and all(checks.judge(item, probe, both).verdict in PASSING for item in items):
-            reason = (
-                "What it expects is on stderr, and checks read stdout. If that will do, run it with sh -c and 2>&1."
-            )
-            return replace(result, verdict="undecided", reason=f"{reason} {_IN_DOUBT}", crashed=True)
-        is_unquoted = any(item.type in ("regex", "required") and not item.spec.get("absent") for item in items)
-        return replace(result, verdict="fail", reason=reason + _printed(result) * is_unquoted)
+    if any(each.verdict == "fail" for each in outcomes):
+        return _failed(probe, result, answer)
     if unsure := [each.item for each in outcomes if each.verdict not in PASSING]:
         reason = f"Code cannot decide {', '.join(unsure)} on this output. Use a regex, json or python check."
         return replace(result, verdict="undecided", reason=reason)
     return replace(result, verdict="pass")
+
+
+def _failed(probe: Case, result: ProbeResult, answer: Answer) -> ProbeResult:
+    """The result of a probe that failed a check. It is undecided if those checks would pass with stderr read too."""
+    failed = [(item, each) for item, each in zip(probe.items, result.outcomes) if each.verdict == "fail"]
+    both = replace(answer, text=f"{result.stdout}\n{result.stderr}")
+    if result.stderr.strip() and all(checks.judge(item, probe, both).verdict in PASSING for item, _ in failed):
+        reason = "What it expects is on stderr, and checks read stdout. If that will do, run it with sh -c and 2>&1."
+        return replace(result, verdict="undecided", reason=f"{reason} {_IN_DOUBT}", crashed=True)
+    reason = " ".join(f"{each.item}: {each.evidence}" for _, each in failed)
+    missed_text = any(item.type in ("regex", "required") and not item.spec.get("absent") for item, _ in failed)
+    return replace(result, verdict="fail", reason=reason + _printed(result) * missed_text)
 
 
 def _may_be_at_fault_itself(probe: Case, result: ProbeResult) -> bool:
